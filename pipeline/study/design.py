@@ -22,6 +22,12 @@ _COMPARISONS: tuple[_Pair, ...] = (
     (Source.HUMAN, Source.RANDOM),
 )
 ROUNDS = len(_COMPARISONS)
+# What a key's ID is made from. Running studies depend on these names and their order, so a further
+# field may count only where it differs from its default.
+_IDENTIFYING = (
+    *("trial", "judge", "item", "dialog", "start", "end"),
+    *("source_1", "source_2", "text_1", "text_2", "borrowed"),
+)
 
 
 def _check_judges(judges: int) -> None:
@@ -124,7 +130,9 @@ def _trial(judge: str, item: Item, wordings: Wordings, sides: _Pair) -> Trial:
 
 def _with_ids(key: Key) -> Key:
     """IDs from a digest of the whole key, which no judge gets, so none can be worked backwards."""
-    secret = hashlib.sha256(msgspec.json.encode(key)).digest()
+    rows = [{name: getattr(trial, name) for name in _IDENTIFYING} for trial in key.trials]
+    content = {"id": "", "trials": rows, "system": key.system, "simulated": key.simulated}
+    secret = hashlib.sha256(msgspec.json.encode(content)).digest()
 
     def opaque(label: object) -> str:
         return hashlib.sha256(secret + str(label).encode()).hexdigest()

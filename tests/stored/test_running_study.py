@@ -1,0 +1,96 @@
+"""A study that was begun with release 0.1.0 goes on unchanged.
+
+study-0.1.0.zip is its working folder: a simulated corpus, out/, and study/ with a snapshot. Of four
+simulated judges, judge01 came by the open link and finished, judge02 gave one hosted answer, and
+the others returned files. Never regenerate it.
+"""
+
+import json
+import shutil
+import zipfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.hosting import LOOPBACK, running_server
+from pipeline.study import design
+from pipeline.study.trials import Key, Trial
+from tests.scoring import builders
+from tests.study.simulated_judge import answer_trials, start
+from tests.tasks.running import run_luigi, snapshot
+
+KEY = "k8a06795385"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("study-0.1.0.zip")) as stored:
+        stored.extractall(tmp_path)
+    return tmp_path
+
+
+def rerun(folder, task="FullPipeline"):
+    result = run_luigi(folder, task=task)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def results(folder):
+    tables = ("features.csv", "units.csv", "left_out.csv", "predictions.csv", "clips/trials.csv")
+    found = {name: (folder / "out" / name).read_bytes() for name in (*tables, "rules.txt")}
+    for name in ("model.json", "metrics.json", "judgments.json"):
+        found[name] = json.loads((folder / "out" / name).read_bytes())
+    return found
+
+
+def test_a_rerun_keeps_the_key_the_answers_and_the_results(folder):
+    study, before = snapshot(folder / "study"), results(folder)
+    assert "NOT UPDATED" not in rerun(folder, "ScoreJudgments")
+    printed = rerun(folder)
+    assert f"{KEY} (simulated corpus): 13 of 16 trials answered" in printed
+    assert "NEW KEY" not in printed
+    assert snapshot(folder / "study") == study
+    assert results(folder) == before
+
+
+def test_the_links_and_the_snapshots_page_still_work(folder, browser):
+    links = json.loads((folder / "links.json").read_bytes())
+    with running_server(folder, "--open-link", "PID") as server, closing(browser.new_page()) as tab:
+        assert all(link in server.announcement for link in links.values())
+        root = f"http://{LOOPBACK}:{server.port}"
+        tab.goto(f"{root}{links['open']}p1")
+        expect(tab.locator("#finished-code")).to_have_text("DONE42")
+        tab.goto(root + links["judge02"])
+        start(tab)
+        assert len(answer_trials(tab, lambda _: "equal")) == 3
+        expect(tab.locator("#finished-code")).to_have_text("DONE42")
+        assert tab.goto(root + links["researcher"]).ok
+    assert f"{KEY} (simulated corpus): 16 of 16 trials answered" in rerun(folder, "ScoreJudgments")
+
+
+def test_its_export_can_be_hosted_as_it_is(folder):
+    shutil.rmtree(folder / "study" / "hosted")
+    (folder / "study" / "hosted.sqlite").unlink()
+    with running_server(folder) as server:
+        assert f"Hosting key {KEY}" in server.announcement
+    assert len(list((folder / "study" / "hosted").iterdir())) == 4 + 1
+
+
+def test_a_new_field_gives_no_new_key(tmp_path, monkeypatch):
+    @dataclass(frozen=True)
+    class LaterTrial(Trial):
+        is_check: bool = False
+
+    @dataclass(frozen=True)
+    class LaterKey(Key):
+        protocol: str = "paper"
+
+    monkeypatch.setattr(design, "Trial", LaterTrial)
+    monkeypatch.setattr(design, "Key", LaterKey)
+    monkeypatch.setattr(builders, "save_key", lambda *_: None)
+    key = builders.make_key(tmp_path)
+    assert (key.protocol, key.trials[0].is_check) == ("paper", False)
+    assert [key.id, key.trials[0].trial] == ["k023ca5e78c", "t8a50532094fb"]
