@@ -15,7 +15,6 @@ lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
 
 benchmark: $(VENV)/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -19,11 +19,12 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from benchmarks.figures import Figure
-from pipeline.generation.items import Item, Wordings
 from pipeline.scoring.database import hosted_sheets
 from pipeline.seeding import seeded
 from pipeline.span import Span
-from pipeline.study.design import ROUNDS, design_key
+from pipeline.study.contents import write_contents
+from pipeline.study.design import ROUNDS, Wordings, design_key
+from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 from pipeline.study.page import page_text
 
@@ -92,12 +93,18 @@ def export(folder: Path, judges: int) -> Loads:
             for trial in key.trials
             if trial.judge == judge
         ]
-        data = {"key": key.id, "judge": judge, "trials": trials, "dialogs": [{"audio": "d.wav"}]}
+        data = {
+            "key": key.id,
+            "judge": judge,
+            "trials": trials,
+            "dialogs": [{"audio": "media/d.wav"}],
+        }
         bundle = folder / "out" / "bundles" / judge
-        bundle.mkdir(parents=True)
+        (bundle / "media").mkdir(parents=True)
         (bundle / "index.html").write_text(page_text(data), encoding="utf-8")
-        (bundle / "d.wav").write_bytes(bytes(2 * _RANGE_BYTES))
+        (bundle / "media/d.wav").write_bytes(bytes(2 * _RANGE_BYTES))
         loads[judge] = [trial["trial"] for trial in trials]
+    write_contents(key, folder / "out")
     return loads
 
 
@@ -116,7 +123,7 @@ def _judge(port: int, path: str, trials: list[str], pause: float) -> Iterator[Re
         ask("")
         ask("api/load", {})
         for trial in trials:
-            ask("d.wav", Range=f"bytes=1-{_RANGE_BYTES}")
+            ask("media/d.wav", Range=f"bytes=1-{_RANGE_BYTES}")
             time.sleep(pause * draw.uniform(0.5, 1.5))
             choice = draw.choice(["1", "2", "equal"])
             answer = {"trial": trial, "choice": choice, "seconds": 1, "plays": 1}

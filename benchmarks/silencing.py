@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from pydub import AudioSegment
 
 from benchmarks.figures import Figure, best_time
 from pipeline.corpus.dialog import Recordings
-from pipeline.media.segments import AudioSegment
-from pipeline.media.stimuli import write_media
+from pipeline.media.recordings import write_audio
 from pipeline.span import Span
 
 RATE = 44_100
@@ -49,7 +49,7 @@ def run(work: Path) -> list[Figure]:
 
     def silence(name: str = "long.wav", seconds: int = SECONDS) -> None:
         shutil.rmtree(out, ignore_errors=True)
-        write_media(work, Recordings(audio=name), spread_gaps(seconds), "d", out)
+        write_audio(work, Recordings(audio=name), spread_gaps(seconds), "d", out)
 
     def copy() -> None:
         shutil.rmtree(out, ignore_errors=True)

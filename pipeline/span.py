@@ -1,14 +1,29 @@
-"""A stretch of time."""
+"""Times and stretches of time, compared with the tolerance that annotation files need."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 # Anvil keeps times as 32-bit floats, so equal times drift apart from save to save.
-TOLERANCE = 0.001
+_TOLERANCE = 0.001
+
+
+def at_or_before(time: float, other: float) -> bool:
+    return time <= other + _TOLERANCE
+
+
+def at_or_after(time: float, other: float) -> bool:
+    return time >= other - _TOLERANCE
+
+
+def count_by(times: Sequence[float], time: float) -> int:
+    """How many of the sorted `times` are at or before `time`."""
+    return bisect_right(times, time + _TOLERANCE)
 
 
 @dataclass(frozen=True, order=True, slots=True)
 class Span:
-    """Seconds on the recording's clock. Edges closer than `TOLERANCE` count as the same."""
+    """Seconds on the recording's clock. Edges within a millisecond count as the same."""
 
     start: float
     end: float
@@ -21,14 +36,30 @@ class Span:
     def midpoint(self) -> float:
         return (self.start + self.end) / 2
 
+    @property
+    def widened(self) -> "Span":
+        """With all the times that count as its edges, for searching among sorted ones."""
+        return Span(self.start - _TOLERANCE, self.end + _TOLERANCE)
+
     def overlaps(self, other: "Span") -> bool:
-        return self.start < other.end - TOLERANCE and other.start < self.end - TOLERANCE
+        return not (at_or_after(self.start, other.end) or at_or_after(other.start, self.end))
 
     def contains(self, other: "Span") -> bool:
-        return self.start <= other.start + TOLERANCE and other.end <= self.end + TOLERANCE
+        return at_or_before(self.start, other.start) and other.ended_by(self.end)
+
+    def holds(self, time: float) -> bool:
+        return at_or_after(time, self.start) and at_or_before(time, self.end)
 
     def ended_by(self, time: float) -> bool:
-        return self.end <= time + TOLERANCE
+        return at_or_before(self.end, time)
+
+    def lasts(self, seconds: float) -> bool:
+        """Whether it is at least that long."""
+        return at_or_after(self.duration, seconds)
+
+    def gap_to(self, later: "Span") -> "Span":
+        """Its duration is negative where the two overlap."""
+        return Span(self.end, later.start)
 
     def __str__(self) -> str:
         return f"{self.start:.2f}-{self.end:.2f} s"

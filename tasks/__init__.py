@@ -1,9 +1,11 @@
 """The Luigi tasks: `luigi --module tasks FullPipeline`.
 
-A run with nothing to do must be quick, so each task imports the heavy parts of the library inside
+Importing them changes nothing in Luigi, unless the `luigi` command was given one of them to run.
+A run with nothing to do must be quick, so each step imports the heavy parts of the library inside
 its `build`.
 """
 
+from tasks.command_line import set_up
 from tasks.goals import (
     Evaluate,
     ExportStimuli,
@@ -12,7 +14,6 @@ from tasks.goals import (
     ScoreJudgments,
     TrainTrees,
 )
-from tasks.luigi_setup import configure_command_line
 
 __all__ = [
     "Evaluate",
@@ -23,6 +24,4 @@ __all__ = [
     "TrainTrees",
 ]
 
-configure_command_line(
-    [ExtractFeatures, TrainTrees, Evaluate, ExportStimuli, ScoreJudgments, FullPipeline]
-)
+set_up([ExtractFeatures, TrainTrees, Evaluate, ExportStimuli, ScoreJudgments, FullPipeline])

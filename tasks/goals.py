@@ -1,30 +1,25 @@
-"""The tasks that users ask for. Each runs the pipeline up to a stage."""
+"""The tasks that users ask for, or require from their own. Each runs the pipeline up to a stage.
+
+The steps behind them are imported late, which keeps them out of Luigi's flags and its help.
+"""
 
 from pathlib import Path
 from typing import ClassVar
 
 import luigi
+from luigi.format import UTF8
 
-from pipeline.build.store import STATE
-from pipeline.errors import SiturefError
-from tasks.analyses import SummarizeAnalyses
-from tasks.evaluate import ScorePredictions, WriteContexts
-from tasks.export import WriteBundles
-from tasks.features import WriteTables
-from tasks.luigi_setup import is_command_line
+from pipeline.configuration import FOLDERS
+from pipeline.systems.lineup import LEAD
 from tasks.options import option, read_options, switch
-from tasks.progress import described
-from tasks.publish import WriteManifest
-from tasks.score import ScoreAnswers
-from tasks.session import is_complete, steps_for
-from tasks.step import Step
-from tasks.train import GrowTrees
 
 
-class _Goal(luigi.Task):
-    corpus = option("corpus", "data/sample", "the corpus folder")
-    out = option("out", "out", "the folder for results; can be deleted at any time")
-    study = option("study", "study", "the folder for keys and answers; only ever added to")
+class SiturefGoal(luigi.Task):
+    """`requires` is left to a subclass: what it names runs first, and may make the corpus."""
+
+    corpus = option("corpus", FOLDERS["corpus"], "the corpus folder")
+    out = option("out", FOLDERS["out"], "the folder for results; can be deleted at any time")
+    study = option("study", FOLDERS["study"], "the folder for keys and answers; only ever added to")
     test_dialogs = option(
         "test_dialogs",
         "",
@@ -37,62 +32,65 @@ class _Goal(luigi.Task):
     analyses = option(
         "analyses", "", "slow extras: cross-validation, ablation, learning-curve, shuffled or all"
     )
-    own_system = option("own_system", "", "a table of item,text from your own generator")
-    judged_system = option("judged_system", "trees", "whose texts to judge: trees, boosting or own")
+    own_system = option(
+        "own_system", "", "your generator's table of item,text; or A=a.csv,B=module:MySystem"
+    )
+    judged_system = option("judged_system", LEAD.name, "whose texts to judge: a model or your own")
     exclude_judges = option("exclude_judges", "", "also score without these judges")
 
-    steps: ClassVar[tuple[type[Step], ...]] = ()
+    stage: ClassVar[str]
+    result: ClassVar[str]
 
-    def requires(self) -> list[Step]:
-        return steps_for(read_options(self.param_kwargs), self.steps)
+    def output(self) -> luigi.LocalTarget:
+        return luigi.LocalTarget(Path(read_options(self.param_kwargs).out, self.result), UTF8)
 
     def complete(self) -> bool:
         """Luigi asks this first, which is where a run begins."""
-        try:
-            answer = is_complete(read_options(self.param_kwargs), self.steps)
-        except (SiturefError, OSError) as error:
-            if is_command_line():
-                raise SystemExit(described(error, Path(self.out, STATE))) from None
-            raise
-        # Like its steps, it must be new to a scheduler that has seen an earlier run.
-        self.task_id = f"{self.task_id.partition('@')[0]}@{self.requires()[0].turn}"
-        return answer
+        from tasks.session import is_complete
+
+        return is_complete(self)
+
+    def _requires(self) -> list[luigi.Task]:
+        """Luigi's hook for a task whose subclasses override `requires`."""
+        from tasks.session import work_for
+
+        return [work_for(self)]
 
     def run(self) -> None:
         """The steps have done the work."""
 
 
-class ExtractFeatures(_Goal):
+class ExtractFeatures(SiturefGoal):
     """Read the corpus, and write features.csv and units.csv."""
 
-    steps = (WriteTables,)
+    stage, result = "features", "features.csv"
 
 
-class TrainTrees(_Goal):
+class TrainTrees(SiturefGoal):
     """Train the trees: model.json and rules.txt."""
 
-    steps = (*ExtractFeatures.steps, GrowTrees)
+    stage, result = "training", LEAD.model_file
 
 
-class Evaluate(_Goal):
+class Evaluate(SiturefGoal):
     """Predict the test dialogs: predictions.csv and metrics.json."""
 
-    steps = (*TrainTrees.steps, WriteContexts, ScorePredictions, SummarizeAnalyses)
+    stage, result = "evaluation", "metrics.json"
 
 
-class ExportStimuli(_Goal):
+class ExportStimuli(SiturefGoal):
     """Write the key, and a bundle for each judge."""
 
-    steps = (*Evaluate.steps, WriteBundles)
+    stage, result = "export", "bundles"
 
 
-class ScoreJudgments(_Goal):
+class ScoreJudgments(SiturefGoal):
     """Score the answers that have come back: judgments.json."""
 
-    steps = (*ExportStimuli.steps, ScoreAnswers)
+    stage, result = "scoring", "judgments.json"
 
 
-class FullPipeline(_Goal):
+class FullPipeline(SiturefGoal):
     """All of the above, with report.html and manifest.json."""
 
-    steps = (*ScoreJudgments.steps, WriteManifest)
+    stage, result = "report", "report.html"

@@ -1,8 +1,7 @@
 """A run's options, and their defaults from luigi.cfg."""
 
 import configparser
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,16 +9,14 @@ from typing import Any
 
 import luigi
 from luigi.configuration import get_config
-from luigi.task_register import Register
 
+from pipeline.configuration import SECTIONS, configured
 from pipeline.errors import input_error
-from pipeline.evaluation.variants import ANALYSES
+from pipeline.evaluation.results import ANALYSES
+from pipeline.systems.lineup import OWN, lineup_with, parse_own_systems
 
-# [FullPipeline] serves the earlier goals too, or running one would undo what the other built.
-SECTIONS = ("FullPipeline", "situref")
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
 _TRUTH = configparser.ConfigParser.BOOLEAN_STATES
-SYSTEMS = ("trees", "boosting", "own")
 
 
 @dataclass(frozen=True)
@@ -35,30 +32,27 @@ class Options:
     max_items: int
     zip: bool
     analyses: tuple[str, ...]
-    own_system: str
+    own_system: Mapping[str, str]
     judged_system: str
     exclude_judges: tuple[str, ...]
 
 
-def configured(name: str, default: str) -> str:
+def default_of(name: str, default: str) -> str:
     """A value that cannot be read is reported when the run begins."""
-    config = get_config()
-    for section in SECTIONS:
-        for key in (name, name.replace("_", "-")):
-            with suppress(configparser.Error):
-                if config.has_option(section, key):
-                    return str(config.get(section, key))
-    return default
+    try:
+        return configured(get_config(), name, default)
+    except configparser.Error:
+        return default
 
 
 def option(name: str, default: str, description: str) -> Any:
     """Numbers too are taken as text, so that a bad one gets our message and no traceback."""
     shown = f"{description} (default: {default})" if default else description
-    return _Text(default=configured(name, default), description=shown)
+    return _Text(default=default_of(name, default), description=shown)
 
 
 def switch(name: str, description: str) -> Any:
-    return _Switch(default=_Switch().parse(configured(name, "false")), description=description)
+    return _Switch(default=_Switch().parse(default_of(name, "false")), description=description)
 
 
 class _Switch(luigi.BoolParameter):
@@ -70,18 +64,17 @@ class _Text(luigi.Parameter):
     def normalize(self, x: object) -> str:
         return ",".join(x) if isinstance(x, list | tuple) else "" if x is None else str(x)
 
-    def _warn_on_wrong_param_type(self, param_name: str, param_value: object) -> None:
-        """A program may pass a Path or a number."""
-
 
 def read_options(given: dict[str, Any]) -> Options:
     _check_sections()
     analyses = _names(given["analyses"])
     for name in analyses:
         _require_among("--analyses", name, [*ANALYSES, "all"])
-    _require_among("--judged-system", given["judged_system"], SYSTEMS)
-    if given["judged_system"] == "own" and not given["own_system"]:
+    own = parse_own_systems(given["own_system"])
+    if given["judged_system"] == OWN and not own:
         raise input_error("--judged-system", "there is no own system", "Give --own-system FILE.")
+    judgeable = [name for name, entrant in lineup_with(own).items() if entrant.is_judgeable]
+    _require_among("--judged-system", given["judged_system"], judgeable)
     options = Options(
         corpus=_absolute(given["corpus"]),
         out=_absolute(given["out"]),
@@ -92,7 +85,7 @@ def read_options(given: dict[str, Any]) -> Options:
         max_items=_whole_number("--max-items", given["max_items"], 1, 10**9),
         zip=given["zip"],
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
-        own_system=_absolute(given["own_system"]) if given["own_system"] else "",
+        own_system=own,
         judged_system=given["judged_system"],
         exclude_judges=_names(given["exclude_judges"]),
     )
@@ -130,7 +123,8 @@ def _require_among(where: str, name: str, known: Collection[str]) -> None:
 def _check_sections() -> None:
     config, known = get_config(), [*(field.name for field in fields(Options)), "workers"]
     for section in config.sections():
-        is_task = section in Register.task_names()
+        # [MyFullPipeline] is a user's task, and no slip of the pen.
+        is_task = "FullPipeline" in section
         if not is_task and get_close_matches(section, SECTIONS, cutoff=0.8):
             _require_among("luigi.cfg", section, SECTIONS)
     for section in filter(config.has_section, SECTIONS):
@@ -147,17 +141,11 @@ def _check_sections() -> None:
 
 def _check_paths(options: Options) -> None:
     out = Path(options.out)
-    kept = {
-        "--corpus": options.corpus,
-        "--study": options.study,
-        "--own-system": options.own_system,
-    }
-    for flag, path in kept.items():
-        if path and Path(path).is_relative_to(out):
+    tables = [("--own-system", path) for path in options.own_system.values()]
+    for flag, path in (("--corpus", options.corpus), ("--study", options.study), *tables):
+        if Path(path).is_relative_to(out):
             cause = f"{path} lies within --out, which may be deleted at any time"
             raise input_error(flag, cause, "Keep it outside that folder.")
     for flag, folder in (("--out", out), ("--study", Path(options.study))):
         if folder.is_file():
             raise input_error(flag, f"{folder} is a file", "Give a folder.")
-    if options.own_system and not Path(options.own_system).is_file():
-        raise input_error(options.own_system, "there is no such file", "Correct --own-system.")

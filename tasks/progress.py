@@ -13,14 +13,18 @@ from typing import TextIO
 from pipeline.build.journal import Entry, Journal
 from pipeline.build.store import STATE
 from pipeline.errors import SiturefError
+from tasks.command_line import is_ours, logger
 
 QUIET_SECONDS = 10
 _said: set[str] = set()
 
 
 def say(text: str) -> None:
-    """Progress and errors."""
-    _write(text, sys.stderr)
+    """Progress and errors. In someone else's run, they go by its logging."""
+    if is_ours():
+        _write(text, sys.stderr)
+    else:
+        logger.info(text)
 
 
 def show(text: str) -> None:
@@ -43,9 +47,9 @@ def _write(text: str, stream: TextIO | None) -> None:
 
 
 @contextmanager
-def showing_progress(journal: Journal, family: str, title: str) -> Iterator[None]:
+def showing_progress(journal: Journal, title: str) -> Iterator[None]:
     """A line when a kind of step starts, and another every so often while it goes on."""
-    if journal.is_due(family, QUIET_SECONDS):
+    if journal.is_due(title, QUIET_SECONDS):
         done = sum(entry.title == title and bool(entry.reasons) for entry in journal.entries())
         say(f"{title} ({done} done)" if done else title)
     finished = threading.Event()

@@ -1,5 +1,6 @@
 """The report, and the manifest of all that a run read and wrote."""
 
+from collections import ChainMap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,19 +9,40 @@ from pipeline.build.files import dump
 from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files, remove_superseded
 from pipeline.corpus.dialog import Dialog
 from pipeline.errors import Problem
-from pipeline.evaluation.census import Census
 from pipeline.evaluation.results import Analyses, Metrics
+from pipeline.features.census import Census
 from pipeline.scoring.results import Judgments
-from pipeline.study.trials import Key
-from tasks.analyses import CrossValidate, SummarizeAnalyses
-from tasks.evaluate import PredictFrames, ScorePredictions, WriteContexts
-from tasks.export import DesignTrials, SelectItems, WriteBundles
-from tasks.features import WriteTables, featurized
-from tasks.parse import by_name
-from tasks.score import ScoreAnswers
-from tasks.segment import LearnSegmenter
+from pipeline.study.items import Item, Selection
+from pipeline.study.keys import Key
+from pipeline.systems.lineup import LEAD
+from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
 from tasks.step import Step
-from tasks.train import GrowTrees
+from tasks.study import DesignTrials, ScoreAnswers, SelectItems, WriteBundles
+from tasks.systems import (
+    CrossValidate,
+    ScorePredictions,
+    SummarizeAnalyses,
+    Train,
+    WriteContexts,
+    WritePredictions,
+    predictions,
+)
+
+
+class DrawTrees(Step):
+    title = "Drawing the trees"
+    layer = "report"
+    reads = (LEAD.model_file,)
+    preloads = ("pipeline.report.page", "matplotlib.backends.backend_svg")
+
+    def requires(self) -> list[Step]:
+        return [self.step(Train, LEAD.name)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.report.tree_drawing import tree_plots
+        from pipeline.systems.cascade import Model
+
+        self.keep(stage, "drawings.json", tree_plots(self.read(LEAD.model_file, Model)))
 
 
 class WriteReport(Step):
@@ -28,39 +50,49 @@ class WriteReport(Step):
     layer = "report"
     uses = ("name", "credit", "simulated", "times", "groups", "directors")
     reads = (
-        *("census.json", "boundaries.json", "model.json", "metrics.json", "predictions.json"),
-        *("test-dialogs.json", "analyses.json", "selection.json", "key.json", "judgments.json"),
-        "warnings.json",
+        *("census.json", "boundaries.json", LEAD.model_file, "scores.json", "predictions.json"),
+        *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),
+        *("selection.json", "key.json", "judgments.json", "warnings.json", "drawings.json"),
     )
 
     def requires(self) -> list[Step]:
-        models = (WriteTables, LearnSegmenter, GrowTrees, PredictFrames, ScorePredictions)
+        results = (
+            WriteTables,
+            LearnSegmenter,
+            WritePredictions,
+            ScorePredictions,
+            SummarizeAnalyses,
+        )
         study = (SelectItems, DesignTrials, WriteBundles, ScoreAnswers)
-        return [*featurized(self), *map(self.step, (*models, SummarizeAnalyses, *study))]
+        systems = (self.step(Train, LEAD.name), self.step(DrawTrees), *predictions(self))
+        return [*featurized(self), *systems, *map(self.step, (*results, *study))]
 
     def build(self, stage: Path) -> None:
         from pipeline.discourse.segmenter_training import SegmenterScores
-        from pipeline.evaluation.predictions import Prediction
-        from pipeline.generation.model import Model
-        from pipeline.report.findings import Findings
+        from pipeline.report.data import ReportData
         from pipeline.report.page import write_report
-        from pipeline.study.selection import Selection
+        from pipeline.report.plots import Plot
+        from pipeline.systems.cascade import Model
 
-        findings = Findings(
+        data = ReportData(
             settings=self.settings,
             census=self.read("census.json", dict[str, Census]),
             boundaries=self.read_optional("boundaries.json", SegmenterScores),
-            model=self.read("model.json", Model),
-            metrics=self.read("metrics.json", Metrics),
-            analyses=self.read_optional("analyses.json", Analyses),
-            predictions=self.read("predictions.json", list[Prediction]),
+            lineup=self.current.lineup,
+            model=self.read(LEAD.model_file, Model),
+            drawings=self.read("drawings.json", list[Plot]),
+            metrics=self.read("scores.json", Metrics),
+            analyses=self.read_optional("cross-validation.json", Analyses),
+            predictions=self.read_frame("predictions.json"),
+            accounts=ChainMap(*self.read_each("account.json", dict[str, str])),
+            items=self.read("items.json", dict[str, Item]),
             dialogs=by_name(self.read_joined("test-dialogs.json", list[Dialog])),
             selection=self.read("selection.json", Selection),
             key=self.read("key.json", Key),
             judgments=self.read_optional("judgments.json", Judgments),
             warnings=self.read_joined("warnings.json", list[Problem]),
         )
-        write_report(findings, stage)
+        write_report(data, stage)
 
 
 class WriteManifest(Step):
@@ -82,13 +114,13 @@ class WriteManifest(Step):
         store, manifest = self.current.store, self._manifest()
         # Folds take long, and are kept in case the analyses are asked for again.
         folds = [step for step in store.steps() if step.startswith(CrossValidate.__name__)]
-        store.keep_only([*self.lineage(), *folds])
+        store.keep_only([self.name, *(step.name for step in self.needed()), *folds])
         remove_superseded(store, manifest.outputs)
         dump(stage / MANIFEST, manifest, indent=2)
 
     def _manifest(self) -> Manifest:
         run = self.current
-        records = [run.store.record(name) for name in self.lineage() if name != self.name]
+        records = [run.store.record(step.name) for step in self.needed()]
         inputs, outputs = recorded_files(records)
         inputs |= {name: digest for name in self.files() if (digest := run.store.digest(name))}
         folders = ("corpus", "out", "study", "own_system")

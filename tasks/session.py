@@ -1,4 +1,4 @@
-"""The beginning and the end of a run. Luigi has no hook for either."""
+"""The beginning and the end of a run, for which Luigi has no hook, and the work behind a goal."""
 
 import atexit
 import gc
@@ -6,106 +6,206 @@ import os
 import sys
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import luigi
 from luigi.worker import KeepAliveThread
 
 from pipeline.build.digests import digest_of
+from pipeline.build.journal import Journal
+from pipeline.build.lease import take_lease
 from pipeline.build.store import STATE
-from pipeline.build.turns import take_turn
-from pipeline.errors import input_error
-from tasks.luigi_setup import is_command_line, log_to, scheduler_url
-from tasks.options import Options
+from pipeline.errors import SiturefError, input_error
+from pipeline.systems.lineup import LEAD
+from tasks.command_line import central_scheduler, is_ours, log_to
+from tasks.corpus import WriteTables
+from tasks.goals import SiturefGoal
+from tasks.options import Options, read_options
 from tasks.progress import described, say, show
-from tasks.run import encoded, run_for
-from tasks.step import Step
-from tasks.summary import notices, summary
+from tasks.publish import WriteManifest
+from tasks.step import Step, encoded, run_for
+from tasks.study import ScoreAnswers, WriteBundles
+from tasks.summary import summary
+from tasks.systems import ScorePredictions, SummarizeAnalyses, Train, WriteContexts
 
 # The latest session on each output folder.
 _sessions: dict[str, "Session"] = {}
 
 
-def steps_for(options: Options, kinds: Sequence[type[Step]]) -> list[Step]:
-    session = _sessions.get(options.out)
-    turn = session.turn.id if session else ""
-    return [kind(options=encoded(options), turn=turn) for kind in kinds]
+class Reach(Step):
+    """Requires the steps up to the stage in `part`, and fails unless all are current at the end."""
+
+    title = "Checking the results"
+
+    def requires(self) -> list[Step]:
+        stages: dict[str, list[Step]] = {
+            "features": [self.step(WriteTables)],
+            "training": [self.step(Train, LEAD.name)],
+            "evaluation": [*map(self.step, (WriteContexts, ScorePredictions, SummarizeAnalyses))],
+            "export": [self.step(WriteBundles)],
+            "scoring": [self.step(ScoreAnswers)],
+            "report": [self.step(WriteManifest)],
+        }
+        reached = list(stages)[: list(stages).index(self.part) + 1]
+        return [step for stage in reached for step in stages[stage]]
+
+    def is_current(self) -> bool:
+        return all(step.is_current() for step in self.requires())
+
+    def bring_up_to_date(self) -> None:
+        """Answers may come in at any time; anything else that has changed is a failure."""
+        self.current.known_current.clear()
+        behind = [step for step in self.needed() if not step.is_current()]
+        for step in behind:
+            if not isinstance(step, ScoreAnswers) and all(s.is_current() for s in step.requires()):
+                raise input_error(step.title, "a file changed while the run went on", "Run again.")
+        self.note_outdated()
+        if behind:
+            self.notify(
+                "More answers have come in since they were scored. Run again to count them."
+            )
+
+    def note_outdated(self) -> None:
+        """Which results of the later stages are there, and no longer current."""
+        store, reached = self.current.store, {step.name for step in self.needed()}
+        later = self.step(Reach, "report").needed() if self.part != "report" else []
+        built = (s for s in later if s.name not in reached and store.record(s.name).outputs)
+        store.note_outdated(step.name for step in built if not step.is_current())
 
 
-def is_complete(options: Options, kinds: Sequence[type[Step]]) -> bool:
+class AwaitCorpus(Step):
+    """Looks at the corpus only after `upstream`, the tasks of a user's that may make it."""
+
+    title = "Reading the corpus"
+    upstream: list[Any]
+
+    def requires(self) -> list[Any]:
+        return self.upstream
+
+    def complete(self) -> bool:
+        return self.has_run
+
+    def run(self) -> Iterator[Step]:  # type: ignore[override]
+        yield self.step(Reach, self.part)
+        self.journal.mark(self.attempt, self.name)
+
+
+def is_complete(goal: SiturefGoal) -> bool:
     """Begins a run if Luigi asks; a program that only wants to know changes nothing."""
-    session, worker = _sessions.get(options.out), _worker_thread()
-    if worker is None:
-        run_for.cache_clear()
-    elif session is None or session.worker is not worker:
-        session = _sessions[options.out] = Session(options, worker)
-    elif session.options != options:
-        cause = "two tasks with different options would write to this folder"
-        raise input_error(options.out, cause, "Give each its own --out.")
-    steps = steps_for(options, kinds)
-    if session and worker:
-        session.goals += steps
-    return all(step.complete() for step in steps)
+    try:
+        session = _session_for(goal)
+        if session:
+            # A central scheduler remembers tasks as done or failed, so each run's must be new.
+            goal.task_id = f"{_plain_id(goal)}@{session.id}"
+        if is_ours():
+            return work_for(goal).complete()
+    except (SiturefError, OSError) as error:
+        if is_ours():
+            say(described(error, Path(goal.out, STATE)))
+        raise
+    if session and work_for(goal).complete():
+        return True
+    if not all(task.complete() for task in _upstream(goal)):
+        return False
+    options = encoded(read_options(goal.param_kwargs))
+    afresh = Reach.of(options, goal.stage, uuid.uuid4().hex)
+    try:
+        return afresh.is_current()
+    except SiturefError:  # another task may yet make the corpus; if none does, the run says so
+        return False
+
+
+def work_for(goal: SiturefGoal) -> Step:
+    session, upstream = _session_for(goal), _upstream(goal)
+    options, attempt = encoded(read_options(goal.param_kwargs)), session.id if session else ""
+    if is_ours() and not upstream:
+        return Reach.of(options, goal.stage, attempt)
+    # Other tasks may change the corpus between two goals, so each has its own look at it.
+    attempt += digest_of(_plain_id(goal))[:8]
+    waiting = AwaitCorpus.of(options, goal.stage, attempt)
+    waiting.upstream = upstream
+    return waiting
 
 
 class Session:
     """Holds the output folder for the length of a `luigi` command or a call of `luigi.build`."""
 
-    def __init__(self, options: Options, worker: threading.Thread) -> None:
-        self.options, self.worker = options, worker
-        self.goals: list[Step] = []
-        is_shared = is_command_line() and bool(scheduler_url())
-        run_for.cache_clear()
-        run = run_for(encoded(options))  # a bad corpus is refused before any folder is made
-        team = digest_of(options)[:16] if is_shared else uuid.uuid4().hex
-        self.turn = take_turn(run.store.state, team, self._wait, run.journal.clear)
-        if is_command_line():
-            log_to(run.store.state / "luigi.log")
-            atexit.register(self._finish, is_shared)
+    def __init__(self, options: Options, stage: str, worker: threading.Thread) -> None:
+        self.options, self.worker, self._process = options, worker, os.getpid()
+        self.id = team = uuid.uuid4().hex[:12]
+        state = Path(options.out, STATE)
+        if is_ours():
+            try:
+                team = digest_of(options)[:16] if central_scheduler() else team
+            except SiturefError as error:  # Luigi would try for minutes to tell that scheduler
+                raise SystemExit(str(error)) from None
+            run_for(encoded(options), self.id)  # a bad corpus is refused before any folder is made
+        self._lease = take_lease(state, team, self._wait, Journal(state).clear)
+        if team != self.id:
+            self.id = f"{self._lease.id}.{self.id}"
+        if is_ours():
+            log_to(state / "luigi.log")
+            atexit.register(self._conclude, stage)
         else:
             threading.Thread(target=self._release_afterwards, daemon=True).start()
 
+    @property
+    def is_over(self) -> bool:
+        """A forked worker has no threads to go by, and does not outlive the run."""
+        return os.getpid() == self._process and not self.worker.is_alive()
+
     def _wait(self) -> None:
-        if is_command_line():
-            say(f"Waiting for another run to finish with {self.options.out}")
+        say(f"Waiting for another run to finish with {self.options.out}")
         run_for.cache_clear()  # the corpus may change meanwhile
 
     def _release_afterwards(self) -> None:
         self.worker.join()
-        self.turn.lock.release()
+        self._lease.lock.release()
 
-    def _finish(self, is_shared: bool) -> None:
+    def _conclude(self, stage: str) -> None:
+        """Only says how it went: the exit code is Luigi's."""
         if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
             return
+        goal = Reach.of(encoded(self.options), stage, self.id)
+        entries = goal.journal.entries()
         try:
-            has_succeeded = self._conclude()
+            if goal.complete():
+                if not goal.has_run:
+                    goal.note_outdated()
+                show("\n".join(summary(goal, entries)))
+            else:
+                for error in dict.fromkeys(entry.error for entry in entries if entry.error):
+                    say(error)
+                say("The run failed. Results of an earlier run, if there are any, are out of date.")
+            goal.current.store.digests.save()
         except Exception as error:
             say(described(error, Path(self.options.out, STATE)))
-            has_succeeded = False
+        # A user must not miss these, even after a failure. The longest is shown last.
+        for notice in sorted({entry.notice for entry in entries if entry.notice}, key=len):
+            show(notice)
         gc.freeze()  # or Python would search all objects for garbage as it exits
-        if is_shared or not has_succeeded:
-            # Luigi's exit code knows only of the tasks that this worker ran itself.
-            os._exit(0 if has_succeeded else 1)
-
-    def _conclude(self) -> bool:
-        run = run_for(encoded(self.options))
-        entries = run.journal.entries()
-        if not all(run.complete.get(step.name) for step in self.goals):
-            run.complete.clear()
-        errors = list(dict.fromkeys(entry.error for entry in entries if entry.error))
-        try:
-            if errors:
-                say("\n".join(errors))
-                say("The run failed. Results of an earlier run, if there are any, are out of date.")
-            else:
-                show("\n".join(summary(run, self.goals, entries)))
-        finally:
-            for notice in notices(entries):
-                show(notice)
-            run.store.digests.save()
-        return not errors
 
 
-def _worker_thread() -> threading.Thread | None:
-    """Luigi keeps this thread from before it asks about the first task until the last has run."""
-    return next((t for t in threading.enumerate() if isinstance(t, KeepAliveThread)), None)
+def _session_for(goal: SiturefGoal) -> Session | None:
+    options = read_options(goal.param_kwargs)
+    session = _sessions.get(options.out)
+    if session is None or session.is_over:
+        # Luigi keeps this thread from before it asks about the first task until the last has run.
+        worker = next((t for t in threading.enumerate() if isinstance(t, KeepAliveThread)), None)
+        if worker is None:
+            return None
+        session = _sessions[options.out] = Session(options, goal.stage, worker)
+    if session.options != options:
+        cause = "two tasks with different options would write to this folder"
+        raise input_error(options.out, cause, "Give each its own --out.")
+    return session
+
+
+def _plain_id(goal: SiturefGoal) -> str:
+    return str(goal.task_id).partition("@")[0]
+
+
+def _upstream(goal: SiturefGoal) -> list[luigi.Task]:
+    return list(luigi.task.flatten(goal.requires()))  # type: ignore[no-untyped-call]

@@ -1,30 +1,106 @@
-"""The one base class that knows fingerprints."""
+"""The base class of all steps, which knows fingerprints, and what the steps of a run share."""
 
+import gc
+import sys
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from contextlib import suppress
+from enum import IntEnum
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import luigi
+import msgspec
+from luigi.interface import core
 
 from pipeline.build.code import code_digest, folder_digest
 from pipeline.build.digests import digest_of
 from pipeline.build.files import dump, load
-from pipeline.build.journal import Entry
+from pipeline.build.journal import Entry, Journal
 from pipeline.build.records import Fingerprint, reasons
-from pipeline.build.store import STATE
+from pipeline.build.store import STATE, Store
 from pipeline.corpus.settings import Settings
+from pipeline.corpus.splits import choose_test_dialogs, group_names
+from pipeline.loading.discovery import discover
+from pipeline.loading.settings_file import load_settings
+from pipeline.seeding import stable_hash
 from pipeline.study.files import safe_name
+from pipeline.systems.lineup import OWN, lineup_with, source_files
+from tasks.command_line import is_ours, logger
+from tasks.options import Options
 from tasks.progress import described, report_failure, showing_progress
-from tasks.run import Run, run_for
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Step")
 
+# Luigi slows down beyond a few hundred tasks, so dialogs go in batches. A dialog's batch follows
+# from its name alone, so that adding one disturbs no other batch.
+BATCHES = 64
+
+
+class Priority(IntEnum):
+    """Media runs beside the long chain of training, and small steps fill the gaps at the end."""
+
+    VIDEO = 1
+    SOUND = 2
+    TRAINING = 3
+    FIRST = 4
+
+
+class Run:
+    """A run's options, the corpus's listing, the systems and the output folder."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.corpus, self.study = Path(options.corpus), Path(options.study)
+        self.settings = load_settings(self.corpus)
+        self.listing = discover(self.corpus, self.settings)
+        self.groups = group_names(self.listing.dialogs, self.settings.groups)
+        self.test_dialogs = choose_test_dialogs(
+            self.listing.dialogs,
+            self.settings.groups,
+            options.test_dialogs or self.settings.test_dialogs,
+            "--test-dialogs" if options.test_dialogs else "corpus.toml, test_dialogs",
+        )
+        roots = {"corpus": self.corpus, "study": self.study, "out": Path(options.out)}
+        self.lineup = lineup_with(options.own_system)
+        self.own_files: dict[str, list[str]] = {}
+        for name in options.own_system:
+            root = OWN if name == OWN else f"{OWN}:{name}"
+            roots[root], files = source_files(self.lineup[name])
+            self.own_files[name] = [f"{root}/{file}" for file in files]
+        self.store = Store(roots)
+        self.known_current: dict[str, bool] = {}
+
+    @cached_property
+    def batches(self) -> dict[str, list[str]]:
+        members = defaultdict(list)
+        for name in self.listing.dialogs:
+            members[f"{stable_hash('batch', name) % BATCHES:02d}"].append(name)
+        return dict(sorted(members.items()))
+
+
+def encoded(options: Options) -> str:
+    return msgspec.json.encode(options).decode()
+
+
+@lru_cache(maxsize=8)
+def run_for(encoded_options: str, attempt: str) -> Run:
+    """Tasks carry the options as one parameter, which a spawned worker can read back.
+
+    Each `attempt` looks at the corpus afresh.
+    """
+    return Run(msgspec.json.decode(encoded_options, type=Options))
+
 
 class Step(luigi.Task):
-    """Complete only if its code, settings, inputs and outputs are all as recorded.
+    """Current only if its code, settings, inputs and outputs are all as recorded.
 
     A subclass declares what it depends on and writes its results in `build`. When a step that it
     requires has been rebuilt with the same result, it does not build again.
@@ -32,12 +108,13 @@ class Step(luigi.Task):
 
     options = luigi.Parameter(visibility=luigi.parameter.ParameterVisibility.HIDDEN)
     part = luigi.Parameter(default="")
-    # A central scheduler remembers tasks as done or failed, so each run's tasks must be new to it.
-    turn = luigi.Parameter(default="")
+    # A central scheduler remembers tasks as done or failed, so each command's must be new to it.
+    # Commands that share the work have the same text before a dot.
+    attempt = luigi.Parameter(default="")
     # Workers would otherwise wait a quarter of an hour to try a failed step again.
     retry_count = 1
-    # Users ask for goals. Each task that Luigi lists adds flags, and slows every start.
-    _visible_in_registry = False
+    # A user's task may have the name of one of ours.
+    task_namespace = "situref"
 
     title: ClassVar[str]
     # The last of the library's layers that it calls.
@@ -46,12 +123,18 @@ class Step(luigi.Task):
     uses: ClassVar[tuple[str, ...]] = ()
     # The names of the required steps' files that it reads. `read` refuses any other.
     reads: ClassVar[tuple[str, ...]] = ()
+    # The heavy modules that it imports, and that later steps will too.
+    preloads: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     @cache
     def get_params(cls) -> Any:
         """Luigi searches the class for them each time a step is named."""
         return super().get_params()  # type: ignore[no-untyped-call]
+
+    @classmethod
+    def of(cls: type[S], options: str, part: str, attempt: str) -> S:
+        return cls(options=options, part=part, attempt=attempt)
 
     def requires(self) -> list["Step"]:
         return []
@@ -77,15 +160,22 @@ class Step(luigi.Task):
         return ()
 
     def notify(self, notice: str) -> None:
-        self.current.journal.add(Entry(self.name, self.title, notice=notice))
+        if not is_ours():
+            logger.warning(notice)
+        self.journal.add(Entry(self.name, self.title, notice=notice))
 
     @property
     def current(self) -> Run:
-        return run_for(self.options)
+        return run_for(self.options, self.attempt)
+
+    @cached_property
+    def journal(self) -> Journal:
+        return Journal(Path(msgspec.json.decode(self.options)["out"], STATE))
 
     @cached_property
     def name(self) -> str:
-        return f"{self.task_family}-{safe_name(self.part)}" if self.part else self.task_family
+        kind = type(self).__name__
+        return f"{kind}-{safe_name(self.part)}" if self.part else kind
 
     @property
     def work(self) -> str:
@@ -97,7 +187,7 @@ class Step(luigi.Task):
         return Settings(**{key: getattr(self.current.settings, key) for key in self.uses})
 
     def step(self, kind: type[S], part: str = "") -> S:
-        return kind(options=self.options, part=part, turn=self.turn)
+        return kind.of(self.options, part, self.attempt)
 
     def batches(self, kind: type[S]) -> list[S]:
         return [self.step(kind, batch) for batch in self.current.batches]
@@ -105,10 +195,19 @@ class Step(luigi.Task):
     def keep(self, stage: Path, name: str, value: object) -> None:
         dump(stage / self.work / name, value)
 
+    def keep_frame(self, stage: Path, name: str, frame: "pd.DataFrame") -> None:
+        self.keep(stage, name, frame.to_dict("records"))
+
+    def read_frame(self, name: str) -> "pd.DataFrame":
+        """The rows that all required steps kept under this name."""
+        import pandas as pd
+
+        return pd.DataFrame(self.read_joined(name, list[dict[str, Any]]))
+
     def read_each(self, name: str, kind: type[T]) -> list[T]:
         """The file of this name from each required step that made one."""
         if name not in self.reads:
-            raise LookupError(f"{self.task_family}.reads lacks {name}")
+            raise LookupError(f"{self.name}.reads lacks {name}")
         out = self.current.store.out
         return [load(out / path, kind) for path in self._upstream({name})]
 
@@ -122,45 +221,69 @@ class Step(luigi.Task):
     def read_joined(self, name: str, kind: type[list[T]]) -> list[T]:
         return [value for values in self.read_each(name, kind) for value in values]
 
-    def output(self) -> list[Any]:
-        store = self.current.store
-        return [luigi.LocalTarget(store.out / path) for path in store.record(self.name).outputs]
+    def process_resources(self) -> dict[str, int]:
+        """Each command has all the steps. The scheduler gives each step to one at a time, and the
+        others then find it current. So each comes to its own verdict, and can take over another's.
+        """
+        team, dot, _ = self.attempt.partition(".")
+        return {f"situref {team} {self.name}": 1} if dot else {}
+
+    @property
+    def worker_timeout(self) -> None:  # type: ignore[override]
+        """Luigi reads this just before it forks for a step. What is imported here, all share."""
+        if sys.platform == "linux" and core().workers > 1:
+            with suppress(Exception):  # the step will meet the fault itself, and report it
+                self._code_digest()
+                if (missing := set(self.preloads) - set(sys.modules)) and not self._holds():
+                    for module in sorted(missing):
+                        import_module(module)
+                    gc.freeze()  # or each worker's collector would touch, and so copy, it all
+
+    @property
+    def has_run(self) -> bool:
+        return self.journal.is_marked(self.attempt, self.name)
 
     def complete(self) -> bool:
-        known = self.current.complete
+        """What has run counts as done, or answers that come in would keep a run from ending."""
+        return self.has_run or self.is_current()
+
+    def is_current(self) -> bool:
+        known = self.current.known_current
         if self.name not in known:
-            known[self.name] = all(step.complete() for step in self.requires()) and self._holds()
+            known[self.name] = all(step.is_current() for step in self.requires()) and self._holds()
         return known[self.name]
 
     def run(self) -> None:
+        self.bring_up_to_date()
+        self.journal.mark(self.attempt, self.name)
+
+    def bring_up_to_date(self) -> None:
         store = self.current.store
         with store.lock(self.name):
             fingerprint = self._fingerprint()
             why = tuple(reasons(store.record(self.name), fingerprint, store.digest))
             if why:
                 began = time.perf_counter()
-                with showing_progress(self.current.journal, self.task_family, self.title):
+                with showing_progress(self.journal, self.title):
                     store.build(self.name, fingerprint, self.build, self.watch)
-                seconds = time.perf_counter() - began
-                self.current.journal.add(Entry(self.name, self.title, seconds, why))
+                self.journal.add(Entry(self.name, self.title, time.perf_counter() - began, why))
             store.digests.save()
-        self.current.complete.clear()
 
     def on_failure(self, exception: BaseException) -> str:
-        message = described(exception, self.current.store.state)
-        report_failure(self.current.journal, Entry(self.name, self.title, error=message))
+        message = described(exception, self.journal.state)
+        report_failure(self.journal, Entry(self.name, self.title, error=message))
         return message
 
-    def lineage(self) -> dict[str, "Step"]:
-        """This step and all that it needs, by name."""
+    def needed(self) -> list["Step"]:
+        """All the steps before this one."""
         found: dict[str, Step] = {}
-        waiting: list[Step] = [self]
+        waiting = self.requires()
         while waiting:
             step = waiting.pop()
             if step.name not in found:
                 found[step.name] = step
                 waiting += step.requires()
-        return found
+        return list(found.values())
 
     def _holds(self) -> bool:
         """A step that was never built is seen without reading its inputs, which may take long."""
@@ -175,12 +298,15 @@ class Step(luigi.Task):
             outputs = self.current.store.record(step.name).outputs
             yield from (path for path in outputs if path.rpartition("/")[2] in names)
 
+    def _code_digest(self) -> str:
+        return digest_of([code_digest(self.layer), folder_digest(Path(__file__).parent)])
+
     def _fingerprint(self) -> Fingerprint:
         settings = self.current.settings
         values = {f"{key} in corpus.toml": getattr(settings, key) for key in self.uses}
         inputs = [*(f"out/{path}" for path in self._upstream(self.reads)), *self.files()]
         return Fingerprint(
-            digest_of([code_digest(self.layer), folder_digest(Path(__file__).parent)]),
+            self._code_digest(),
             {name: digest_of(value) for name, value in {**values, **self.choices()}.items()},
             {name: self.current.store.digest(name) for name in inputs},
             digest_of(self.context()),

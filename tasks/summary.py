@@ -5,19 +5,13 @@ from pathlib import Path
 
 from pipeline.build.files import load
 from pipeline.build.journal import Entry
-from pipeline.build.manifest import MANIFEST
 from pipeline.build.records import causes
-from pipeline.errors import input_error
-from pipeline.evaluation.census import Census, total
-from pipeline.evaluation.headlines import counted, headlines
 from pipeline.evaluation.results import Analyses, Metrics
-from pipeline.scoring.results import Judgments
-from pipeline.scoring.summary import summary_lines
-from pipeline.study.selection import Selection
-from pipeline.study.trials import Key
-from tasks.run import Run
-from tasks.score import ScoreAnswers
-from tasks.step import Step
+from pipeline.features.census import Census, counted, total
+from pipeline.scoring.results import Judgments, summary_lines
+from pipeline.study.items import Selection
+from pipeline.study.keys import Key
+from tasks.step import Run, Step
 
 MOST_CAUSES = 4
 _RESULTS = (
@@ -30,9 +24,8 @@ _RESULTS = (
 )
 
 
-def summary(run: Run, goals: Sequence[Step], entries: Sequence[Entry]) -> list[str]:
-    steps = {name: step for goal in goals for name, step in goal.lineage().items()}
-    lines = list(_freshness(steps))
+def summary(goal: Step, entries: Sequence[Entry]) -> list[str]:
+    run, steps = goal.current, [step.name for step in goal.needed()]
     paths = [path for name in steps for path in run.store.record(name).outputs]
     made = {path.rpartition("/")[2]: run.store.out / path for path in paths}
     _write_log(run, entries)
@@ -44,26 +37,9 @@ def summary(run: Run, goals: Sequence[Step], entries: Sequence[Entry]) -> list[s
         *_study(run, made),
         *_warnings(run, paths),
         _work(entries, len(steps)),
-        *_left_behind(run, steps),
+        *_left_behind(run),
         f"Results in {_shown(run.store.out)}: {', '.join(n for n in _RESULTS if n in tops)}",
-        *lines,
     ]
-
-
-def notices(entries: Sequence[Entry]) -> list[str]:
-    """What a user must not miss, even after a failure. The longest is shown last."""
-    return sorted({entry.notice for entry in entries if entry.notice}, key=len)
-
-
-def _freshness(steps: Mapping[str, Step]) -> Iterator[str]:
-    """Answers may come in at any time; anything else that is not up to date is a failure."""
-    behind = [step for step in steps.values() if not step.complete()]
-    first = [step for step in behind if all(needed.complete() for needed in step.requires())]
-    if any(not isinstance(step, ScoreAnswers) for step in first):
-        cause = "the run did not finish: it was stopped, or a file changed while it ran"
-        raise input_error(first[0].title, cause, "Run again.")
-    if behind:
-        yield "More answers have come in since they were scored. Run again to count them."
 
 
 def _corpus(run: Run, census: Mapping[str, Census]) -> Iterator[str]:
@@ -79,11 +55,11 @@ def _corpus(run: Run, census: Mapping[str, Census]) -> Iterator[str]:
 
 
 def _figures(made: Mapping[str, Path]) -> Iterator[str]:
-    if "metrics.json" in made:
-        yield from headlines(load(made["metrics.json"], Metrics), "Test dialogs")
-    if "analyses.json" in made:
-        analyses = load(made["analyses.json"], Analyses)
-        yield from headlines(analyses.cross_validation, f"Cross-validated, {analyses.folds} folds")
+    if "scores.json" in made:
+        yield from load(made["scores.json"], Metrics).headlines("Test dialogs")
+    if "cross-validation.json" in made:
+        analyses = load(made["cross-validation.json"], Analyses)
+        yield from analyses.cross_validation.headlines(f"Cross-validated, {analyses.folds} folds")
 
 
 def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
@@ -122,10 +98,9 @@ def _work(entries: Sequence[Entry], steps: int) -> str:
     return f"Built {len(rebuilt)} of {steps} steps{why}."
 
 
-def _left_behind(run: Run, steps: Mapping[str, Step]) -> Iterator[str]:
-    if "WriteManifest" not in steps and (stale := run.store.outdated(set(steps))):
-        names = sorted({*stale, MANIFEST}) if (run.store.out / MANIFEST).exists() else stale
-        yield f"NOT UPDATED by this task, and out of date: {', '.join(names)}. Run FullPipeline."
+def _left_behind(run: Run) -> Iterator[str]:
+    if stale := run.store.outdated():
+        yield f"NOT UPDATED by this task, and out of date: {', '.join(stale)}. Run FullPipeline."
 
 
 def _write_log(run: Run, entries: Sequence[Entry]) -> None:

@@ -1,14 +1,20 @@
-"""Takes a scripted dialog through the library's stages."""
+"""Takes scripted dialogs through the library's stages."""
+
+import pandas as pd
 
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import analyse
 from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.features.replay import feature_settings
-from pipeline.generation.targets import find_targets
+from pipeline.evaluation.predictions import predicted
+from pipeline.features.targets import find_targets
+from pipeline.study.gaps import items_in
+from pipeline.systems.lineup import lineup_with
+from pipeline.systems.situations import fitted
 from tests.builders import make_dialog
 
 SETTINGS = Settings()
 VOCABULARY = Vocabulary(SETTINGS.lexicon)
+LINEUP = lineup_with({})
 
 
 def analysed(script, settings=SETTINGS, **scene):
@@ -17,8 +23,9 @@ def analysed(script, settings=SETTINGS, **scene):
 
 def targets_of(dialog, settings=SETTINGS):
     vocabulary = Vocabulary(settings.lexicon)
-    analysis = analyse(dialog, settings, vocabulary)
-    return list(find_targets(analysis, dialog.name, feature_settings(settings), vocabulary))
+    return list(
+        find_targets(analyse(dialog, settings, vocabulary), dialog.name, settings, vocabulary)
+    )
 
 
 def targets(script, settings=SETTINGS, **scene):
@@ -26,4 +33,20 @@ def targets(script, settings=SETTINGS, **scene):
 
 
 def last_features(script, settings=SETTINGS, **scene):
-    return targets(script, settings, **scene)[-1].example.features
+    return targets(script, settings, **scene)[-1].features
+
+
+def items(dialog, settings=SETTINGS):
+    return items_in(dialog, settings, VOCABULARY)
+
+
+def corpus_of(dialogs, settings=SETTINGS):
+    """Targets, dialogs and lexicon, as fitting and predicting take them."""
+    found = [target for dialog in dialogs for target in targets_of(dialog, settings)]
+    return found, {dialog.name: dialog for dialog in dialogs}, settings.lexicon
+
+
+def predictions_of(entrants, training, tested, seed=0):
+    """`training` and `tested` come from `corpus_of`."""
+    parts = (predicted(each, fitted(each, *training, seed), *tested) for each in entrants)
+    return pd.DataFrame([row for part in parts for row in part.to_dict("records")])

@@ -12,21 +12,29 @@ from pipeline.build.files import files_below
 from pipeline.resources import ANVIL_SPECS
 
 _PACKAGE = Path(__file__).parent.parent
-# Each package imports only from those before it (setup.cfg has import-linter enforce that), so a
-# step depends on its own layer's code and libraries, and on those of the earlier layers.
+# The order of the packages, with the libraries that each is the first to use. A package imports
+# only from those before it, which a test enforces. So a step depends on the code and the libraries
+# up to its own layer.
 LAYERS = {
     "build": ("msgspec",),
-    "formats": ("lxml",),
-    "corpus": ("av",),
+    "formats": ("lxml", "av"),
+    "corpus": (),
+    "loading": (),
     "discourse": ("numpy", "scipy", "scikit-learn"),
     "checking": ("soundfile",),
     "features": (),
+    "systems": ("pandas",),
     "generation": (),
     "evaluation": (),
     "media": ("pydub",),
     "study": (),
     "scoring": (),
     "report": ("jinja2", "matplotlib"),
+    # No step calls these.
+    "importers": (),
+    "hosting": (),
+    "notebook": (),
+    "cli": (),
 }
 
 
@@ -37,7 +45,7 @@ def code_digest(layer: str) -> str:
     if position:
         earlier = code_digest(names[position - 1])
     else:
-        modules = sorted(_PACKAGE.glob("*.py"))
+        modules = sorted(file for file in _PACKAGE.glob("*.py") if file.stem not in LAYERS)
         shared = [hashlib.sha256(module.read_bytes()).hexdigest() for module in modules]
         earlier = digest_of([shared, folder_digest(ANVIL_SPECS), sys.version_info[:2]])
     libraries = [version_of(library) for library in LAYERS[layer]]

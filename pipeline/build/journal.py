@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline.build.files import dump_atomically, load_or
 from pipeline.build.records import Reason
+from pipeline.seeding import stable_hash
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Entry:
 
 class Journal:
     def __init__(self, state: Path) -> None:
+        self.state = state
         self._folder = state / "journal"
 
     def clear(self) -> None:
@@ -34,9 +36,17 @@ class Journal:
         files = sorted(self._folder.glob("*.json"))
         return [load_or(file, Entry, Entry("", "")) for file in files]
 
+    def mark(self, attempt: str, step: str) -> None:
+        """Note that a step has run."""
+        (self._folder / attempt).mkdir(parents=True, exist_ok=True)
+        (self._folder / attempt / step).touch()
+
+    def is_marked(self, attempt: str, step: str) -> bool:
+        return (self._folder / attempt / step).exists()
+
     def is_due(self, topic: str, seconds: float) -> bool:
         """True at most once in so many seconds, across all workers."""
-        marker = self._folder / f"{topic}.shown"
+        marker = self._folder / f"{stable_hash(topic)}.shown"
         if marker.exists() and time.time() - marker.stat().st_mtime < seconds:
             return False
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -67,29 +67,24 @@ class Store:
         consulted |= {name: self.digest(name) for name in watch(outputs)}
         dump_atomically(self._record_file(step), Record(fingerprint, consulted, outputs))
 
-    def outdated(self, current: Collection[str]) -> list[str]:
-        """The results of steps beyond the `current` ones whose inputs have changed since."""
-        records = {step: self.record(step) for step in self.steps() if step not in current}
-        stale: set[str] = set()
-        while behind := [step for step, record in records.items() if self._lags(record, stale)]:
-            stale.update(f"out/{path}" for step in behind for path in records.pop(step).outputs)
-        return sorted({name.split("/")[1] for name in stale} - {STATE})
+    def outdated(self) -> list[str]:
+        """The names in `out` that the last run left out of date."""
+        return load_or(self.state / "outdated.json", list[str], [])
 
-    def _lags(self, record: Record, stale: Collection[str]) -> bool:
-        inputs = record.fingerprint.inputs if record.fingerprint else {}
-        return any(
-            name in stale or self.digest(name) != digest
-            for name, digest in inputs.items()
-            if not name.startswith("own/")
-        )
+    def note_outdated(self, steps: Iterable[str]) -> None:
+        names = {path.partition("/")[0] for step in steps for path in self.record(step).outputs}
+        if (found := sorted(names - {STATE})) != self.outdated():
+            dump_atomically(self.state / "outdated.json", found)
 
     def keep_only(self, steps: Collection[str]) -> None:
         """Remove what other steps made, such as those of a dialog that is gone."""
         interrupted = (folder.name for folder in self.state.glob("staging/*"))
+        # A result may have passed from a step of an earlier release to one of these.
+        kept = {path for step in steps for path in self.record(step).outputs}
         for step in {*self.steps(), *interrupted} - set(steps):
             with self.lock(step):
                 shutil.rmtree(self.state / "staging" / step, ignore_errors=True)
-                self.remove(self.record(step).outputs)
+                self.remove(self.record(step).outputs.keys() - kept)
                 self._record_file(step).unlink(missing_ok=True)
 
     def remove(self, paths: Iterable[str]) -> None:

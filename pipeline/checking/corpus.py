@@ -1,21 +1,148 @@
-"""Whether the settings name dialogs and speakers that exist. Reads no file."""
+"""Checks a whole corpus folder, and keeps the list of its problems readable."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
-from pipeline.corpus.discovery import VIDEO_ENDINGS
-from pipeline.corpus.names import hint, listed, nearest
+from pipeline.checking.dialogs import load_checked
+from pipeline.corpus.names import fold, hint, listed, nearest
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
 from pipeline.errors import Problem, Severity
+from pipeline.loading.discovery import VIDEO_ENDINGS, Listing, videos_in
+from pipeline.loading.reader import CorpusReader, Loaded
 
 _MOST_HINTS = 50
+_SHOWN = {Severity.WARNING: 5, Severity.ERROR: 50}
 
 
-def videos_in(folder: Path) -> list[str]:
-    names = os.listdir(folder)  # noqa: PTH208 (thousands of Path objects would slow a run)
-    return sorted(name for name in names if name.lower().endswith(VIDEO_ENDINGS) and name[0] != ".")
+@dataclass(frozen=True)
+class CheckResult:
+    """`found` says in a line what was read."""
+
+    found: str
+    problems: tuple[Problem, ...]
+
+    def count(self, severity: Severity) -> int:
+        return sum(problem.severity is severity for problem in self.problems)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What the checks of the whole corpus need to know of some of its dialogs."""
+
+    counts: dict[str, int]
+    speakers: list[str]
+    categories: list[str]
+    videos: list[str]
+    played: list[str]
+    # The dialogs that each shared table names.
+    named: dict[str, list[str]]
+    problems: list[Problem]
+
+
+def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckResult:
+    reader = CorpusReader(folder, settings)
+    whole = take_inventory(
+        reader, (load_checked(reader, files) for files in listing.dialogs.values())
+    )
+    problems = check_test_dialogs(listing.dialogs, settings)
+    problems += check_whole(folder, settings, listing, [whole])
+    counts = Counter(whole.counts)
+    found = (
+        f"Read {counts['dialogs']:,} of {len(listing.dialogs):,} dialog(s), with "
+        f"{counts['words']:,} words and {counts['mentions']:,} mentions. "
+        f"Speakers: {listed(whole.speakers, 6)}."
+    )
+    return CheckResult(found, tuple(problems))
+
+
+def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory:
+    counts: Counter[str] = Counter()
+    speakers: set[str] = set()
+    categories: set[str] = set()
+    consulted: set[str] = set()
+    played: list[str] = []
+    problems: list[Problem] = []
+    for loaded in dialogs:
+        problems += loaded.problems
+        played += loaded.recordings.playable
+        consulted.update(loaded.consulted)
+        if dialog := loaded.dialog:
+            directors = reader.settings.directors or dialog.words
+            speakers.update(dialog.words)
+            categories.update(thing.category for thing in dialog.scene.objects)
+            counts["dialogs"] += 1
+            counts["words"] += sum(map(len, dialog.words.values()))
+            counts["mentions"] += len(dialog.mentions)
+            counts["directed"] += sum(mention.speaker in directors for mention in dialog.mentions)
+    named = {file: list(names) for file, names in reader.scenes.dialogs_named().items()}
+    videos = sorted(name for name in consulted if name.lower().endswith(VIDEO_ENDINGS))
+    return Inventory(
+        dict(counts), sorted(speakers), sorted(categories), videos, played, named, problems
+    )
+
+
+def check_whole(
+    folder: Path, settings: Settings, listing: Listing, inventories: Sequence[Inventory]
+) -> list[Problem]:
+    """Each dialog's problems, and those that only show across dialogs."""
+    names = listing.dialogs
+    problems = [*listing.problems, *check_dialog_names(names, settings)]
+    problems += sorted((p for each in inventories for p in each.problems), key=attrgetter("file"))
+    problems += _shared_recordings(Counter(sorted(f for each in inventories for f in each.played)))
+    tables = {file: named for each in inventories for file, named in each.named.items()}
+    by_fold = {fold(name): name for name in names} if tables else {}
+    for file, named in sorted(tables.items()):
+        spelt = (by_fold.get(fold(name), name) for name in named)
+        problems += check_named(spelt, names, file, "column dialog")
+    counts = sum((Counter(each.counts) for each in inventories), Counter[str]())
+    # What a broken dialog would have held is unknown.
+    if counts["dialogs"] == len(names):
+        speakers = {speaker for each in inventories for speaker in each.speakers}
+        problems += check_directors(speakers, settings) or _check_targets(counts, folder)
+        problems += _check_nouns(
+            {fold(c) for each in inventories for c in each.categories}, settings
+        )
+        if settings.times == "real":
+            used = {path for files in names.values() for path in files.paths}
+            problems += _stray_videos(folder, used.union(*(each.videos for each in inventories)))
+    return list(dict.fromkeys(problems))
+
+
+def _check_targets(counts: Counter[str], folder: Path) -> list[Problem]:
+    if counts["directed"]:
+        return []
+    cause = "no director has a mention" if counts["mentions"] else "no dialog has a mention"
+    remedy = "Annotate some, or check `directors` and `mentions` under [tracks] in corpus.toml."
+    return [Problem(folder.resolve().name, f"{cause}, so there is nothing to predict", remedy)]
+
+
+def _check_nouns(categories: set[str], settings: Settings) -> Iterator[Problem]:
+    for name in ("nouns", "forms") if categories else ():
+        for category in getattr(settings.lexicon, name):
+            if fold(category) not in categories:
+                cause = f"no object has the category {category!r}"
+                cause += hint(category, sorted(categories))
+                remedy = "Use the categories of the objects table."
+                yield Problem(SETTINGS_FILE, cause, remedy, f"[lexicon.{name}]", Severity.WARNING)
+
+
+def _shared_recordings(played: Counter[str]) -> Iterator[Problem]:
+    for file, dialogs in played.items():
+        if dialogs > 1:
+            cause = f"{dialogs} dialogs share it, and each silences only its own phrases"
+            remedy = "Cut it into a recording per dialog, or judges may hear the answers."
+            yield Problem(file, cause, remedy, severity=Severity.WARNING)
+
+
+def _stray_videos(folder: Path, used: set[str]) -> Iterator[Problem]:
+    for name in videos_in(folder):
+        if name not in used:
+            cause = "no dialog has this video's name, and no annotation names it"
+            yield Problem(name, cause, "Name it after its dialog.", severity=Severity.WARNING)
 
 
 def check_directors(speakers: AbstractSet[str], settings: Settings) -> list[Problem]:
@@ -65,3 +192,20 @@ def check_named(
         cause = f"there is no dialog {name!r}" + (f" (did you mean {meant!r}?)" if meant else "")
         severity = Severity.ERROR if meant else Severity.WARNING
         yield Problem(file, cause, "Correct the name, or remove it.", where, severity)
+
+
+def summarise(problems: Iterable[Problem]) -> list[Problem]:
+    """Each problem once, the errors last. Of many with one remedy, the later ones are counted."""
+    alike = defaultdict(list)
+    for problem in dict.fromkeys(problems):
+        alike[problem.severity, problem.remedy].append(problem)
+    shown = []
+    for (severity, _), group in alike.items():
+        # A line that counts one problem might as well show it.
+        most = _SHOWN[severity] if len(group) > _SHOWN[severity] + 1 else len(group)
+        shown += group[:most]
+        if rest := group[most:]:
+            files = listed((problem.file for problem in rest), 5).replace("'", "")
+            cause = f"{len(rest)} more like the last"
+            shown.append(Problem(files, cause, "`situref check --all` lists them.", "", severity))
+    return sorted(shown, key=lambda problem: problem.severity is Severity.ERROR)

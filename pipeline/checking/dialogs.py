@@ -1,12 +1,21 @@
 """Every check of one dialog. `situref check` and the pipeline both come through here."""
 
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
 from pipeline.checking.recordings import check_recordings
-from pipeline.checking.scenes import check_objects, check_poses
-from pipeline.corpus.discovery import DialogFiles
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
-from pipeline.corpus.loading import CorpusReader, Draft, Loaded
+from pipeline.corpus.names import fold, hint, listed
+from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.phrases import frame_contradictions
+from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.reader import CorpusReader, Draft, Loaded
+
+# A log that is written only on movement may rest for this many seconds.
+_LONGEST_REST = 10.0
+_MOST_HINTS = 20
 
 
 def load_checked(reader: CorpusReader, files: DialogFiles) -> Loaded:
@@ -44,3 +53,91 @@ def _check_crossings(draft: Draft) -> None:
             cause = "this mention starts inside another, and ends after it"
             draft.warn_of(mention, cause, "Move an edge, so that they nest or are apart.")
         ends.append(mention.last)
+
+
+def check_objects(draft: Draft) -> None:
+    objects = draft.dialog.scene.objects
+    if not objects:
+        return
+    file = draft.files.of(FileKind.OBJECTS)[0].path
+    # A row that could not be read would make its object seem absent.
+    if not draft.findings.failed_in(file):
+        _check_referents(draft, file)
+    warn = draft.findings.warn
+    if strangers := sorted({thing.speaker for thing in objects} - {"", *draft.speech}):
+        cause = f"it has views of {listed(strangers)}, but the speakers are {listed(draft.speech)}"
+        warn(file, cause, "Correct the `speaker` column, or map the names under [speakers].")
+    spellings = defaultdict(list)
+    for category in sorted({thing.category for thing in objects}):
+        spellings[fold(category)].append(category)
+    for twins in spellings.values():
+        if len(twins) > 1:
+            warn(file, f"the categories {listed(twins)} count as different", "Spell them alike.")
+    if "" in spellings:
+        cause = f"{listed(thing.id for thing in objects if not thing.category)} have no category"
+        warn(file, cause, "Give them one, as it decides the noun that is generated.")
+    if draft.dialog.scene.poses and all(thing.x is None for thing in objects):
+        cause = "no object has an x and y, so the poses give no distance or angle"
+        warn(file, cause, "Add them, or name their headers under [columns.objects].")
+
+
+def _check_referents(draft: Draft, file: str) -> None:
+    rows: dict[str, list[SceneObject]] = defaultdict(list)
+    for thing in draft.dialog.scene.objects:
+        rows[thing.id].append(thing)
+    reported = set(draft.speech)  # A speaker's name is a referent, and no object.
+    for mention in draft.mentions:
+        for referent in () if mention.exclude else mention.referents:
+            if referent in reported:
+                continue
+            in_view = (
+                row for row in rows.get(referent, ()) if row.speaker in ("", mention.speaker)
+            )
+            if referent not in rows:
+                near = hint(referent, rows) if len(reported) < _MOST_HINTS else ""
+                cause = f"the referent {referent!r} is not in {file}{near}"
+                remedy = "Correct the ID or add the object; without it, its features are unknown."
+            elif not any(row.exists_at(mention.span.start) for row in in_view):
+                cause = f"{file} has no row for {referent!r} at this time in this speaker's view"
+                remedy = "Check its `from`, `until` and `speaker`; its place is unknown here."
+            else:
+                continue
+            reported.add(referent)
+            draft.warn_of(mention, cause, remedy)
+
+
+def check_poses(draft: Draft) -> None:
+    scene = draft.dialog.scene
+    if not scene.poses:
+        return
+    file, findings = draft.files.of(FileKind.POSES)[0].path, draft.findings
+    times = [pose.time for pose in scene.poses]
+    start = min(each.words[0].span.start for each in draft.speech.values())
+    end = max(each.words[-1].span.end for each in draft.speech.values())
+    ranges = (
+        f"the poses run from {times[0]:g} to {times[-1]:g} s, the words from {start:g} to {end:g} s"
+    )
+    clocks = "Set `poses` under [offsets], or `time_unit` under [poses], if the clocks differ."
+    steps = [later - earlier for earlier, later in pairwise(times)]
+    if times[0] > end or (steps and times[-1] > 100 * end and median(steps) > 5):
+        findings.error(file, ranges, clocks)
+        return
+    onsets = [mention.span.start for mention in draft.mentions]
+    if early := [onset for onset in onsets if scene.pose_at(onset) is None]:
+        cause = f"{ranges}: {len(early)} mention(s) come before the first pose, and have none"
+        findings.warn(file, cause, clocks, f"{early[0]:.2f} s")
+    # A single pose is a listener who never moves.
+    if steps and (late := [onset for onset in onsets if onset > times[-1] + _usual_rest(steps)]):
+        cause = f"{ranges}: the last pose is kept for {len(late)} later mention(s)"
+        findings.warn(file, cause, clocks, f"{late[0]:.2f} s")
+    if clashes := [a.time for a, b in pairwise(scene.poses) if a.time == b.time and a != b]:
+        cause = f"{len(clashes)} time(s) have different poses, of which the last counts"
+        findings.warn(
+            file, cause, "Check that it logs one person, with exact times.", f"{clashes[0]:g} s"
+        )
+    if not draft.files.of(FileKind.OBJECTS):
+        findings.warn(file, "without an objects table, poses give no feature", "Add objects.csv.")
+
+
+def _usual_rest(steps: list[float]) -> float:
+    return min(max(1.0, 2 * median(steps)), _LONGEST_REST)

@@ -14,24 +14,31 @@ from pipeline.checking.survey import (
     SPEAKER_LIKE,
     TOKEN_LIKE,
     Profile,
+    guess_tables,
     name_pattern,
     shared_piece,
     sort_tracks,
     survey,
 )
-from pipeline.checking.table_guesses import guess_tables
-from pipeline.corpus.discovery import DialogFiles, Kind, discover
-from pipeline.corpus.findings import Findings
-from pipeline.corpus.layers import PHONETIC, aligned_tiers, annotated_tiers
-from pipeline.corpus.mentions import SPELLINGS
 from pipeline.corpus.names import fold, listed, nearest
-from pipeline.corpus.scheme import Layer, Source, Speakers, classify
 from pipeline.corpus.settings import FORMAT, AttributeSettings, Settings, TrackSettings
-from pipeline.corpus.word_sources import read_source
+from pipeline.loading.discovery import DialogFiles, FileKind, discover
+from pipeline.loading.findings import Findings
+from pipeline.loading.mentions import SPELLINGS
+from pipeline.loading.tiers import (
+    PHONETIC,
+    Layer,
+    SourceFile,
+    Speakers,
+    aligned_tiers,
+    annotated_tiers,
+    classify,
+)
+from pipeline.loading.words import read_source
 
 _DIALOGS_SURVEYED = 30
 # An annotation, and its alignments with the speaker in each one's name.
-Sources = tuple[Source, list[tuple[Source, str]]]
+Sources = tuple[SourceFile, list[tuple[SourceFile, str]]]
 
 
 def propose_settings(folder: Path) -> str:
@@ -67,8 +74,10 @@ def propose_settings(folder: Path) -> str:
 
 def _read(files: DialogFiles, folder: Path) -> Sources | None:
     findings = Findings(folder)  # The check itself reports what cannot be read.
-    source = read_source(files.of(Kind.ANNOTATION)[0].path, 0.0, findings)
-    alignments = ((read_source(p.path, 0.0, findings), p.speaker) for p in files.of(Kind.ALIGNMENT))
+    source = read_source(files.of(FileKind.ANNOTATION)[0].path, 0.0, findings)
+    alignments = (
+        (read_source(p.path, 0.0, findings), p.speaker) for p in files.of(FileKind.ALIGNMENT)
+    )
     return (source, [(each, owner) for each, owner in alignments if each]) if source else None
 
 

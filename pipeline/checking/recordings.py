@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from pipeline.corpus.discovery import AUDIO_ENDINGS
-from pipeline.corpus.loading import Draft
 from pipeline.errors import SiturefError, input_error
+from pipeline.loading.discovery import AUDIO_ENDINGS
+from pipeline.loading.reader import Draft
 
 # Anvil snaps times to video frames, so a last word may end up to a frame late.
 _OVERRUN = 0.04
@@ -45,7 +45,7 @@ def measure(path: Path) -> tuple[float, bool]:
 def _measure_video(path: Path) -> tuple[float, bool]:
     import av
 
-    from pipeline.corpus.video import open_container
+    from pipeline.formats.video import open_container
 
     try:
         with open_container(path) as video:

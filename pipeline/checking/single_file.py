@@ -2,35 +2,40 @@
 
 from pathlib import Path
 
+from pipeline.checking.corpus import CheckResult
 from pipeline.checking.dialogs import load_checked
-from pipeline.checking.folder import Outcome
 from pipeline.checking.recordings import measure
-from pipeline.corpus.discovery import (
-    ANNOTATION_ENDINGS,
-    AUDIO_ENDINGS,
-    VIDEO_ENDINGS,
-    DialogFiles,
-    Kind,
-    Part,
-    discover,
-)
-from pipeline.corpus.findings import Findings
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.scene_reader import SceneReader
-from pipeline.corpus.scheme import Layer, Speakers, classify
 from pipeline.corpus.settings import Settings
-from pipeline.corpus.settings_file import load_settings, read_settings
-from pipeline.corpus.specs import SpecChecker
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
 from pipeline.formats.tables import read_table
 from pipeline.formats.text import decode, read_bytes
+from pipeline.loading.discovery import (
+    ANNOTATION_ENDINGS,
+    AUDIO_ENDINGS,
+    VIDEO_ENDINGS,
+    DialogFiles,
+    FileKind,
+    Part,
+    discover,
+)
+from pipeline.loading.findings import Findings
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.scenes import SceneReader
+from pipeline.loading.settings_file import load_settings, read_settings
+from pipeline.loading.specs import SpecChecker
+from pipeline.loading.tiers import Layer, Speakers, classify
 
-_NAMED = {"pose": Kind.POSES, "poses": Kind.POSES, "objects": Kind.OBJECTS, "walls": Kind.WALLS}
-_TELLING_COLUMNS = {"heading": Kind.POSES, "category": Kind.OBJECTS, "x1": Kind.WALLS}
+_NAMED = {
+    "pose": FileKind.POSES,
+    "poses": FileKind.POSES,
+    "objects": FileKind.OBJECTS,
+    "walls": FileKind.WALLS,
+}
+_TELLING_COLUMNS = {"heading": FileKind.POSES, "category": FileKind.OBJECTS, "x1": FileKind.WALLS}
 
 
-def check_file(path: Path) -> Outcome:
+def check_file(path: Path) -> CheckResult:
     findings, found = Findings(path.parent), ""
     suffix = path.suffix.lower()
     settings = Settings() if suffix == ".toml" else load_settings(path.parent)
@@ -46,10 +51,10 @@ def check_file(path: Path) -> Outcome:
             found = _check_table(path, kind, settings, findings)
         else:
             found = _check_annotation(path, settings, findings)
-    return Outcome(found, tuple(dict.fromkeys(findings.problems)))
+    return CheckResult(found, tuple(dict.fromkeys(findings.problems)))
 
 
-def _table_kind(path: Path) -> Kind | None:
+def _table_kind(path: Path) -> FileKind | None:
     """None for a table of words."""
     name = path.stem.rpartition(".")[2].lower()
     if name in _NAMED or name == "words":
@@ -60,7 +65,7 @@ def _table_kind(path: Path) -> Kind | None:
     return next((kind for column, kind in _TELLING_COLUMNS.items() if column in columns), None)
 
 
-def _check_table(path: Path, kind: Kind, settings: Settings, findings: Findings) -> str:
+def _check_table(path: Path, kind: FileKind, settings: Settings, findings: Findings) -> str:
     scenes = SceneReader(path.parent, settings)
 
     def rows_for(dialog: str) -> set[str]:
@@ -97,5 +102,5 @@ def _dialog_of(path: Path, settings: Settings) -> DialogFiles | None:
     if path.name.lower().endswith(".corrected.anvil"):
         return None
     dialogs = discover(path.parent, settings).dialogs.values()
-    own = Part(Kind.ANNOTATION, path.name)
+    own = Part(FileKind.ANNOTATION, path.name)
     return next((files for files in dialogs if own in files.parts), None)

@@ -1,15 +1,20 @@
-"""What the tracks of a folder without settings hold, and which of them look like what."""
+"""What the tracks and tables of a folder without settings hold, and what they look like."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
+from pathlib import Path
 
-from pipeline.corpus.layers import PHONETIC
 from pipeline.corpus.names import tidy
-from pipeline.corpus.scheme import Layer
+from pipeline.errors import SiturefError
 from pipeline.formats.model import Annotation
+from pipeline.formats.tables import Table, read_table
+from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.tiers import PHONETIC, Layer
 
 SPEAKER_LIKE = re.compile(
     r"speaker|spkr?$|sprecher|locuteur|hablante|^who$|participant|talker", re.I
@@ -22,6 +27,26 @@ _NAME_LIKE = {
     Layer.UNITS: re.compile(r"unit|utt|(ä|ae)u(ß|ss)er|clause|sentence|satz|\bmoves?\b", re.I),
 }
 _SEPARATORS = re.compile(r"([\W_]+)")
+_X = r"(.*[_.]|pos)?x([_.(].*|pos)?|east(ing)?|ost"
+_Y = r"(.*[_.]|pos)?y([_.(].*|pos)?|north(ing)?|nord"
+_HEADERS = {
+    FileKind.POSES: {
+        "time": r"(t|.*time.*|zeit.*|ms|sec(ond)?s?)([_(].*)?",
+        "x": _X,
+        "y": _Y,
+        "heading": r".*(heading|yaw|angle|theta|bearing|[ck]ompass|orient|direction|richtung).*",
+    },
+    FileKind.OBJECTS: {
+        "id": r"(obje?[ck]?t?|entity|item)(_?id)?|referent|kennung|name",
+        "category": r".*(categ|kateg|type?|class|kind).*|art",
+        "x": _X,
+        "y": _Y,
+        "dialog": r"dialogue|dialog_id|session|conversation|gespräch",
+        "from": r"start|since|von|ab",
+        "until": r"end|to|bis",
+    },
+}
+_MILLISECONDS = re.compile(r"(^|[_(])ms|milli")
 
 
 @dataclass
@@ -115,3 +140,47 @@ def _common_start(sequences: Iterable[Sequence[str]]) -> list[str]:
 def shared_piece(first: str, second: str) -> list[str]:
     """What two tracks of one speaker have in common, such as "anna" in anna.words and anna.nps."""
     return [piece for piece in _SEPARATORS.split(first)[::2] if piece in _SEPARATORS.split(second)]
+
+
+def guess_tables(
+    folder: Path, dialogs: Sequence[DialogFiles]
+) -> tuple[dict[str, Mapping[str, object]], set[str]]:
+    """Sections of settings, and the IDs of the objects."""
+    sections: dict[str, Mapping[str, object]] = {}
+    ids: set[str] = set()
+    for kind, headers in _HEADERS.items():
+        file = next((part.path for files in dialogs for part in files.of(kind)), None)
+        with suppress(SiturefError):  # The check itself reports what cannot be read.
+            if file is None:
+                continue
+            table = read_table(folder / file)
+            columns = {ours: _column(table, ours, like) for ours, like in headers.items()}
+            sections[f"columns.{kind}"] = {k: v for k, v in columns.items() if v != k}
+            if kind is FileKind.OBJECTS:
+                ids = {row.text(columns["id"]) for row in table.rows} - {""}
+            else:
+                sections["poses"] = _conventions(table, columns)
+    return sections, ids
+
+
+def _column(table: Table, ours: str, like: str) -> str:
+    if ours in table.columns:
+        return ours
+    return next((column for column in table.columns if re.fullmatch(like, column)), ours)
+
+
+def _conventions(table: Table, columns: Mapping[str, str]) -> dict[str, object]:
+    times, turns = (
+        [abs(row.optional_number(columns[name]) or 0.0) for row in table.rows] or [0.0]
+        for name in ("time", "heading")
+    )
+    whole = not any(time % 1 for time in times)
+    in_ms = _MILLISECONDS.search(columns["time"]) or (whole and max(times) > 20 * len(times) > 200)
+    in_radians = max(turns) < math.tau + 0.01 and any(turn % 1 for turn in turns)
+    compass = re.search("[ck]ompass|bearing", columns["heading"])
+    return {
+        "time_unit": "milliseconds" if in_ms else "seconds",
+        "angle_unit": "radians" if in_radians else "degrees",
+        "zero": "+y" if compass else "+x",
+        "clockwise": bool(compass),
+    }

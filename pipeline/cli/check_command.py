@@ -5,14 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pipeline.checking.folder import Outcome, check_folder
+from pipeline.checking.corpus import CheckResult, check_folder, summarise
 from pipeline.checking.proposal import propose_settings
 from pipeline.checking.single_file import check_file
-from pipeline.checking.summary import summarise
-from pipeline.corpus.discovery import discover
 from pipeline.corpus.settings import Settings
-from pipeline.corpus.settings_file import find_settings, load_settings, parse_settings
 from pipeline.errors import Severity, SiturefError, input_error
+from pipeline.loading.discovery import discover
+from pipeline.loading.settings_file import find_settings, load_settings, parse_settings
 
 _MANY_DIALOGS = 200
 
@@ -44,7 +43,7 @@ def run(options: Namespace) -> int:
     try:
         outcome = _check(path, load_settings(path)) if path.is_dir() else check_file(path)
     except SiturefError as error:
-        _print(Outcome("", error.problems), options.all)
+        _print(CheckResult("", error.problems), options.all)
         return 1
     _print(outcome, options.all)
     if path.is_dir() and not find_settings(path):
@@ -52,14 +51,14 @@ def run(options: Namespace) -> int:
     return int(outcome.count(Severity.ERROR) > 0)
 
 
-def _check(folder: Path, settings: Settings) -> Outcome:
+def _check(folder: Path, settings: Settings) -> CheckResult:
     listing = discover(folder, settings)
     if len(listing.dialogs) > _MANY_DIALOGS:
         print(f"Checking {len(listing.dialogs):,} dialogs...", file=sys.stderr)
     return check_folder(folder, settings, listing)
 
 
-def _print(outcome: Outcome, every: bool) -> None:
+def _print(outcome: CheckResult, every: bool) -> None:
     for problem in outcome.problems if every else summarise(outcome.problems):
         print(problem)
     if outcome.found:
@@ -67,12 +66,12 @@ def _print(outcome: Outcome, every: bool) -> None:
     print(f"{_tally(outcome)}.")
 
 
-def _tally(outcome: Outcome) -> str:
+def _tally(outcome: CheckResult) -> str:
     counts = ((outcome.count(severity), severity) for severity in Severity)
     return ", ".join(f"{count:,} {name}{'s' * (count != 1)}" for count, name in counts)
 
 
-def _print_proposal(folder: Path, now: Outcome) -> None:
+def _print_proposal(folder: Path, now: CheckResult) -> None:
     proposal = propose_settings(folder)
     print("\nThis folder has no corpus.toml. Read the guess below, then save it there.")
     if now.problems:

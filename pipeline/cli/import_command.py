@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.errors import input_error
 from pipeline.importers.agos import read_agos
-from pipeline.importers.corpus_folder import write_corpus_folder
+from pipeline.importers.imported import write_corpus_folder
 from pipeline.importers.maptask import read_maptask
 from pipeline.importers.onecommon import read_onecommon
 from pipeline.importers.sources import DOWNLOAD_AGAIN

@@ -1,8 +1,6 @@
 """situref serve: host the exported study."""
 
 import argparse
-import configparser
-import os
 import re
 import socket
 from collections.abc import Iterator
@@ -10,18 +8,17 @@ from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pipeline.configuration import FOLDERS, configured_folders
 from pipeline.errors import input_error
 from pipeline.formats.text import read_text
-from pipeline.hosting.exported import exported_key
-from pipeline.hosting.opening import Hosting, open_site
 from pipeline.hosting.server import listen, serve
-from pipeline.hosting.site import Site
+from pipeline.hosting.site import Hosting, Site, open_site
+from pipeline.study.contents import read_contents
 
-_CONFIG = Path("luigi.cfg")
-_FOLDERS = {
-    "out": ("out", "where the bundles were exported"),
-    "study": ("study", "where keys, hosted files and answers are kept"),
-    "corpus": ("data/sample", "whose corpus.toml has the consent text and completion code"),
+_MEANINGS = {
+    "out": "where the bundles were exported",
+    "study": "where keys, hosted files and answers are kept",
+    "corpus": "whose corpus.toml has the consent text and completion code",
 }
 
 
@@ -47,15 +44,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--consent", type=Path, metavar="FILE", help="a text to agree to first; it is remembered")
     add("--completion-code", metavar="CODE", help="shown at the end; it is remembered")
     add("--switch-to", metavar="KEY", help="host this export in place of the one hosted so far")
-    for name, (default, meaning) in _FOLDERS.items():
+    for name, meaning in _MEANINGS.items():
+        default = FOLDERS[name]
         add(f"--{name}", metavar="DIR", help=f"{meaning} (default: from luigi.cfg, else {default})")
 
 
 def run(options: argparse.Namespace) -> int:
     if options.corpus and not Path(options.corpus).is_dir():
         raise input_error(options.corpus, "there is no such corpus folder", "Check --corpus.")
-    folders = {name: default for name, (default, _) in _FOLDERS.items()} | _configured_folders()
-    out, study, corpus = (Path(getattr(options, name) or folders[name]) for name in _FOLDERS)
+    folders = configured_folders()
+    out, study, corpus = (Path(getattr(options, name) or folders[name]) for name in _MEANINGS)
     hosting = Hosting(
         corpus,
         out,
@@ -70,18 +68,6 @@ def run(options: argparse.Namespace) -> int:
         print(*_announcement(site, out, listener), sep="\n", flush=True)
         serve(site, listener)
     return 0
-
-
-def _configured_folders() -> dict[str, str]:
-    if not _CONFIG.exists():
-        return {}
-    config = configparser.ConfigParser()
-    try:
-        config.read_string(read_text(_CONFIG), _CONFIG.name)
-        values = {name: config.get("situref", name, fallback="") for name in _FOLDERS}
-    except configparser.Error as error:
-        raise input_error(_CONFIG, " ".join(str(error).split()), "Mend that line.") from error
-    return {name: os.path.expandvars(value) for name, value in values.items() if value}
 
 
 def _announcement(site: Site, out: Path, listener: socket.socket) -> Iterator[str]:
@@ -102,7 +88,7 @@ def _announcement(site: Site, out: Path, listener: socket.socket) -> Iterator[st
     consent = f"{len(snapshot.consent.split())} words" if snapshot.consent else "none (--consent)"
     code = snapshot.completion_code or "none (--completion-code)"
     yield f"Consent text: {consent}. Completion code: {code}."
-    if (exported := exported_key(out)) not in (None, snapshot.key):
+    if (exported := read_contents(out).key) not in ("", snapshot.key):
         yield (
             f"NOTE: {out} now holds key {exported}, which is not hosted. To close the links above "
             f"and host it, start again with --switch-to {exported}."

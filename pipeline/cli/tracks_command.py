@@ -2,21 +2,22 @@
 
 import argparse
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.checking.dialogs import load_checked
-from pipeline.corpus.default_spec import default_spec
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
 from pipeline.corpus.splits import choose_test_dialogs
-from pipeline.discourse.analysis import analyse
+from pipeline.discourse.analysis import Analysis, Reference, analyse
 from pipeline.discourse.segmenter_training import learn_segmenter
-from pipeline.discourse.tracks import tracks_to_correct
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error, raise_errors
-from pipeline.formats.anvil import Annotation, write_anvil
+from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.formats.anvil_spec import write_spec
+from pipeline.formats.model import span_tracks
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
+from pipeline.loading.specs import default_spec
 
 SPEC_FILE = "corrections.xml"
 
@@ -60,3 +61,21 @@ def run(options: argparse.Namespace) -> int:
     print(f"Wrote {len(dialogs) - kept:,} files to {dest}; {kept:,} were there, and are unchanged.")
     print(f"Correct a file's units, roles and subjects, then copy it into {corpus}.")
     return 0
+
+
+def tracks_to_correct(analysis: Analysis) -> Iterator[Track]:
+    for speaker, said in analysis.dialog.words.items():
+        timed = ((word.span.start, word.span.end, {"token": word.text}) for word in said)
+        words = Track.primary(f"{speaker}.words", timed)
+        own = (r for r in analysis.references if r.mention.speaker == speaker)
+        mentions = {(r.mention.first, r.mention.last): _labels(r) for r in own}
+        units = [(unit.first, unit.last) for unit in analysis.units if unit.speaker == speaker]
+        yield words
+        yield from span_tracks(f"{speaker}.mentions", words, mentions)
+        yield from span_tracks(f"{speaker}.units", words, {edges: {} for edges in units})
+
+
+def _labels(reference: Reference) -> dict[str, str]:
+    labels = {"referent": reference.mention.referent, "role": str(reference.role)}
+    labels["subject"] = "true" if reference.subject else ""
+    return {name: value for name, value in labels.items() if value}

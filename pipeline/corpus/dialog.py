@@ -1,12 +1,17 @@
 """A dialog as annotated, whatever files it came from."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import pairwise
 
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.scene import Scene
 from pipeline.span import Span
+
+# A pause of this many seconds parts two typed messages, or two turns of one speaker.
+MESSAGE_GAP = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +63,19 @@ class Unit:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """Words that one speaker says in one go. `first` is the index of the first among all theirs."""
+
+    speaker: str
+    first: int
+    words: tuple[Word, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+@dataclass(frozen=True)
 class Dialog:
     """Each speaker's words are in time order; mentions and units by start, the longer first.
 
@@ -78,8 +96,68 @@ class Dialog:
     def text_of(self, part: Mention | Unit) -> str:
         return " ".join(word.text for word in self.words_of(part))
 
+    @property
+    def turns(self) -> list[Turn]:
+        """As a transcript shows them: by their start, and each kept whole where they overlap.
 
-MESSAGE_GAP = 0.5
+        A turn ends at a pause, or at a shorter one in which someone else says a whole word.
+        """
+        turns = (turn for speaker in sorted(self.words) for turn in self._turns_of(speaker))
+        return sorted(turns, key=lambda turn: turn.words[0].span.start)
+
+    def _turns_of(self, speaker: str) -> Iterator[Turn]:
+        own = self.words[speaker]
+        others = sorted(
+            w.span for name, said in self.words.items() if name != speaker for w in said
+        )
+
+        def ends_turn(pause: Span) -> bool:
+            at = bisect_left(others, pause.widened.start, key=lambda span: span.start)
+            return pause.lasts(MESSAGE_GAP) or (at < len(others) and pause.contains(others[at]))
+
+        pauses = (before.span.gap_to(after.span) for before, after in pairwise(own))
+        cuts = [index for index, pause in enumerate(pauses, 1) if ends_turn(pause)]
+        for first, stop in pairwise([0, *cuts, len(own)] if own else []):
+            yield Turn(speaker, first, own[first:stop])
+
+
+def words_as_heard(dialog: Dialog) -> list[tuple[str, int, Word]]:
+    """Speaker, index and word, in the order in which the words end."""
+    timed = []
+    for speaker, words in dialog.words.items():
+        end = float("-inf")
+        for index, word in enumerate(words):
+            end = max(end, word.span.end)  # keeps a speaker's order where words overlap
+            timed.append((end, speaker, index, word))
+    return [entry[1:] for entry in sorted(timed, key=lambda entry: entry[:3])]
+
+
+class Hearing:
+    """A dialog's turns as they stand at some word. `Dialog.turns` would draw on later words."""
+
+    def __init__(self, dialog: Dialog) -> None:
+        self._heard, self._typed = words_as_heard(dialog), dialog.typed
+        self._places = {(speaker, index): at for at, (speaker, index, _) in enumerate(self._heard)}
+
+    def turns_before(self, speaker: str, index: int, most_words: int) -> tuple[Turn, ...]:
+        """The last turn is `speaker`'s, so far. It is empty if their word `index` opens it."""
+        heard, stop = self._heard, self._places[speaker, index]
+        coming = heard[stop]
+        # Others' words during that word must not count, or the reach would tell its length.
+        while stop and heard[stop - 1][0] != speaker:
+            if heard[stop - 1][2].span.ended_by(coming[2].span.start):
+                break
+            stop -= 1
+        runs: list[tuple[str, int, list[Word]]] = []
+        for who, first, word in (*heard[max(0, stop - most_words) : stop], coming):
+            if not runs or runs[-1][0] != who or self._opens_message(runs[-1][2][-1], word):
+                runs.append((who, first, []))
+            runs[-1][2].append(word)
+        runs[-1][2].pop()
+        return tuple(Turn(who, first, tuple(words)) for who, first, words in runs)
+
+    def _opens_message(self, before: Word, word: Word) -> bool:
+        return self._typed and before.span.gap_to(word.span).lasts(MESSAGE_GAP)
 
 
 @dataclass(frozen=True)

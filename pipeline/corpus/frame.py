@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# Stands for the frame of words that fit none.
+NO_FRAME = "no frame"
+
 
 class Det(StrEnum):
     THE = "the"
@@ -60,3 +63,10 @@ class Frame:
 
     def __str__(self) -> str:
         return f"{self.det}/{self.head}/{self.mod}"
+
+
+def slot_of(written: str, slot: str) -> str:
+    """The `det`, `head` or `mod` of a written frame, or the whole `frame`."""
+    if slot == "frame" or written == NO_FRAME:
+        return written
+    return written.split("/")[("det", "head", "mod").index(slot)]

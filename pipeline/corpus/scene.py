@@ -3,8 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from pipeline.span import TOLERANCE
+from pipeline.span import at_or_before
+
+# Trackers sample so often that the tolerance of words' times would let a later pose in.
+_POSE_DRIFT = 0.0001
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +49,8 @@ class SceneObject:
     extra: Mapping[str, str] = field(default_factory=dict)
 
     def exists_at(self, time: float) -> bool:
-        begun = self.since is None or self.since <= time + TOLERANCE
-        return begun and (self.until is None or time + TOLERANCE < self.until)
+        begun = self.since is None or at_or_before(self.since, time)
+        return begun and (self.until is None or not at_or_before(self.until, time))
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,35 @@ class Scene:
     walls: tuple[Wall, ...] = ()
     poses: tuple[Pose, ...] = ()
 
+    def count_poses(self, time: float) -> int:
+        """How many samples were taken at or before `time`."""
+        return bisect_right(self.poses, time + _POSE_DRIFT, key=lambda pose: pose.time)
+
     def pose_at(self, time: float) -> Pose | None:
-        """The last sample at or before `time`."""
-        index = bisect_right(self.poses, time + TOLERANCE / 10, key=lambda pose: pose.time)
-        return self.poses[index - 1] if index else None
+        count = self.count_poses(time)
+        return self.poses[count - 1] if count else None
 
     def objects_at(self, time: float, speaker: str) -> dict[str, SceneObject]:
         """What `speaker` has before them, by ID. Their own row wins over a shared one."""
         present = [row for row in self.objects if row.exists_at(time)]
         shared = {row.id: row for row in present if not row.speaker}
         return shared | {row.id: row for row in present if row.speaker == speaker}
+
+    def describe(self, referent: str, speaker: str, time: float) -> SceneObject | None:
+        """The referent's row now or, if it is not there now, its nearest row in the past."""
+        rows = [row for row in self.rows_of(referent) if row.speaker in ("", speaker)]
+        rows = rows or self.rows_of(referent)
+        begun = [row for row in rows if row.since is None or row.since <= time] or rows[:1]
+        return max(
+            begun, key=lambda r: (r.exists_at(time), bool(r.speaker), r.since or 0), default=None
+        )
+
+    def rows_of(self, referent: str) -> list[SceneObject]:
+        return self._rows.get(referent, [])
+
+    @cached_property
+    def _rows(self) -> dict[str, list[SceneObject]]:
+        rows: dict[str, list[SceneObject]] = {}
+        for row in self.objects:
+            rows.setdefault(row.id, []).append(row)
+        return rows

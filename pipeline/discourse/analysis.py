@@ -2,18 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from pipeline.corpus.dialog import Dialog, Mention, Origin, Unit
+from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Origin, Unit
 from pipeline.corpus.frame import Role
 from pipeline.corpus.settings import Settings
-from pipeline.discourse.centering import Center, pronominalized
+from pipeline.discourse.disfluency import restart_length
 from pipeline.discourse.phrases import Phrase, annotated_frame, known_nouns, read_phrase
 from pipeline.discourse.roles import REACH, role_in_unit
 from pipeline.discourse.segmenter import Segmenter
 from pipeline.discourse.units import annotated_starts, complete_units, rule_cuts
 from pipeline.discourse.vocabulary import Token, Vocabulary
 
+_RANK = {role: rank for rank, role in enumerate(Role)}
+# A false start longer ago than this, in seconds, no longer belongs to the phrase.
+RESTART_PAUSE = 3.0
 _SPEAKERS = "refers to the speakers"
 
 
@@ -21,16 +26,19 @@ _SPEAKERS = "refers to the speakers"
 class Reference:
     """A mention as analysed. `left_out` is why it is no target, or empty for a target.
 
-    `role` and `subject` may rest on the whole unit, so they must never feed a feature.
+    `begins` is a target's first word, or that of its false start, which is as good as its own.
+    `is_center` says that its referent is its unit's backward-looking center. Like `role` and
+    `subject`, that may rest on the whole unit, and so must never feed a feature.
     """
 
     item: str
     mention: Mention
     phrase: Phrase
     left_out: str
-    role: Role
-    subject: bool
-    centering_pronoun: bool = False
+    begins: int
+    role: Role = Role.ADJUNCT
+    subject: bool = False
+    is_center: bool = False
 
     @property
     def is_history(self) -> bool:
@@ -43,6 +51,21 @@ class Analysis:
     dialog: Dialog
     units: tuple[Unit, ...]
     references: tuple[Reference, ...]
+
+
+def references_in(
+    dialog: Dialog, settings: Settings, vocabulary: Vocabulary
+) -> Iterator[Reference]:
+    """With all that their words show. Roles and centers need units, and are left to `analyse`."""
+    nouns = known_nouns(dialog.scene.objects, settings.lexicon)
+    ends = {(m.speaker, m.last) for m in dialog.mentions if not m.exclude}
+    for item, mention in zip(_item_ids(dialog), dialog.mentions, strict=True):
+        phrase = read_phrase((word.text for word in dialog.words_of(mention)), vocabulary, nouns)
+        frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
+        phrase = replace(phrase, frame=frame)
+        left_out = _why_no_target(mention, phrase, dialog, settings)
+        begins = mention.first if left_out else _beginning(mention, dialog, ends, vocabulary)
+        yield Reference(item, mention, phrase, left_out, begins)
 
 
 def analyse(
@@ -62,23 +85,19 @@ def analyse(
     unit_of = {
         (unit.speaker, index): unit for unit in units for index in range(unit.first, unit.last + 1)
     }
-    nouns = known_nouns(dialog.scene.objects, settings.lexicon)
     references = []
-    for item, mention in zip(_item_ids(dialog), dialog.mentions, strict=True):
-        phrase = read_phrase((word.text for word in dialog.words_of(mention)), vocabulary, nouns)
-        frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
-        phrase = replace(phrase, frame=frame)
-        unit = unit_of[mention.speaker, mention.first]
-        role, subject = _role(mention, phrase, unit, tokens[mention.speaker], vocabulary)
-        left_out = _why_no_target(mention, phrase, dialog, settings)
-        references.append(Reference(item, mention, phrase, left_out, role, subject))
+    for found in references_in(dialog, settings, vocabulary):
+        said = found.mention
+        unit = unit_of[said.speaker, said.first]
+        role, subject = _role(said, found.phrase, unit, tokens[said.speaker], vocabulary)
+        references.append(replace(found, role=role, subject=subject))
     held: defaultdict[Unit, list[Reference]] = defaultdict(list)
     for reference in references:
         if reference.is_history:
             held[unit_of[reference.mention.speaker, reference.mention.first]].append(reference)
     sequence = [held[unit] for unit in units if held[unit] or _says_more(unit, tokens, vocabulary)]
-    pronouns = set(_centering_pronouns(sequence))
-    decided = (replace(r, centering_pronoun=True) if r.item in pronouns else r for r in references)
+    centers = set(_backward_centers(sequence))
+    decided = (replace(r, is_center=True) if r.item in centers else r for r in references)
     return Analysis(dialog, units, tuple(decided))
 
 
@@ -89,6 +108,25 @@ def _item_ids(dialog: Dialog) -> Iterator[str]:
         name = f"{dialog.name}_{round(mention.span.start * 1000):07d}_{mention.referent}"
         seen[name] += 1
         yield name if seen[name] == 1 else f"{name}~{seen[name]}"
+
+
+def _beginning(
+    mention: Mention,
+    dialog: Dialog,
+    mention_ends: AbstractSet[tuple[str, int]],
+    vocabulary: Vocabulary,
+) -> int:
+    words = dialog.words[mention.speaker]
+    earliest, pause = mention.first, MESSAGE_GAP if dialog.typed else RESTART_PAUSE
+    while (
+        earliest > max(0, mention.first - REACH)
+        and (mention.speaker, earliest - 1) not in mention_ends
+        and words[earliest - 1].span.gap_to(words[earliest].span).duration < pause
+    ):
+        earliest -= 1
+    before = [vocabulary.token(word.text) for word in words[earliest : mention.first]]
+    phrase = [vocabulary.token(word.text) for word in dialog.words_of(mention)]
+    return mention.first - restart_length(before, phrase)
 
 
 def _role(
@@ -123,7 +161,13 @@ def _says_more(unit: Unit, tokens: Mapping[str, Sequence[Token]], vocabulary: Vo
     return not all(vocabulary.is_backchannel(token) for token in words)
 
 
-def _centering_pronouns(units: Sequence[Sequence[Reference]]) -> Iterator[str]:
-    centers = ([Center(r.mention.referent, r.role, r.subject) for r in unit] for unit in units)
-    for unit, decisions in zip(units, pronominalized(centers), strict=True):
-        yield from (r.item for r, is_pronoun in zip(unit, decisions, strict=True) if is_pronoun)
+def _backward_centers(units: Sequence[Sequence[Reference]]) -> Iterator[str]:
+    """The items that mention a unit's Cb: the prior unit's highest-ranked referent that it repeats.
+
+    Equal ranks go by order of mention.
+    """
+    for prior, unit in pairwise(units):
+        repeated = {reference.mention.referent for reference in unit}
+        ranked = (r.mention.referent for r in sorted(prior, key=lambda r: _RANK[r.role]))
+        center = next((referent for referent in ranked if referent in repeated), None)
+        yield from (reference.item for reference in unit if reference.mention.referent == center)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Kind, Token
+from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Token, WordClass
 
 LONGEST_RESTART = 4
 
@@ -13,7 +13,7 @@ def fluent(tokens: Sequence[Token]) -> list[Token]:
     stumbled = False
     for token in tokens:
         if token.kind in UNSPOKEN:
-            stumbled = stumbled or token.kind is Kind.DISFLUENCY
+            stumbled = stumbled or token.kind is WordClass.DISFLUENCY
             continue
         if _starts_over(kept, token, stumbled):
             kept.clear()
@@ -35,7 +35,7 @@ def restart_length(before: Sequence[Token], phrase: Sequence[Token]) -> int:
     start = cursor = len(before)
     while True:
         resumed = cursor
-        while cursor and before[cursor - 1].kind is Kind.DISFLUENCY:
+        while cursor and before[cursor - 1].kind is WordClass.DISFLUENCY:
             cursor -= 1
             if before[cursor].text.endswith("-"):
                 start = cursor
@@ -55,10 +55,12 @@ def _starts_over(kept: Sequence[Token], token: Token, stumbled: bool) -> bool:
     if not kept or kept[0].kind not in DETERMINERS or token.kind not in DETERMINERS:
         return False
     if len(kept) == 1:
-        return token.kind is Kind.ARTICLE or kept[0].kind is Kind.ARTICLE or stumbled
-    if token.kind is Kind.DEMONSTRATIVE:  # "the door uh that you opened" goes on
-        return stumbled and all(word.kind is Kind.ADJECTIVE for word in kept[1:])
-    return stumbled and all(word.kind in (Kind.ADJECTIVE, Kind.OTHER) for word in kept[1:])
+        return token.kind is WordClass.ARTICLE or kept[0].kind is WordClass.ARTICLE or stumbled
+    if token.kind is WordClass.DEMONSTRATIVE:  # "the door uh that you opened" goes on
+        return stumbled and all(word.kind is WordClass.ADJECTIVE for word in kept[1:])
+    return stumbled and all(
+        word.kind in (WordClass.ADJECTIVE, WordClass.OTHER) for word in kept[1:]
+    )
 
 
 def _is_false_start(attempt: Sequence[Token], opening: Sequence[str], stumbled: bool) -> bool:
@@ -66,8 +68,8 @@ def _is_false_start(attempt: Sequence[Token], opening: Sequence[str], stumbled: 
         return False
     if _hosts(attempt) == opening[: len(attempt)]:
         return True
-    if len(attempt) == 1 and attempt[0].kind is Kind.ARTICLE:
+    if len(attempt) == 1 and attempt[0].kind is WordClass.ARTICLE:
         return True
     # This also takes the "the left" of "on the left uh the door": blanking too much leaks nothing.
-    only_adjectives = all(token.kind is Kind.ADJECTIVE for token in attempt[1:])
+    only_adjectives = all(token.kind is WordClass.ADJECTIVE for token in attempt[1:])
     return stumbled and attempt[0].kind in DETERMINERS and not attempt[0].clitic and only_adjectives

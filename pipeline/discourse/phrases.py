@@ -8,15 +8,22 @@ from pipeline.corpus.frame import Det, Frame, Head, Mod
 from pipeline.corpus.lexicon import Lexicon, Words
 from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.disfluency import fluent
-from pipeline.discourse.vocabulary import DETERMINERS, PREDICATES, Kind, Token, Vocabulary
+from pipeline.discourse.vocabulary import DETERMINERS, PREDICATES, Token, Vocabulary, WordClass
 
 _OPENS_POSTMODIFIER = frozenset(
-    {Kind.PREPOSITION, Kind.RELATIVE, Kind.SPEAKER, Kind.EXISTENTIAL, Kind.COPULA, *DETERMINERS}
+    {
+        WordClass.PREPOSITION,
+        WordClass.RELATIVE,
+        WordClass.SPEAKER,
+        WordClass.EXISTENTIAL,
+        WordClass.COPULA,
+        *DETERMINERS,
+    }
 )
 _OPENS_NO_PHRASE = (
     _OPENS_POSTMODIFIER
     | PREDICATES
-    | {Kind.PRONOUN, Kind.POSSESSIVE, Kind.CONJUNCTION, Kind.ACKNOWLEDGEMENT}
+    | {WordClass.PRONOUN, WordClass.POSSESSIVE, WordClass.CONJUNCTION, WordClass.ACKNOWLEDGEMENT}
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.corpus.frame import Role
-from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Kind, Token, Vocabulary
+from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Token, Vocabulary, WordClass
 
 # How many words on either side of a mention are worth passing in.
 REACH = 12
@@ -11,15 +11,15 @@ REACH = 12
 
 def expected_role(before: Sequence[Token], vocabulary: Vocabulary) -> Role:
     """The role that the unit's earlier words leave open. AGENT stands for the subject."""
-    words = [token for token in before if token.kind is not Kind.DISFLUENCY]
+    words = [token for token in before if token.kind is not WordClass.DISFLUENCY]
     if not words:
         return Role.AGENT
     last, earlier = words[-1], words[-2] if len(words) > 1 else None
-    if last.kind is Kind.PREPOSITION:
+    if last.kind is WordClass.PREPOSITION:
         return Role.COMP if earlier and earlier.is_predicate else Role.ADJUNCT
-    if last.kind is Kind.VERB:
+    if last.kind is WordClass.VERB:
         return Role.PATIENT
-    if last.kind in (Kind.COPULA, Kind.AUXILIARY):
+    if last.kind in (WordClass.COPULA, WordClass.AUXILIARY):
         is_question = earlier is None or _opens_clause(earlier, vocabulary)
         return Role.AGENT if is_question else Role.COMP
     if _opens_clause(last, vocabulary) and not any(word.is_predicate for word in words):
@@ -35,9 +35,9 @@ def role_in_unit(
     if has_clitic:
         return Role.AGENT
     links = vocabulary.lexicon.verb_links
-    following = [t for t in after if t.kind is not Kind.DISFLUENCY and t.text not in links]
-    governed = bool(before) and before[-1].kind is Kind.PREPOSITION
-    if following and following[0].kind in (Kind.COPULA, Kind.AUXILIARY) and not governed:
+    following = [t for t in after if t.kind is not WordClass.DISFLUENCY and t.text not in links]
+    governed = bool(before) and before[-1].kind is WordClass.PREPOSITION
+    if following and following[0].kind in (WordClass.COPULA, WordClass.AUXILIARY) and not governed:
         return Role.AGENT
     if expected is not Role.AGENT:
         return expected
@@ -48,7 +48,7 @@ def role_in_unit(
 def _opens_clause(token: Token, vocabulary: Vocabulary) -> bool:
     return (
         token.kind in UNSPOKEN
-        or token.kind in (Kind.CONJUNCTION, Kind.RELATIVE)
+        or token.kind in (WordClass.CONJUNCTION, WordClass.RELATIVE)
         or token.text in vocabulary.lexicon.discourse_markers
         or (vocabulary.is_backchannel(token) and token.kind not in DETERMINERS)
     )

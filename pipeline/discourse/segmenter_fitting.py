@@ -11,13 +11,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from pipeline.discourse.boundary_cues import Cues, in_context
-from pipeline.discourse.segmenter import THRESHOLD, Segmenter
-from pipeline.score_trees import Floats, score_trees
+from pipeline.boosted_trees import Floats, score_trees
+from pipeline.discourse.segmenter import THRESHOLD, Cues, Segmenter, in_context
 
 
 @dataclass(frozen=True)
-class Stream:
+class SpeakerCues:
     """One speaker in one dialog. `starts` is None for a word that is not asked about."""
 
     cues: Cues
@@ -25,7 +24,7 @@ class Stream:
     fold: int
 
 
-def fit_segmenter(streams: Sequence[Stream]) -> tuple[Segmenter, list[bool]]:
+def fit_segmenter(streams: Sequence[SpeakerCues]) -> tuple[Segmenter, list[bool]]:
     """The segmenter, and the answer for each word asked about while its fold was held out."""
     vectorizer = CountVectorizer(analyzer=list, min_df=2)
     labels = vectorizer.fit_transform(row for stream in streams for row in stream.cues.labels)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import fold_numbers, group_names
-from pipeline.discourse.boundary_cues import boundary_cues
-from pipeline.discourse.segmenter import Segmenter
+from pipeline.discourse.segmenter import Segmenter, boundary_cues
 from pipeline.discourse.units import Cuts, annotated_starts, rule_cuts
 from pipeline.discourse.vocabulary import Vocabulary
 
@@ -65,10 +64,10 @@ def learn_segmenter(
     segmenter = learned = learned_on_test = None
     if len(set(groups)) >= FEWEST_GROUPS and sum(truth) >= FEWEST_BOUNDARIES:
         # Most corpora have no annotated units, and need not wait for scikit-learn to load.
-        from pipeline.discourse.segmenter_fitting import Stream, fit_segmenter
+        from pipeline.discourse.segmenter_fitting import SpeakerCues, fit_segmenter
 
         streams = [
-            Stream(boundary_cues(dialog, speaker, vocabulary), starts, fold)
+            SpeakerCues(boundary_cues(dialog, speaker, vocabulary), starts, fold)
             for dialog, fold in zip(training, fold_numbers(groups, FOLDS, seed=0), strict=True)
             for speaker, starts in _questions(dialog)
         ]

@@ -9,7 +9,7 @@ from pipeline.corpus.lexicon import Lexicon
 _PUNCTUATION = '.,;:!?…"“”„«»()[]{}*~_/\\<>=-–—'
 
 
-class Kind(StrEnum):
+class WordClass(StrEnum):
     PUNCTUATION = "punctuation"
     DISFLUENCY = "disfluency"
     ARTICLE = "article"
@@ -29,9 +29,9 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
-PREDICATES = frozenset({Kind.COPULA, Kind.AUXILIARY, Kind.VERB})
-DETERMINERS = frozenset({Kind.ARTICLE, Kind.DEMONSTRATIVE})
-UNSPOKEN = frozenset({Kind.PUNCTUATION, Kind.DISFLUENCY})
+PREDICATES = frozenset({WordClass.COPULA, WordClass.AUXILIARY, WordClass.VERB})
+DETERMINERS = frozenset({WordClass.ARTICLE, WordClass.DEMONSTRATIVE})
+UNSPOKEN = frozenset({WordClass.PUNCTUATION, WordClass.DISFLUENCY})
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Token:
     """A word in lower case, without the punctuation around it. "it's" has the clitic "'s"."""
 
     text: str
-    kind: Kind
+    kind: WordClass
     clitic: str = ""
     ends_sentence: bool = False
 
@@ -58,21 +58,21 @@ class Vocabulary:
         self.adjectives = frozenset(lexicon.adjectives + lexicon.quantifiers)
         # A word of several lists takes the first.
         lists = (
-            (Kind.DISFLUENCY, lexicon.fillers),
-            (Kind.ARTICLE, lexicon.definite + lexicon.indefinite),
-            (Kind.DEMONSTRATIVE, lexicon.demonstrative + lexicon.demonstrative_pronouns),
-            (Kind.SPEAKER, lexicon.speakers),
-            (Kind.PRONOUN, lexicon.personal_pronouns),
-            (Kind.POSSESSIVE, lexicon.possessives),
-            (Kind.EXISTENTIAL, lexicon.existentials),
-            (Kind.COPULA, lexicon.copulas),
-            (Kind.AUXILIARY, lexicon.auxiliaries),
-            (Kind.CONJUNCTION, lexicon.conjunctions),
-            (Kind.RELATIVE, lexicon.relatives),
-            (Kind.PREPOSITION, lexicon.prepositions),
-            (Kind.VERB, lexicon.verbs),
-            (Kind.ADJECTIVE, lexicon.adjectives),
-            (Kind.ACKNOWLEDGEMENT, lexicon.acknowledgements),
+            (WordClass.DISFLUENCY, lexicon.fillers),
+            (WordClass.ARTICLE, lexicon.definite + lexicon.indefinite),
+            (WordClass.DEMONSTRATIVE, lexicon.demonstrative + lexicon.demonstrative_pronouns),
+            (WordClass.SPEAKER, lexicon.speakers),
+            (WordClass.PRONOUN, lexicon.personal_pronouns),
+            (WordClass.POSSESSIVE, lexicon.possessives),
+            (WordClass.EXISTENTIAL, lexicon.existentials),
+            (WordClass.COPULA, lexicon.copulas),
+            (WordClass.AUXILIARY, lexicon.auxiliaries),
+            (WordClass.CONJUNCTION, lexicon.conjunctions),
+            (WordClass.RELATIVE, lexicon.relatives),
+            (WordClass.PREPOSITION, lexicon.prepositions),
+            (WordClass.VERB, lexicon.verbs),
+            (WordClass.ADJECTIVE, lexicon.adjectives),
+            (WordClass.ACKNOWLEDGEMENT, lexicon.acknowledgements),
         )
         self._kinds = {word: kind for kind, words in reversed(lists) for word in words}
         self._tokens: dict[str, Token] = {}
@@ -94,12 +94,12 @@ class Vocabulary:
         ends_sentence = plain.rstrip("\"”)'").endswith((".", "!", "?", "…"))
         text = plain.strip(_PUNCTUATION)
         if not any(character.isalnum() for character in text):
-            return Token(plain, Kind.PUNCTUATION, ends_sentence=ends_sentence)
+            return Token(plain, WordClass.PUNCTUATION, ends_sentence=ends_sentence)
         if plain.endswith("-"):
-            return Token(plain, Kind.DISFLUENCY)
+            return Token(plain, WordClass.DISFLUENCY)
         text = self.lexicon.contractions.get(text, text)
         if text in self._kinds:
             return Token(text, self._kinds[text], ends_sentence=ends_sentence)
         clitic = next((c for c in self.lexicon.clitics if text.endswith(c) and text != c), "")
-        kind = self._kinds.get(text.removesuffix(clitic), Kind.OTHER)
+        kind = self._kinds.get(text.removesuffix(clitic), WordClass.OTHER)
         return Token(text, kind, clitic, ends_sentence)

@@ -1,1 +1,1 @@
-"""Metrics, intervals and tests of significance."""
+"""Predictions and their metrics, on the test dialogs and in cross-validation."""

@@ -1,17 +1,44 @@
-"""The shape of metrics.json and analyses.json. Rates are fractions; None is "nothing to count"."""
+"""The systems' results: which can be asked for, their files, and a few lines for a run's end.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+Rates are fractions; None is "nothing to count".
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from pipeline.features.values import FAMILIES
+from pipeline.systems.lineup import ALWAYS_REPORTED, LEAD, Entrant, Lineup, Standing
 
 Interval = tuple[float, float]
+
+FORMAT = 1
 SIGNIFICANCE = 0.05
-NAMES = {
-    "trees": "the trees",
-    "boosting": "gradient boosting",
-    "own": "your system",
-    "centering": "centering",
-    "baseline": "the baseline",
+MEASURES = {"exact_match": "Exact match", "pronouns": "Pronoun or description"}
+
+# The slow analyses, and the variants of cross-validation that each takes.
+FOLDS = 5
+USUAL, SHUFFLED = "usual", "shuffled"
+WITHOUT = {f"without-{family}": features for family, features in FAMILIES.items()}
+SHARES = {"one-sixteenth": 1 / 16, "one-eighth": 1 / 8, "one-quarter": 1 / 4, "one-half": 1 / 2}
+ANALYSES = {
+    "cross-validation": (),
+    "ablation": tuple(WITHOUT),
+    "learning-curve": tuple(SHARES),
+    "shuffled": (SHUFFLED,),
 }
+
+
+def variants_for(analyses: Collection[str]) -> list[str]:
+    """Every analysis is measured against the usual cross-validation."""
+    extra = [variant for name in ANALYSES if name in analyses for variant in ANALYSES[name]]
+    return [USUAL, *extra] if analyses else []
+
+
+def trained_in(variant: str, lineup: Lineup) -> Lineup:
+    """A table has texts for the test dialogs alone, and the other variants vary only the lead."""
+    if variant != USUAL:
+        return {LEAD.name: LEAD}
+    return {n: e for n, e in lineup.items() if not e.is_table and e.standing != Standing.CONTROL}
 
 
 @dataclass(frozen=True)
@@ -37,17 +64,19 @@ class Difference:
 
 @dataclass(frozen=True)
 class Accuracies:
+    """By system, for those that this measure applies to."""
+
     n: int
     dialogs: int
-    trees: float | None = None
-    baseline: float | None = None
-    boosting: float | None = None
-    own: float | None = None
-    intervals: Mapping[str, Interval | None] = field(default_factory=dict)
-    differences: tuple[Difference, ...] = ()
+    rates: Mapping[str, float]
+    intervals: Mapping[str, Interval | None]
+    differences: tuple[Difference, ...]
 
-    def between(self, first: str, second: str) -> Difference | None:
-        return next((d for d in self.differences if (d.first, d.second) == (first, second)), None)
+    def published(self, systems: Collection[str]) -> dict[str, object]:
+        always = {name: self.rates.get(name) for name in ALWAYS_REPORTED}
+        tests = {"intervals": self.intervals, "differences": self.differences}
+        further = {name: self.rates.get(name) for name in systems}
+        return {"n": self.n, "dialogs": self.dialogs, **always, **tests, **further}
 
 
 @dataclass(frozen=True)
@@ -62,15 +91,6 @@ class PronounUse:
 
 
 @dataclass(frozen=True)
-class Pronouns(Accuracies):
-    """Pronoun or description, on anaphoric targets. The baseline is training's majority class."""
-
-    centering: float | None = None
-    human_pronouns: int = 0
-    use: Mapping[str, PronounUse] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class SlotScores:
     """`confusions` counts by the speaker's value, then the system's."""
 
@@ -81,24 +101,74 @@ class SlotScores:
 
 @dataclass(frozen=True)
 class Metrics:
-    """`slots` is by system, then by det, head, mod or the whole frame."""
+    """`pronouns`, `human_pronouns` and `use` are on anaphoric targets.
+
+    `slots` is by system, then by det, head, mod or the whole frame.
+    """
 
     simulated: bool
+    entrants: tuple[Entrant, ...]
     exact_match: Accuracies
-    pronouns: Pronouns
+    pronouns: Accuracies
+    human_pronouns: int
+    use: Mapping[str, PronounUse]
     slots: Mapping[str, Mapping[str, SlotScores]]
-    format: int = 1
+
+    @property
+    def lineup(self) -> Lineup:
+        return {entrant.name: entrant for entrant in self.entrants}
+
+    def accuracies(self, measure: str) -> Accuracies:
+        return self.pronouns if measure == "pronouns" else self.exact_match
+
+    def title(self, system: str, measure: str = "exact_match") -> str:
+        return self.lineup[system].title_in(measure)
+
+    def verdicts(self, measure: str) -> list[Difference]:
+        """The lead system against each baseline."""
+        return [test for test in self.accuracies(measure).differences if test.first == LEAD.name]
+
+    def published(self) -> dict[str, object]:
+        """metrics.json."""
+        use = {"human_pronouns": self.human_pronouns, "use": self.use}
+        return {
+            "simulated": self.simulated,
+            "exact_match": self.exact_match.published(self.slots),
+            "pronouns": self.pronouns.published(self.lineup) | use,
+            "slots": self.slots,
+            "format": FORMAT,
+        }
+
+    def headlines(self, heading: str) -> Iterator[str]:
+        yield f"{heading}{' (simulated)' * self.simulated}:"
+        clauses = []
+        for measure, title in MEASURES.items():
+            if (found := self.accuracies(measure)).n:
+                rates = (
+                    f"{self.title(name, measure).removeprefix('the ')} {rate:.1%}"
+                    for name, rate in found.rates.items()
+                )
+                yield f"  {title} (n={found.n:,}): {', '.join(rates)}"
+                test = self.verdicts(measure)[0]
+                rival = self.title(test.second, measure)
+                clauses.append(f"{test.verdict} {rival} ({p_value(test.p)})")
+        yield f"  {LEAD.title.capitalize()} are {' and '.join(clauses)}."
+        if 2 / 2**self.exact_match.dialogs >= SIGNIFICANCE:  # the smallest p that the test can give
+            yield "  So few dialogs cannot show a reliable difference; cross-validation uses all."
 
 
 @dataclass(frozen=True)
 class Variant:
-    """The trees' cross-validated exact match under one change, set against the usual trees."""
+    """The lead system's cross-validated exact match under one change, set against the usual."""
 
     name: str
     training_targets: int
-    trees: float
+    accuracy: float
     interval: Interval | None
     change: Difference
+
+    def published(self) -> dict[str, object]:
+        return {LEAD.name if name == "accuracy" else name: v for name, v in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -108,4 +178,18 @@ class Analyses:
     ablation: tuple[Variant, ...] = ()
     learning_curve: tuple[Variant, ...] = ()
     shuffled: Variant | None = None
-    format: int = 1
+
+    def published(self) -> dict[str, object]:
+        """analyses.json."""
+        return {
+            "folds": self.folds,
+            "cross_validation": self.cross_validation.published(),
+            "ablation": [variant.published() for variant in self.ablation],
+            "learning_curve": [variant.published() for variant in self.learning_curve],
+            "shuffled": self.shuffled and self.shuffled.published(),
+            "format": FORMAT,
+        }
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

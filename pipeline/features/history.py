@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.corpus.frame import Det, Frame, Head, Role
 from pipeline.features.values import Value
-from pipeline.span import TOLERANCE, Span
+from pipeline.span import Span, at_or_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class History:
                 "introduced_by": "self" if past[0].speaker == now.speaker else "other",
                 "previous_frame": _written(past[-1].frame) or "other",
                 "previous_role": str(past[-1].role),
-                "mentioned_in_turn": past[-1].span.start >= now.turn_start - TOLERANCE,
+                "mentioned_in_turn": at_or_after(past[-1].span.start, now.turn_start),
             }
         if len(past) > 1:
             values["second_previous_frame"] = _written(past[-2].frame) or "other"

@@ -1,13 +1,39 @@
-"""The referent as the listener sees it."""
+"""The referent as the listener sees it: angles and lines of sight."""
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pipeline.corpus.scene import Pose, Scene, SceneObject, Wall
-from pipeline.features.geometry import bearing, is_visible
 from pipeline.features.values import SPACE, Value
+
+# Doors and buttons lie on walls: one this close behind a wall is on it, not hidden by it.
+ON_WALL = 0.001
+
+
+def bearing(pose: Pose, x: float, y: float) -> float:
+    """Degrees off the line of sight, above -180 and up to 180, positive to the left."""
+    if (x, y) == (pose.x, pose.y):
+        return 0.0
+    turn = math.degrees(math.atan2(y - pose.y, x - pose.x)) - pose.heading
+    return round(180 - (180 - turn) % 360, 6)
+
+
+def is_visible(pose: Pose, x: float, y: float, walls: Sequence[Wall], field_of_view: float) -> bool:
+    if abs(bearing(pose, x, y)) > field_of_view / 2:
+        return False
+    dx, dy = x - pose.x, y - pose.y
+    distance = math.hypot(dx, dy)
+    for wall in walls:
+        wall_x, wall_y = wall.x2 - wall.x1, wall.y2 - wall.y1
+        cross = dx * wall_y - dy * wall_x
+        if cross:
+            start_x, start_y = wall.x1 - pose.x, wall.y1 - pose.y
+            along_sight = (start_x * wall_y - start_y * wall_x) / cross * distance
+            along_wall = (start_x * dy - start_y * dx) / cross
+            if 0 <= along_wall <= 1 and ON_WALL < along_sight < distance - ON_WALL:
+                return False
+    return True
 
 
 class Surroundings:
@@ -19,9 +45,6 @@ class Surroundings:
         self.scene = Scene(tuple(objects), tuple(walls))
         self._field_of_view = field_of_view
         self._poses: list[Pose] = []
-        self._rows: defaultdict[str, list[SceneObject]] = defaultdict(list)
-        for row in self.scene.objects:
-            self._rows[row.id].append(row)
         # By speaker and object: how many poses have been searched, and whether it was in sight.
         self._searched: dict[tuple[str, str], int] = {}
         self._seen: set[tuple[str, str]] = set()
@@ -33,18 +56,9 @@ class Surroundings:
     def move(self, pose: Pose) -> None:
         self._poses.append(pose)
 
-    def describe(self, referent: str, speaker: str, time: float) -> SceneObject | None:
-        """The referent's row now or, if it is not there now, its nearest row in the past."""
-        rows = [row for row in self._rows.get(referent, ()) if row.speaker in ("", speaker)]
-        rows = rows or self._rows.get(referent, [])
-        begun = [row for row in rows if row.since is None or row.since <= time] or rows[:1]
-        return max(
-            begun, key=lambda r: (r.exists_at(time), bool(r.speaker), r.since or 0), default=None
-        )
-
     def features(self, referent: str, speaker: str, time: float) -> dict[str, Value]:
         values: dict[str, Value] = dict.fromkeys(SPACE)
-        pose, known = self.pose, self.describe(referent, speaker, time)
+        pose, known = self.pose, self.scene.describe(referent, speaker, time)
         if pose is None or not self.scene.objects:
             return values
         present = self.scene.objects_at(time, speaker)
@@ -72,7 +86,7 @@ class Surroundings:
         key = (speaker, referent)
         if key in self._seen:
             return True
-        rows = [row for row in self._rows[referent] if row.speaker in ("", speaker)]
+        rows = [row for row in self.scene.rows_of(referent) if row.speaker in ("", speaker)]
         earlier = bisect_left(self._poses, time, key=lambda pose: pose.time)
         for index in range(self._searched.get(key, 0), earlier):
             pose = self._poses[index]

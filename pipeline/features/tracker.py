@@ -13,14 +13,15 @@ from pipeline.corpus.dialog import Word
 from pipeline.corpus.frame import Frame, Role
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import SceneObject, Wall
+from pipeline.corpus.settings import Settings
 from pipeline.discourse.roles import expected_role
-from pipeline.discourse.unit_rules import UnitCutter
-from pipeline.discourse.vocabulary import Kind, Vocabulary
+from pipeline.discourse.units import UnitCutter
+from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.features.history import History, Moment, PastMention
 from pipeline.features.space import Surroundings
 from pipeline.features.values import Value, feature_names, object_feature
 from pipeline.features.wording import lead_in, wording_features
-from pipeline.span import TOLERANCE, Span
+from pipeline.span import Span, count_by
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ class FeatureSettings:
     field_of_view: float = 100.0
     object_columns: tuple[str, ...] = ()
     lexicon: Lexicon = field(default_factory=Lexicon)
+
+    @classmethod
+    def of(cls, settings: Settings) -> "FeatureSettings":
+        scene, typed = settings.scene, settings.times == "nominal"
+        return cls(
+            typed, settings.units.pause, scene.field_of_view, scene.features, settings.lexicon
+        )
 
 
 class Tracker:
@@ -53,9 +61,9 @@ class Tracker:
     def hear(self, speaker: str, word: Word, starts_unit: bool | None = None) -> None:
         self._cutter.hear(speaker, word, starts_unit)
         kind = self._vocabulary.token(word.text).kind
-        if kind is not Kind.PUNCTUATION:
+        if kind is not WordClass.PUNCTUATION:
             insort(self._word_ends, word.span.end)
-        self._articles[speaker] += kind is Kind.ARTICLE
+        self._articles[speaker] += kind is WordClass.ARTICLE
 
     def words_within(self, speaker: str, span: Span) -> range:
         """The indices of the speaker's words whose midpoints lie in `span`."""
@@ -122,7 +130,7 @@ class Tracker:
         last = self._history.last(referent)
         if last is None:
             return {}
-        words_before = bisect_right(self._word_ends, last.span.end + TOLERANCE)
+        words_before = count_by(self._word_ends, last.span.end)
         seconds = round(max(time - last.span.end, 0.0), 3)
         return {
             "seconds_since": None if self._settings.typed else seconds,
@@ -131,7 +139,7 @@ class Tracker:
         }
 
     def _referent_features(self, referent: str, speaker: str, time: float) -> dict[str, Value]:
-        row = self.surroundings.describe(referent, speaker, time)
+        row = self.surroundings.scene.describe(referent, speaker, time)
         if row is None:
             return {}
         columns = self._settings.object_columns

@@ -52,6 +52,11 @@ WORDING = (
     "own_article_share",
 )
 REFERENT = ("category", "name_words", "speaker_role", "role", "subject")
+# Those that hold the corpus's own words, whatever these look like.
+VERBATIM = (
+    *("word_before", "second_word_before", "verb_before", "unit_opening", "turn_opening"),
+    *("category", "speaker_role"),
+)
 
 FAMILIES = {"history": HISTORY, "space": SPACE, "wording": WORDING}
 
@@ -80,4 +85,4 @@ def as_level(value: Value) -> str:
     """The value as a category; the unknown is a category of its own."""
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else str(value)
+    return "" if value is None or value != value else str(value)  # data frames have NaN for None

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 
 from pipeline.discourse.disfluency import restart_length
 from pipeline.discourse.roles import REACH, expected_role
-from pipeline.discourse.unit_rules import Speech
-from pipeline.discourse.vocabulary import Kind, Token, Vocabulary
+from pipeline.discourse.units import SpeechSoFar
+from pipeline.discourse.vocabulary import Token, Vocabulary, WordClass
 from pipeline.features.values import Value
 
 TURN_START = "<start>"
 
 
-def lead_in(speech: Speech, start: int, stop: int) -> list[Token]:
+def lead_in(speech: SpeechSoFar, start: int, stop: int) -> list[Token]:
     """The last few words of a stretch, without fillers and without a false start at its end.
 
     The "the uh" before "the door" is as good as the phrase's own first word.
     """
     tokens = speech.tokens[max(start, stop - REACH) : stop]
     tokens = tokens[: len(tokens) - restart_length(tokens, ())]
-    return [token for token in tokens if token.kind is not Kind.DISFLUENCY]
+    return [token for token in tokens if token.kind is not WordClass.DISFLUENCY]
 
 
 def wording_features(
-    speech: Speech, starts_turn: bool, starts_unit: bool, vocabulary: Vocabulary
+    speech: SpeechSoFar, starts_turn: bool, starts_unit: bool, vocabulary: Vocabulary
 ) -> dict[str, Value]:
     said = len(speech.tokens)
     turn_start = said if starts_turn else speech.turn_start

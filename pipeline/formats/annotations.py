@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 
 from pipeline.errors import input_error
-from pipeline.formats.anvil_reader import read_anvil
+from pipeline.formats.anvil.reader import read_anvil
 from pipeline.formats.ctm import read_ctm
-from pipeline.formats.eaf_reader import read_eaf
+from pipeline.formats.eaf import read_eaf
 from pipeline.formats.element_table import read_element_table
+from pipeline.formats.intervals import backward_intervals, overlapping_intervals
 from pipeline.formats.model import Annotation
 from pipeline.formats.textgrid import read_textgrid
 from pipeline.formats.tiers import from_tiers
-from pipeline.formats.timing import backward_intervals, overlapping_intervals
 from pipeline.formats.whisper import read_whisper
 
 _READERS: dict[str, Callable[[Path], Annotation]] = {

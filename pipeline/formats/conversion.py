@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace as changed
 
 from pipeline.errors import input_error
-from pipeline.formats.anvil_writer import write_anvil
-from pipeline.formats.eaf_writer import write_eaf
+from pipeline.formats.anvil.writer import write_anvil
+from pipeline.formats.eaf import write_eaf
 from pipeline.formats.element_table import write_element_table
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
 from pipeline.formats.textgrid import write_textgrid

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.errors import Problem, Severity, input_error, raise_errors
 from pipeline.formats.cells import parse_number
-from pipeline.formats.intervals import Interval, build_track, fill_times
+from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.text import read_text
 
@@ -15,7 +15,7 @@ _ALTERNATION = ("<ALT_BEGIN>", "<ALT>", "<ALT_END>")
 
 def read_ctm(path: Path) -> Annotation:
     """A track per channel; `<recording>.<channel>` if the file holds several recordings."""
-    channels: dict[tuple[str, str], list[Interval]] = defaultdict(list)
+    channels: dict[tuple[str, str], list[LabelledInterval]] = defaultdict(list)
     problems: list[Problem] = []
     alternations = []
     for line, text in enumerate(read_text(path).split("\n"), 1):
@@ -52,7 +52,7 @@ def read_ctm(path: Path) -> Annotation:
     return Annotation(tracks, problems=tuple(problems))
 
 
-def _interval(fields: list[str], line: int) -> Interval:
+def _interval(fields: list[str], line: int) -> LabelledInterval:
     start, duration = parse_number(fields[2]), parse_number(fields[3])
     end = None if start is None or duration is None else round(start + duration, 9)
     # A label may hold spaces: it runs up to the confidence.
@@ -61,4 +61,4 @@ def _interval(fields: list[str], line: int) -> Interval:
     score_at = next(scores, len(rest))
     attributes = {TOKEN: " ".join([fields[4], *rest[:score_at]])}
     attributes.update(zip(("confidence", "type", "speaker"), rest[score_at:], strict=False))
-    return Interval(start, end, attributes, line)
+    return LabelledInterval(start, end, attributes, line)

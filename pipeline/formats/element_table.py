@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from pipeline.errors import Problem, SiturefError, input_error, raise_errors
-from pipeline.formats.intervals import Interval, build_track, fill_times
+from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.tables import Row, Table, read_table, write_table
 
@@ -24,7 +24,7 @@ def read_element_table(path: Path) -> Annotation:
         raise input_error(path, "no column end", "Add a column end, or duration, in seconds.")
     key = next((name for name in ("track", "speaker") if name in table.columns), "")
     names = _attribute_names(table, key)
-    grouped: dict[str, list[Interval]] = defaultdict(list)
+    grouped: dict[str, list[LabelledInterval]] = defaultdict(list)
     problems: list[Problem] = []
     for row in table.rows:
         if key and not row.text(key):
@@ -36,7 +36,7 @@ def read_element_table(path: Path) -> Annotation:
         except SiturefError as error:
             problems += error.problems
             continue
-        grouped[row.text(key) or "words"].append(Interval(start, end, attributes, row.line))
+        grouped[row.text(key) or "words"].append(LabelledInterval(start, end, attributes, row.line))
     raise_errors(problems)
     for intervals in grouped.values():
         problems += fill_times(intervals, path)

@@ -1,23 +1,32 @@
-"""Turns an alignment's labelled intervals, unsorted or without times, into a track."""
+"""An alignment's labelled intervals: their order, missing and faulty times, and marks."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
 from pipeline.errors import Problem, Severity, input_error
 from pipeline.formats.model import TOKEN, Element, Track, TrackType
+from pipeline.span import Span, at_or_after
+
+# Marks without brackets count only in these spellings: "SP" and "Sil" may be said.
+_BARE_MARKS = frozenset({"sil", "sp", "spn", "SIL", "SPN", "NSN", "!SIL", "!sil"})
+# An unknown word was spoken all the same, and may be all that a mention covers.
+_UNKNOWN_WORDS = frozenset({"<unk>", "[unk]", "<oov>"})
+_BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|\+[A-Z]+\+")
+_VARIANT = re.compile(r"(?<=\S)\([0-9]{1,2}\)$")
 
 
 @dataclass(slots=True)
-class Interval:
+class LabelledInterval:
     start: float | None
     end: float | None
     attributes: Mapping[str, str]
     line: int = 0
 
 
-def build_track(name: str, intervals: Sequence[Interval]) -> Track:
+def build_track(name: str, intervals: Sequence[LabelledInterval]) -> Track:
     """A primary track in time order. Intervals that start together keep the file's order."""
     timed = sorted(intervals, key=lambda each: each.start or 0.0)
     elements = tuple(
@@ -28,7 +37,7 @@ def build_track(name: str, intervals: Sequence[Interval]) -> Track:
 
 
 def fill_times(
-    intervals: Sequence[Interval],
+    intervals: Sequence[LabelledInterval],
     path: Path,
     start: float | None = None,
     end: float | None = None,
@@ -70,3 +79,52 @@ def _spread(edges: list[float | None], first: int, stop: int) -> None:
     words = max(1, stop // 2 - (first - 1) // 2)
     for at in range(first, stop):
         edges[at] = round(low + (high - low) * (at // 2 - (first - 1) // 2) / words, 5)
+
+
+def backward_intervals(tracks: Iterable[Track], path: Path) -> list[Problem]:
+    return [
+        _warning(path, track, element, "ends before it starts", "Correct its times.")
+        for track in tracks
+        if track.type in (TrackType.PRIMARY, TrackType.SUBDIVISION)
+        for element in track.elements
+        if element.end < element.start
+    ]
+
+
+def overlapping_intervals(tracks: Iterable[Track], path: Path) -> list[Problem]:
+    problems = []
+    for track in tracks:
+        if track.type is not TrackType.PRIMARY:
+            continue
+        latest = None
+        for element in sorted(track.elements, key=lambda each: (each.start, each.end)):
+            if latest and not at_or_after(element.start, latest.end):
+                cause = f"overlaps {_describe(latest)}"
+                remedy = "Move the boundary, unless they are meant to overlap."
+                problems.append(_warning(path, track, element, cause, remedy))
+            if latest is None or element.end > latest.end:
+                latest = element
+    return problems
+
+
+def element_place(track: Track, element: Element) -> str:
+    spot = f"line {element.line}" if element.line else f"element {element.index}"
+    return f"{spot}, track {track.name!r}"
+
+
+def _describe(element: Element) -> str:
+    label = next(iter(element.attributes.values()), "")
+    return f"{repr(label[:40]) if label else 'the element'} at {Span(element.start, element.end)}"
+
+
+def _warning(path: Path, track: Track, element: Element, cause: str, remedy: str) -> Problem:
+    where = element_place(track, element)
+    return Problem(str(path), f"{_describe(element)} {cause}", remedy, where, Severity.WARNING)
+
+
+def clean_token(label: str) -> str | None:
+    """The word in `label`, on one line and without a suffix like `(2)`; None for a mark."""
+    word = _VARIANT.sub("", " ".join(label.split()))
+    if not word or word in _BARE_MARKS:
+        return None
+    return None if _BRACKETED.fullmatch(word) and word.lower() not in _UNKNOWN_WORDS else word

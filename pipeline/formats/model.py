@@ -1,6 +1,6 @@
 """Tracks of timed elements: what every annotation format is read into."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from types import MappingProxyType
@@ -159,3 +159,18 @@ def value_of(element: Element, attribute: str) -> str | None:
     text = element.attributes.get(attribute)
     links = [f"{track}[{index}]" for track, index in element.links.get(attribute, ())]
     return ", ".join([text, *links] if text else links) if links else text
+
+
+def span_tracks(
+    name: str, parent: Track, spans: Mapping[tuple[int, int], Mapping[str, str]]
+) -> Iterator[Track]:
+    """`spans` gives the attributes by first and last index."""
+    lanes: list[list[tuple[int, int]]] = []
+    for first, last in sorted(spans, key=lambda edges: (edges[0], -edges[1])):
+        lane = next((lane for lane in lanes if lane[-1][1] < first), None)
+        if lane is None:
+            lanes.append(lane := [])
+        lane.append((first, last))
+    for depth, lane in enumerate(lanes, 1):
+        rows = ((*edges, spans[edges]) for edges in lane)
+        yield Track.span(name if depth == 1 else f"{name}.{depth}", parent, rows)

@@ -10,10 +10,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.cells import guard, parse_number, unguard
 from pipeline.formats.text import read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_COLUMNS = 2000
 _SEPARATORS = ",;\t|"
@@ -207,6 +211,11 @@ def _find_header(
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     path.write_bytes((format_rows([columns]) + format_rows(rows)).encode("utf-8"))
+
+
+def write_frame(path: Path, frame: "pd.DataFrame") -> None:
+    """pandas' own writer would leave formulas unguarded."""
+    write_table(path, list(frame.columns), frame.itertuples(index=False, name=None))
 
 
 def format_rows(rows: Iterable[Sequence[object]]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.cells import format_seconds, parse_number
-from pipeline.formats.intervals import Interval, build_track
+from pipeline.formats.intervals import LabelledInterval, build_track
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
 from pipeline.formats.text import read_text
 
@@ -88,7 +88,7 @@ def _read_tier(values: _Values, name: str, has_points: bool) -> Track:
         end = start if has_points else values.number("an end time")
         label = values.string("a label").strip()
         if label or has_points:
-            intervals.append(Interval(start, end, {TOKEN: label} if label else {}, line))
+            intervals.append(LabelledInterval(start, end, {TOKEN: label} if label else {}, line))
     track = build_track(name, intervals)
     return Track(name, TrackType.POINT, track.elements) if has_points else track
 

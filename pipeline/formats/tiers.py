@@ -14,7 +14,6 @@ from dataclasses import replace
 from msgspec.structs import replace as changed
 
 from pipeline.formats.model import TOKEN, Element, Track, TrackType, value_of
-from pipeline.span import TOLERANCE
 
 # In a TextGrid, an interval without a label would be a gap.
 NO_LABEL = "(empty)"
@@ -60,7 +59,7 @@ def lanes(track: Track) -> list[list[Element]]:
 
 def _follows(element: Element, last: Element) -> bool:
     # So small an overlap is drift, and is no reason for another tier.
-    drift = TOLERANCE / 4
+    drift = 0.00025
     return (
         element.start > last.start and last.end - drift <= element.start and last.end < element.end
     )

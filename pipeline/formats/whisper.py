@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import Problem, Severity, input_error
-from pipeline.formats.intervals import Interval, build_track, fill_times
+from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.text import read_text
 
@@ -36,11 +36,11 @@ class _Transcript(msgspec.Struct):
 def read_whisper(path: Path) -> Annotation:
     """A track per speaker, or one called `words`."""
     problems: list[Problem] = []
-    spoken: list[tuple[str, Interval]] = []
+    spoken: list[tuple[str, LabelledInterval]] = []
     for segment in _segments(path):
         words = segment.words or [_Word(part) for part in str(segment.text or "").split()]
         intervals = [
-            Interval(_time(word.start), _time(word.end), {TOKEN: _label(word, path)})
+            LabelledInterval(_time(word.start), _time(word.end), {TOKEN: _label(word, path)})
             for word in words
         ]
         problems += fill_times(intervals, path, _time(segment.start), _time(segment.end))
@@ -50,7 +50,7 @@ def read_whisper(path: Path) -> Annotation:
     if 0 < unassigned < len(spoken):
         cause = f"{unassigned} words have no speaker, and go to whoever spoke before"
         problems.append(Problem(str(path), cause, "Name their speaker.", "", Severity.WARNING))
-    by_speaker: dict[str, list[Interval]] = defaultdict(list)
+    by_speaker: dict[str, list[LabelledInterval]] = defaultdict(list)
     current = next((speaker for speaker, _ in spoken if speaker), "words")
     for speaker, interval in spoken:
         current = speaker or current

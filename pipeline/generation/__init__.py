@@ -1,1 +1,1 @@
-"""The models that choose a frame, and the words that realize it."""
+"""Words for a chosen frame, in the pipeline and in a live dialog."""

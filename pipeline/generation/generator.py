@@ -12,10 +12,9 @@ from pipeline.discourse.phrases import known_nouns, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
-from pipeline.generation.model import load_model
-from pipeline.generation.realization import realize
-from pipeline.generation.targets import material_for
+from pipeline.generation.realization import material_for, realize
 from pipeline.span import Span
+from pipeline.systems.cascade import load_model
 
 __all__ = ["Expression", "Generator", "SceneObject", "Wall"]
 
@@ -93,7 +92,8 @@ class Generator:
             speaker, referent, time, Role(role) if role else None, subject, starts_unit
         )
         frame, lexicon = self._model.trees.predict(features), self._vocabulary.lexicon
-        material = material_for(referent, speaker, time, self._surroundings, self._vocabulary)
+        scene, pose = self._surroundings.scene, self._surroundings.pose
+        material = material_for(referent, speaker, time, scene, pose, lexicon)
         text = realize(frame, material, lexicon)
         if text is None:  # no true modifier is known, so the noun must do
             text = realize(replace(frame, head=Head.NOUN, mod=Mod.ABSENT), material, lexicon)

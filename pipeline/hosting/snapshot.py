@@ -5,7 +5,6 @@ is ever replaced. A snapshot only lists them, and comes into force as one row of
 """
 
 import hashlib
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +12,12 @@ from typing import BinaryIO
 
 from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
-from pipeline.hosting.exported import read_export
+from pipeline.study.contents import CONTENTS, PAGE, Contents, read_contents
+from pipeline.study.keys import Key, load_keys
 
 _FOLDER = "hosted"
+STORE_MARKER = "<!-- situref:store -->"
+_EXPORT_AGAIN = "Run: luigi --module tasks ExportStimuli"
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def stored_file(study: Path, file: StoredFile) -> Path:
 
 
 def take_snapshot(out: Path, study: Path) -> Snapshot:
-    export = key, exported = read_export(out, study)
+    key, contents = check_export(out, study)
     # Bundles share their media by hard links, and a recording is read only once.
     copied: dict[tuple[int, int] | Path, StoredFile] = {}
 
@@ -58,18 +60,38 @@ def take_snapshot(out: Path, study: Path) -> Snapshot:
                 copied[identity] = _store(study, source, path.suffix.lower())
         return copied[identity]
 
-    bundles = {
-        judge: Bundle(
-            bundle.trials,
-            _store(study, io.BytesIO(bundle.page), ".html"),
-            {address: copy(path) for address, path in bundle.media.items()},
-        )
-        for judge, bundle in exported.items()
-    }
-    if read_export(out, study) != export:
+    bundles = {}
+    for judge in key.judges:
+        folder = out / "bundles" / judge
+        trials = tuple(trial.trial for trial in key.trials if trial.judge == judge)
+        media = {name: copy(folder / name) for name in contents.media[judge]}
+        bundles[judge] = Bundle(trials, copy(folder / PAGE), media)
+    if check_export(out, study) != (key, contents):
         cause = "the bundles changed while they were being copied"
         raise input_error(out, cause, "Let the pipeline finish, then start the server again.")
-    return Snapshot(key, bundles)
+    return Snapshot(key.id, bundles)
+
+
+def check_export(out: Path, study: Path) -> tuple[Key, Contents]:
+    """Raises unless the bundles in `out` are one whole export of a stored key."""
+    contents = read_contents(out)
+    if not contents.key:
+        remedy = f"{_EXPORT_AGAIN}, or give the folder of an export with --out."
+        raise input_error(out / CONTENTS, "there are no bundles to host", remedy)
+    key = next((key for key in load_keys(study) if key.id == contents.key), None)
+    if key is None:
+        cause = f"the bundles' key {contents.key} is not here, so their answers could not be scored"
+        raise input_error(study / "keys", cause, "Give the export's study folder with --study.")
+    for judge in key.judges:
+        bundle = out / "bundles" / judge
+        for path in (bundle / name for name in (PAGE, *contents.media.get(judge, ()))):
+            if not (path.is_file() and path.resolve().is_relative_to(bundle.resolve())):
+                cause = "the study needs this file, which is missing or lies outside its bundle"
+                raise input_error(path, cause, _EXPORT_AGAIN)
+        if hashlib.sha256((bundle / PAGE).read_bytes()).hexdigest() != contents.pages.get(judge):
+            cause = f"this is not {judge}'s page for key {key.id} as it was exported"
+            raise input_error(bundle / PAGE, cause, _EXPORT_AGAIN)
+    return key, contents
 
 
 def check_snapshot(study: Path, snapshot: Snapshot) -> None:

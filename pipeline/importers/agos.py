@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import input_error
-from pipeline.importers.imported import ImportedCorpus, ImportedDialog, Speech
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
 from pipeline.importers.sources import DOWNLOAD_AGAIN, find_file, json_lines
 
 _NOUNS = {
@@ -103,7 +103,7 @@ def _dialog(
     if len(users) > 2:
         raise input_error(log, f"the game {name} has more than two players", DOWNLOAD_AGAIN)
     speakers = dict(zip(users, "ab", strict=False))
-    dialog = ImportedDialog(name, {speaker: Speech() for speaker in "ab"})
+    dialog = ImportedDialog(name, {speaker: ImportedSpeaker() for speaker in "ab"})
     round_starts: dict[int, float] = {}
     for message in messages:
         round_starts.setdefault(message.round_number, dialog.end + 0.5)

@@ -1,17 +1,32 @@
-"""What every importer makes of its source, before it is written as a corpus folder."""
+"""What every importer makes of its source, and the ordinary corpus folder that this becomes."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import tomli_w
+
+from pipeline.corpus.settings import FORMAT, SETTINGS_FILE
+from pipeline.errors import input_error
+from pipeline.formats.anvil import Annotation, Track, write_anvil
+from pipeline.formats.anvil_spec import write_spec
+from pipeline.formats.model import span_tracks
+from pipeline.formats.tables import write_table
+from pipeline.importers.sources import DOWNLOAD_AGAIN
+from pipeline.loading.specs import SPEC_FILE, default_spec
 from pipeline.span import Span
 
 _WORD_SECONDS = 0.25
 _MESSAGE_GAP_SECONDS = 1.0
+_NO_OBJECT = "refers to no object"
+_SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 
 @dataclass
-class Speech:
+class ImportedSpeaker:
     """One speaker's part. Mentions and units are keyed by their first and last word."""
 
     words: list[tuple[Span, str]] = field(default_factory=list)
@@ -32,7 +47,7 @@ class ImportedDialog:
     """`objects` are the rows of its objects table, each with the same columns."""
 
     name: str
-    speakers: Mapping[str, Speech]
+    speakers: Mapping[str, ImportedSpeaker]
     objects: list[Mapping[str, object]] = field(default_factory=list)
 
     @property
@@ -58,3 +73,53 @@ class ImportedCorpus:
     dialogs: Sequence[ImportedDialog]
     notes: Counter[str]
     unit_attributes: tuple[str, ...] = ()
+
+
+def write_corpus_folder(corpus: ImportedCorpus, dest: Path) -> None:
+    """Adds to `dest`. If any of its files there differs, nothing at all is written."""
+    for dialog in corpus.dialogs:
+        if not _SAFE_NAME.fullmatch(dialog.name):
+            cause = f"the source names a dialog {dialog.name[:60]!r}, which cannot be a file's name"
+            raise input_error(dest, cause, DOWNLOAD_AGAIN)
+    if dest.exists() and not dest.is_dir():
+        raise input_error(dest, "this is a file", "Name a folder, which need not exist yet.")
+    dest.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=dest, prefix=".situref-") as folder:
+        _write_files(corpus, Path(folder))
+        drafts = {dest / draft.name: draft for draft in sorted(Path(folder).iterdir())}
+        present = {path for path in drafts if path.exists()}
+        if changed := sorted(p.name for p in present if p.read_bytes() != drafts[p].read_bytes()):
+            cause = f"{len(changed)} file(s) would be overwritten, such as {changed[0]}"
+            raise input_error(dest, cause, "Import into another folder; this one is unchanged.")
+        for path, draft in drafts.items():
+            if path not in present:
+                draft.rename(path)
+
+
+def _write_files(corpus: ImportedCorpus, folder: Path) -> None:
+    settings = tomli_w.dumps({"format": FORMAT, **corpus.settings})
+    (folder / SETTINGS_FILE).write_bytes(settings.encode("utf-8"))
+    names: set[str] = set()
+    for dialog in corpus.dialogs:
+        annotation = Annotation.of(_tracks(dialog), SPEC_FILE)
+        names.update(annotation.tracks)
+        write_anvil(annotation, folder / f"{dialog.name}.anvil")
+        if dialog.objects:
+            rows = (list(row.values()) for row in dialog.objects)
+            write_table(folder / f"{dialog.name}.objects.csv", list(dialog.objects[0]), rows)
+    spec = default_spec(corpus.dialogs[0].speakers, names, corpus.unit_attributes)
+    write_spec(spec, folder / SPEC_FILE)
+
+
+def _tracks(dialog: ImportedDialog) -> Iterator[Track]:
+    for speaker, speech in dialog.speakers.items():
+        timed = ((span.start, span.end, {"token": token}) for span, token in speech.words)
+        words = Track.primary(f"{speaker}.words", timed)
+        mentions = {
+            edges: {"referent": ",".join(referents)} if referents else {"exclude": _NO_OBJECT}
+            for edges, referents in speech.mentions.items()
+        }
+        if words.elements:
+            yield words
+        for kind, spans in (("mentions", mentions), ("units", speech.units)):
+            yield from span_tracks(f"{speaker}.{kind}", words, spans)

@@ -10,7 +10,7 @@ from pipeline.errors import input_error
 from pipeline.formats.cells import parse_number
 from pipeline.formats.safe_xml import Node, place, read_xml
 from pipeline.formats.tables import read_table
-from pipeline.importers.imported import ImportedCorpus, ImportedDialog, Speech
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
 from pipeline.importers.sources import DOWNLOAD_AGAIN, find_files
 from pipeline.span import Span
 
@@ -30,7 +30,9 @@ def read_maptask(source: Path) -> ImportedCorpus:
     dialogs: dict[str, ImportedDialog] = {}
     for path in paths:
         name, speaker = path.name.removesuffix(_WORD_FILES).rsplit(".", 1)
-        dialog = dialogs.setdefault(name, ImportedDialog(name, {"g": Speech(), "f": Speech()}))
+        dialog = dialogs.setdefault(
+            name, ImportedDialog(name, {"g": ImportedSpeaker(), "f": ImportedSpeaker()})
+        )
         if dialog.speakers[speaker].words:
             raise input_error(path, "this file is there twice", "Name the folder of one release.")
         moves = path.parent.parent / "moves" / f"{name}.{speaker}.moves.xml"
@@ -55,7 +57,7 @@ def read_maptask(source: Path) -> ImportedCorpus:
     return ImportedCorpus(settings | {"groups": groups}, list(dialogs.values()), notes, ("move",))
 
 
-def _read_speech(speech: Speech, path: Path, moves: Path, notes: Counter[str]) -> None:
+def _read_speech(speech: ImportedSpeaker, path: Path, moves: Path, notes: Counter[str]) -> None:
     # Moves may begin or end on a silence, so each ID maps to the words before it and up to it.
     words_around: dict[str, tuple[int, int]] = {}
     for node in read_xml(path, f"{_NITE}root").iterchildren("tu", "sil", "noi"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.errors import SiturefError, input_error
-from pipeline.importers.imported import ImportedCorpus, ImportedDialog, Speech
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
 from pipeline.importers.sources import DOWNLOAD_AGAIN, find_files, numbered_lines
 
 _FIELDS = ("input", "dialogue", "referents", "real_ids", "scenario_id", "agent", "chat_id")
@@ -96,7 +96,9 @@ def _turns(view: _View) -> Iterator[tuple[str, int, list[str]]]:
 
 
 def _merge(views: list[_View], notes: Counter[str]) -> ImportedDialog:
-    dialog = ImportedDialog(views[0].chat, {speaker: Speech() for speaker in _SPEAKERS.values()})
+    dialog = ImportedDialog(
+        views[0].chat, {speaker: ImportedSpeaker() for speaker in _SPEAKERS.values()}
+    )
     turns = list(_turns(views[0]))
     if list(_turns(views[-1])) != turns:
         raise views[-1].error("the two players' views of this chat have different words")

@@ -8,8 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from pipeline.media.audio_files import file_sound, open_audio
-from pipeline.media.riff import riff_chunks
+from pipeline.media.audio_files import file_sound, open_audio, riff_chunks
 from pipeline.media.sound import Block, Sound, as_floats, to_samples, unreadable
 from pipeline.media.video_files import open_video, video_sound
 from pipeline.span import Span

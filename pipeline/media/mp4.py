@@ -1,18 +1,23 @@
-"""The judges' video: the source's picture, the silenced sound, and nothing else."""
+"""The judges' video: the source's picture, the silenced sound, and nothing else.
 
-from collections.abc import Sequence
+The picture is copied if browsers and Anvil can play it, and else encoded as H.264.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from heapq import merge
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import av
 from av.container import OutputContainer
+from av.filter import Graph
+from av.video.frame import PictureType
 
-from pipeline.media.picture import Packets, copied, encoded, is_fit
-from pipeline.media.resampling import resampled_frames
 from pipeline.media.silence import silenced
-from pipeline.media.sound import Sound
-from pipeline.media.video_files import open_video, picture_stream
+from pipeline.media.sound import Sound, resampled_frames, unreadable
+from pipeline.media.video_files import decoding, open_video, origin, picture_stream
 from pipeline.span import Span
 
 # AAC smears sound over a window of 2,048 samples: 43 ms at this rate, but 128 ms at 16 kHz.
@@ -23,6 +28,17 @@ _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
 # The index goes first, so that playing can start before all has loaded; no encoder's name.
 _MP4 = {"movflags": "+faststart", "fflags": "+bitexact"}
+Packets: TypeAlias = "Iterator[av.Packet[Any]]"
+_TICK = Fraction(1, 90_000)
+_MOST_REORDERED = 16
+# The mark of closed captions, which ride inside the picture's own packets.
+_CAPTIONS = b"\xb5\x00\x31GA94"
+# Filters that turn a picture counter-clockwise, as its display matrix asks.
+_TURNS: dict[int, list[tuple[str, str | None]]] = {
+    90: [("transpose", "cclock")],
+    180: [("hflip", None), ("vflip", None)],
+    270: [("transpose", "clock")],
+}
 
 
 def write_mp4(
@@ -59,3 +75,131 @@ def _aac(sound: Sound, output: OutputContainer) -> Packets:
 
 def _decoding_time(packet: "av.Packet[Any]") -> float:
     return (packet.dts or 0) * float(packet.time_base or 0)
+
+
+def is_fit(path: Path, name: str) -> bool:
+    """Whether the picture is 8-bit 4:2:0 H.264 with sound timestamps and no captions."""
+    with open_video(path, name) as container:
+        stream = picture_stream(container)
+        if stream is None or stream.codec_context is None:
+            raise unreadable(name, "its picture is in an unknown encoding")
+        codec = stream.codec_context
+        if codec.name != "h264" or codec.pix_fmt not in ("yuv420p", "yuvj420p"):
+            return False
+        if container.format.name == "avi":  # It does not say when reordered frames are shown.
+            return False
+        latest = None
+        for packet in _dated(_demuxed(stream, name)):
+            if packet.pts is None or packet.dts is None or _CAPTIONS in bytes(packet):
+                return False
+            if packet.pts < packet.dts or (latest is not None and packet.dts <= latest):
+                return False
+            latest = packet.dts
+        return latest is not None
+
+
+def copied(source: av.VideoStream, output: OutputContainer, name: str) -> Packets:
+    """Adds a stream to `output` at once, and returns its packets."""
+    stream = output.add_stream_from_template(source)
+    stream.metadata.clear()
+    assert source.time_base
+    shift = round(_origin(source) / source.time_base)
+
+    def packets() -> Packets:
+        for packet in _dated(_demuxed(source, name)):
+            packet.pts, packet.dts = (packet.pts or 0) - shift, (packet.dts or 0) - shift
+            packet.stream = stream
+            yield packet
+
+    return packets()
+
+
+def encoded(source: av.VideoStream, output: OutputContainer, name: str) -> Packets:
+    """As `copied`. The picture comes out upright, with square pixels and even sides."""
+    frames = _decoded(source, name)
+    first = next(frames, None)
+    if first is None:
+        raise unreadable(name, "it holds no picture")
+    aspect = source.sample_aspect_ratio or 1
+    width, height = (max(2, round(side / 2) * 2) for side in (first.width * aspect, first.height))
+    turn = first.rotation % 360
+    graph = _filters(first, width, height, turn)
+    options = {"crf": "23", "preset": "veryfast", "a53cc": "0"}
+    stream = output.add_stream("libx264", source.guessed_rate or 25, options)
+    assert isinstance(stream, av.VideoStream)
+    stream.width, stream.height = (height, width) if turn in (90, 270) else (width, height)
+    stream.pix_fmt = "yuv420p"
+    stream.time_base = stream.codec_context.time_base = _TICK
+    # The encoder's output depends on its number of threads, so that may not follow the machine.
+    stream.codec_context.thread_type, stream.codec_context.thread_count = "FRAME", 4
+
+    def packets() -> Packets:
+        for frame in chain([first], frames):
+            graph.vpush(frame)
+            upright = graph.vpull()
+            upright.pict_type = PictureType.NONE
+            yield from stream.encode(upright)
+        yield from stream.encode(None)
+
+    return packets()
+
+
+def _origin(stream: av.VideoStream) -> Fraction:
+    assert isinstance(stream.container, av.container.InputContainer)
+    return origin(stream.container)
+
+
+def _demuxed(stream: av.VideoStream, name: str) -> Packets:
+    assert isinstance(stream.container, av.container.InputContainer)
+    with decoding(name):
+        for packet in stream.container.demux(stream):
+            if packet.is_corrupt:
+                raise unreadable(name, "its picture is cut short or damaged")
+            if packet.size:
+                yield packet
+
+
+def _dated(packets: Packets) -> Packets:
+    """Matroska gives no decoding time to the few packets that come before the first is shown."""
+    head = list(islice(packets, _MOST_REORDERED + 1))
+    for index in reversed(range(len(head) - 1)):
+        if head[index].dts is None and (following := head[index + 1].dts) is not None:
+            head[index].dts = following - (head[index].duration or 1)
+    return chain(head, packets)
+
+
+def _decoded(stream: av.VideoStream, name: str) -> Iterator[av.VideoFrame]:
+    """Frames with rising timestamps on the recording's clock."""
+    zero, step = _origin(stream), 1 / (stream.guessed_rate or Fraction(25))
+    tick = stream.time_base or _TICK
+    # An AVI has only the times of its packets, which are those of the frames in shown order.
+    by_packet = stream.container.format.name == "avi"
+    waiting: list[int | None] = []
+    time = -step
+    with decoding(name):
+        for packet in chain(_demuxed(stream, name), [None]):
+            if by_packet and packet is not None:
+                waiting.append(packet.dts)
+            for frame in stream.decode(packet):
+                stamp = waiting.pop(0) if waiting else frame.pts
+                due = time + step if stamp is None else stamp * tick - zero
+                if due >= time + _TICK:
+                    time = due
+                    frame.pts, frame.time_base = round(time / _TICK), _TICK
+                    yield frame
+
+
+def _filters(first: av.VideoFrame, width: int, height: int, turn: int) -> Graph:
+    graph = Graph()
+    source = graph.add_buffer(
+        width=first.width, height=first.height, format=first.format, time_base=_TICK
+    )
+    steps: list[tuple[str, str | None]] = [
+        ("scale", f"{width}:{height}:flags=bicubic+bitexact+accurate_rnd:out_range=tv"),
+        ("format", "yuv420p"),
+        *_TURNS.get(turn, []),
+        ("sidedata", "mode=delete"),
+        ("buffersink", None),
+    ]
+    graph.link_nodes(source, *(graph.add(*step) for step in steps)).configure()
+    return graph

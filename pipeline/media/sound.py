@@ -1,9 +1,11 @@
 """Sound as a stream of blocks, so that memory does not grow with a recording's length."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from typing import Any, Literal
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -51,3 +53,22 @@ def unreadable(name: str, reason: str) -> SiturefError:
         f"this recording cannot be read: {reason}",
         "Check that it plays to its end, and copy or export it again.",
     )
+
+
+def resampled_frames(
+    sound: Sound, rate: int, layout: Literal["mono", "stereo"], frame_size: int
+) -> Iterator[av.AudioFrame]:
+    """Frames of planar floats, all of `frame_size` but the last. Mono averages the channels."""
+    resampler = av.AudioResampler("fltp", layout, rate, frame_size)
+    position = 0
+    for block in sound.blocks:
+        planes = np.ascontiguousarray(as_floats(block).T)
+        if layout == "mono":
+            planes = planes.mean(axis=0, keepdims=True)
+        frame = av.AudioFrame.from_ndarray(planes, "fltp", layout)
+        frame.sample_rate, frame.time_base = sound.rate, Fraction(1, sound.rate)
+        frame.pts = position
+        position += len(block)
+        yield from resampler.resample(frame)
+    if position:
+        yield from resampler.resample(None)

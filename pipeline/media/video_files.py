@@ -10,7 +10,7 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 
-from pipeline.corpus.video import open_container
+from pipeline.formats.video import open_container
 from pipeline.media.sound import Block, Sound, to_samples, unreadable
 
 _BLOCK_FRAMES = 2**16

@@ -1,56 +1,48 @@
 """Tables of what the corpus holds, what was left out, and what was found automatically."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import pandas as pd
 
 from pipeline.errors import Problem
-from pipeline.evaluation.census import Census, total
-from pipeline.report.findings import Findings
-from pipeline.report.table import Cell, Number, Style, Table, share
+from pipeline.features.census import Census, total
+from pipeline.report.data import ReportData
+from pipeline.report.table import Cell, Number, ReportTable, Style, share
 
 _ORIGINS = {"annotated": "Annotated", "rules": "By rules", "learned": "By the learned segmenter"}
 
 
-def corpus_tables(findings: Findings) -> Iterator[Table]:
-    simulated, whole = findings.settings.simulated, total(findings.census.values())
-    parts = (findings.census["train"], findings.census["test"], whole)
-    split = ("Training", "Test", "All")
-    yield Table(
-        "corpus",
-        "The corpus and its split.",
-        ("Count of", *split),
-        list(zip(_SIZES, *map(_sizes, parts), strict=True)),
-        simulated,
+def corpus_tables(data: ReportData) -> Iterator[ReportTable]:
+    simulated, whole = data.settings.simulated, total(data.census.values())
+    parts = {"Training": data.census["train"], "Test": data.census["test"], "All": whole}
+    splits: tuple[tuple[str, str, str, Callable[[Census], Mapping[str, int]]], ...] = (
+        ("corpus", "The corpus and its split.", "Count of", _sizes),
+        ("left-out", "Mentions that are not predicted, by reason.", "Reason", lambda c: c.left_out),
+        ("frames", "Targets by the speaker's frame.", "Frame", lambda c: c.frames),
     )
-    yield Table(
-        "left-out",
-        "Mentions that are not predicted, by reason.",
-        ("Reason", *split),
-        _by_key([part.left_out for part in parts]),
-        simulated,
-    )
-    yield Table(
-        "frames",
-        "Targets by the speaker's frame.",
-        ("Frame", *split),
-        _by_key([part.frames for part in parts]),
-        simulated,
-    )
-    yield Table(
+    for name, caption, label, counts in splits:
+        cells = pd.DataFrame(
+            {part: counts(each) for part, each in parts.items()}, list(counts(whole))
+        )
+        yield ReportTable(
+            name, caption, cells.fillna(0).astype(int).reset_index(names=label), simulated
+        )
+    yield ReportTable.of(
         "origins",
         "Where utterance units and the roles of mentions come from.",
         ("Count of", *_ORIGINS.values(), "Share annotated"),
         [_origins("Utterance units", whole.units), _origins("Roles", whole.roles)],
         simulated,
     )
-    yield Table(
+    yield ReportTable.of(
         "boundaries",
         "Finding the annotated boundaries between one speaker's units.",
         ("Dialogs", "Segmenter", "Precision", "Recall", "F1"),
-        list(_boundary_rows(findings)),
+        _boundary_rows(data),
         simulated,
     )
-    selection = findings.selection
-    yield Table(
+    selection = data.selection
+    yield ReportTable.of(
         "selection",
         "Test targets in the current judging study.",
         ("Targets", "Count"),
@@ -60,25 +52,25 @@ def corpus_tables(findings: Findings) -> Iterator[Table]:
         ],
         simulated,
     )
-    yield problem_table("warnings", "Warnings of this run.", findings.warnings, simulated)
+    yield problem_table("warnings", "Warnings of this run.", data.warnings, simulated)
 
 
-def problem_table(name: str, caption: str, problems: Sequence[Problem], simulated: bool) -> Table:
+def problem_table(
+    name: str, caption: str, problems: Sequence[Problem], simulated: bool
+) -> ReportTable:
     rows = [(each.file, each.where, each.cause, each.remedy) for each in problems]
-    return Table(name, caption, ("File", "Where", "Cause", "Remedy"), rows, simulated)
+    return ReportTable.of(name, caption, ("File", "Where", "Cause", "Remedy"), rows, simulated)
 
 
-_SIZES = ("Dialogs", "Words", "Mentions", "Mentions left out", "Targets")
-
-
-def _sizes(census: Census) -> tuple[int, ...]:
+def _sizes(census: Census) -> dict[str, int]:
     left_out = sum(census.left_out.values())
-    return census.dialogs, census.words, census.targets + left_out, left_out, census.targets
-
-
-def _by_key(parts: Sequence[Mapping[str, int]]) -> list[list[Cell]]:
-    """The last part is the total, and so has every key."""
-    return [[key, *(part.get(key, 0) for part in parts)] for key in parts[-1]]
+    return {
+        "Dialogs": census.dialogs,
+        "Words": census.words,
+        "Mentions": census.targets + left_out,
+        "Mentions left out": left_out,
+        "Targets": census.targets,
+    }
 
 
 def _origins(label: str, counts: Mapping[str, int]) -> list[Cell]:
@@ -86,8 +78,8 @@ def _origins(label: str, counts: Mapping[str, int]) -> list[Cell]:
     return [label, *(counts.get(origin, 0) for origin in _ORIGINS), annotated]
 
 
-def _boundary_rows(findings: Findings) -> Iterator[list[Cell]]:
-    if not (scores := findings.boundaries):
+def _boundary_rows(data: ReportData) -> Iterator[list[Cell]]:
+    if not (scores := data.boundaries):
         return
     parts = {"Training": (scores.rules, scores.learned), "Test": scores.test or (None, None)}
     for part, pair in parts.items():

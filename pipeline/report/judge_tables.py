@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from pipeline.report import paper
-from pipeline.report.table import Cell, Estimate, Number, Style, Table
+from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
 from pipeline.scoring.results import (
-    Analysis,
+    Bounds,
     Comparison,
     Figures,
-    Interval,
     JudgeResults,
     KeyResults,
     Rate,
+    Scores,
 )
 
 _MEASURES = {
@@ -25,14 +25,14 @@ _MEASURES = {
 _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 
-def judge_tables(name: str, key: KeyResults) -> Iterator[Table]:
+def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
     after = " after exclusions" if key.before_exclusions else ""
     yield _main_table(f"judges-{name}", f"key {name}{after}", key.results, key.simulated)
     if everyone := key.before_exclusions:
         scope = f"key {name} before exclusions"
         yield _main_table(f"judges-{name}-everyone", scope, everyone, key.simulated)
     both = (key.results.with_identical, key.results.without_identical)
-    yield Table(
+    yield ReportTable.of(
         f"judges-{name}-counts",
         f"The choices in each comparison of key {name}{after}.",
         ("Comparison", "Pairs", "Trials", "First preferred", "Equal", "Second preferred"),
@@ -43,7 +43,7 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[Table]:
         ],
         key.simulated,
     )
-    yield Table(
+    yield ReportTable.of(
         f"judges-{name}-parts",
         f"System equal or preferred to human in parts of key {name}{after}, with 95% intervals.",
         ("Items", *_BOTH),
@@ -57,7 +57,7 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[Table]:
         ],
         key.simulated,
     )
-    yield Table(
+    yield ReportTable.of(
         f"judges-{name}-each",
         f"Each judge of key {name}. Side bias is a binomial test of option 1 against option 2.",
         (
@@ -67,7 +67,7 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[Table]:
         [_judge_row(judge) for judge in key.judges],
         key.simulated,
     )
-    yield Table(
+    yield ReportTable.of(
         f"judges-{name}-about",
         f"What the judges of key {name} said about themselves.",
         ("Judge", "Question", "Answer"),
@@ -88,15 +88,13 @@ def rate_estimate(rate: Rate) -> Estimate:
     return _estimate(rate.value, rate.interval)
 
 
-def _estimate(
-    value: float | None, interval: Interval | None, style: Style = Style.RATE
-) -> Estimate:
+def _estimate(value: float | None, interval: Bounds | None, style: Style = Style.RATE) -> Estimate:
     return Estimate(value, style, (interval.low, interval.high) if interval else None)
 
 
-def _main_table(name: str, scope: str, analysis: Analysis, simulated: bool) -> Table:
+def _main_table(name: str, scope: str, analysis: Scores, simulated: bool) -> ReportTable:
     measured = (_measured(analysis.with_identical), _measured(analysis.without_identical))
-    return Table(
+    return ReportTable.of(
         name,
         f"The judges' preferences and agreement for {scope}, with 95% intervals. "
         "For preferences n counts trials; for agreement, items that two judges answered.",

@@ -5,61 +5,59 @@ from pathlib import Path
 
 import jinja2
 
-from pipeline.evaluation import headlines
-from pipeline.evaluation.census import total
-from pipeline.evaluation.results import NAMES, SIGNIFICANCE
-from pipeline.generation.trees import SLOTS
-from pipeline.report import model_tables, paper, plots
-from pipeline.report.analysis_tables import absent_families, analysis_tables
-from pipeline.report.canvas import Plot
+from pipeline.evaluation.results import MEASURES, SIGNIFICANCE, p_value
+from pipeline.features.census import total
+from pipeline.report import paper, plots, system_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
+from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
-from pipeline.report.findings import Findings
 from pipeline.report.judge_tables import judge_tables, rate_estimate
-from pipeline.report.table import Estimate, Style, Table, cell_text
-from pipeline.report.table_files import write_table_files
-from pipeline.report.tree_drawing import LEVELS, tree_plot
+from pipeline.report.plots import Plot
+from pipeline.report.system_tables import absent_families, analysis_tables
+from pipeline.report.table import Estimate, ReportTable, Style, cell_text, write_table_files
+from pipeline.report.tree_drawing import LEVELS
+from pipeline.systems.cascade import SLOTS
+from pipeline.systems.lineup import LEAD, title_of
 
 
-def write_report(findings: Findings, folder: Path) -> None:
-    tables = {table.name: table for table in _tables(findings) if table.rows}
-    drawn = {plot.name: plot for plot in _plots(findings)}
+def write_report(data: ReportData, folder: Path) -> None:
+    tables = {table.name: table for table in _tables(data) if len(table.cells)}
+    drawn = {plot.name: plot for plot in _plots(data)}
     for name in ("tables", "plots"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for table in tables.values():
         write_table_files(table, folder / "tables")
     for plot in drawn.values():
         (folder / "plots" / f"{plot.name}.svg").write_bytes(plot.svg)
-    (folder / "report.html").write_bytes(_page(findings, tables, drawn).encode("utf-8"))
+    (folder / "report.html").write_bytes(_page(data, tables, drawn).encode("utf-8"))
 
 
-def _tables(findings: Findings) -> Iterator[Table]:
-    simulated = findings.settings.simulated
-    yield from corpus_tables(findings)
-    yield from model_tables.metric_tables(findings.metrics, "", "in the test dialogs")
-    yield from model_tables.confusion_tables(findings.metrics)
-    yield model_tables.borrowing_table(findings.predictions, simulated)
-    if findings.analyses:
-        yield from analysis_tables(findings.analyses, findings.dialogs.values())
-    if judgments := findings.judgments:
+def _tables(data: ReportData) -> Iterator[ReportTable]:
+    simulated = data.settings.simulated
+    yield from corpus_tables(data)
+    yield from system_tables.metric_tables(data.metrics, "", "in the test dialogs")
+    yield from system_tables.confusion_tables(data.metrics)
+    yield system_tables.borrowing_table(data.predictions, data.lineup, simulated)
+    if data.analyses:
+        yield from analysis_tables(data.analyses, data.dialogs.values())
+    if judgments := data.judgments:
         caption = "What was returned and is not counted."
         yield problem_table("answer-problems", caption, judgments.problems, simulated)
         for name, key in judgments.keys.items():
             yield from judge_tables(name, key)
 
 
-def _plots(findings: Findings) -> Iterator[Plot]:
-    yield from plots.accuracy_plots(findings.metrics)
-    for slot in SLOTS:
-        yield tree_plot(slot, findings.model.trees.tree(slot), findings.settings.simulated)
-    if analyses := findings.analyses:
-        absent = absent_families(analyses, findings.dialogs.values())
+def _plots(data: ReportData) -> Iterator[Plot]:
+    yield from plots.accuracy_plots(data.metrics)
+    yield from data.drawings
+    if analyses := data.analyses:
+        absent = absent_families(analyses, data.dialogs.values())
         yield from plots.analysis_plots(analyses, absent)
-    if findings.judgments:
-        yield from (plots.judges_plot(name, key) for name, key in findings.judgments.keys.items())
+    if data.judgments:
+        yield from (plots.judges_plot(name, key) for name, key in data.judgments.keys.items())
 
 
-def _page(findings: Findings, tables: Mapping[str, Table], drawn: Mapping[str, Plot]) -> str:
+def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[str, Plot]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -71,11 +69,11 @@ def _page(findings: Findings, tables: Mapping[str, Table], drawn: Mapping[str, P
     environment.filters |= {
         "cell": cell_text,
         "counted": _counted,
-        "estimates": model_tables.estimates,
-        "p_value": headlines.p_value,
+        "estimates": system_tables.estimates,
+        "p_value": p_value,
         "rate": rate_estimate,
-        "system_label": model_tables.system_label,
-        "system_names": headlines.system_names,
+        "system_label": system_tables.system_label,
+        "title_of": title_of,
     }
     environment.globals |= {
         "tables": tables,
@@ -83,15 +81,16 @@ def _page(findings: Findings, tables: Mapping[str, Table], drawn: Mapping[str, P
         "paper": paper,
         "absent_families": absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
-        "NAMES": NAMES,
+        "LEAD": LEAD,
+        "MEASURES": MEASURES,
         "LEVELS": LEVELS,
         "SIGNIFICANCE": SIGNIFICANCE,
         "SLOTS": SLOTS,
     }
     return environment.get_template("report.html").render(
-        vars(findings),
-        whole=total(findings.census.values()),
-        errors=list(commonest_errors(findings)),
+        vars(data),
+        whole=total(data.census.values()),
+        errors=list(commonest_errors(data)),
     )
 
 

@@ -1,12 +1,13 @@
-"""What Stoia, Shockley, Byron and Fosler-Lussier (INLG 2006) found, on their own corpus."""
+"""What Stoia, Shockley, Byron and Fosler-Lussier (INLG 2006) found, on their own corpus.
+
+Its accuracies stand with their systems, in the lineup.
+"""
 
 COLUMN = "The paper (another corpus)"
 
 TEST_DIALOGS = 5
 TARGETS = 295
 ANAPHORIC_TARGETS = 145
-EXACT_MATCH = {"trees": 0.312, "baseline": 0.200}
-PRONOUNS = {"trees": 0.648, "centering": 0.641}
 
 SYSTEM_EQUAL_OR_PREFERRED = 0.626
 RANDOM_OVER_SYSTEM = 0.225

@@ -1,30 +1,92 @@
-"""The report's charts."""
+"""The report's charts, as SVG whose bytes depend on nothing but what is drawn."""
 
-from collections.abc import Collection, Iterator, Mapping
+import base64
+import io
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pipeline.evaluation.results import Analyses, Metrics
-from pipeline.report.analysis_tables import variant_label
-from pipeline.report.canvas import BLUE, GREY, INK, MUTED, ORANGE, Plot, plotted
+from pipeline.evaluation.results import MEASURES, Analyses, Metrics
 from pipeline.report.judge_tables import comparisons
-from pipeline.report.model_tables import MEASURES, estimates, system_label
-from pipeline.report.table import Estimate
+from pipeline.report.system_tables import estimates, system_label, variant_label
+from pipeline.report.table import Estimate, capitalized
 from pipeline.scoring.results import KeyResults
+from pipeline.systems.lineup import LEAD
 
+INK, MUTED, LINE = "#1c2433", "#596377", "#d9dee7"
+BLUE, GREY, ORANGE = "#2553c7", "#a9b2c3", "#d9822b"
+# Told apart with any kind of colour vision.
+PALETTE = (BLUE, ORANGE, "#56b4e9", "#00835f", "#cc79a7")
+
+_STYLE: dict[Any, object] = {
+    "svg.hashsalt": "situref",
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    "text.color": INK,
+    "axes.labelcolor": MUTED,
+    "axes.edgecolor": LINE,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": LINE,
+    "xtick.color": MUTED,
+    "ytick.color": INK,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+}
 _WIDTH = 6.4
 _ROW = 0.34
 _PALE = "#b9cbf5"
 
 
+@dataclass(frozen=True)
+class Plot:
+    """`name` is that of its file, and `width` is in CSS pixels."""
+
+    name: str
+    title: str
+    svg: bytes
+    width: int
+
+    @property
+    def data_url(self) -> str:
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
+
+
+def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], None]) -> Plot:
+    """`draw` sizes the figure, and leaves its top 0.4 inches for the title."""
+    title += " (simulated corpus)" if simulated else ""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # The viewer's fonts draw the text, so a script that ours lacks does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
+        figure = Figure()
+        draw(figure)
+        width, height = figure.get_size_inches()
+        figure.text(0.05 / width, 1 - 0.2 / height, title, weight="bold")
+        svg = io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Title": title})
+    return Plot(name, title, svg.getvalue(), round(96 * width))
+
+
 def accuracy_plots(metrics: Metrics) -> Iterator[Plot]:
     for measure, title in MEASURES.items():
-        found = estimates(getattr(metrics, measure))
-        if bars := {system_label(system, measure): each for system, each in found.items()}:
+        found = estimates(metrics.accuracies(measure))
+        if bars := {
+            system_label(metrics.title(system, measure)): each for system, each in found.items()
+        }:
             name, title = measure.replace("_", "-"), f"{title} in the test dialogs"
             yield plotted(name, title, metrics.simulated, partial(_bars, bars))
 
@@ -32,11 +94,11 @@ def accuracy_plots(metrics: Metrics) -> Iterator[Plot]:
 def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot]:
     simulated = analyses.cross_validation.simulated
     if analyses.ablation:
-        bars = {"All features": estimates(analyses.cross_validation.exact_match)["trees"]}
+        bars = {"All features": estimates(analyses.cross_validation.exact_match)[LEAD.name]}
         for each in analyses.ablation:
-            measured = Estimate(each.trees, interval=each.interval)
+            measured = Estimate(each.accuracy, interval=each.interval)
             bars[variant_label(each)] = Estimate(None) if each.name in absent else measured
-        title = "The trees' cross-validated exact match"
+        title = f"{capitalized(LEAD.title)}' cross-validated exact match"
         yield plotted("ablation", title, simulated, partial(_bars, bars))
     if analyses.learning_curve:
         yield plotted("learning-curve", "Learning curve", simulated, partial(_curve, analyses))
@@ -83,11 +145,19 @@ def _bars(bars: Mapping[str, Estimate], figure: Figure) -> None:
 def _curve(analyses: Analyses, figure: Figure) -> None:
     axes, points = _axes(figure, 2.2, left=0.8, right=0.2), analyses.learning_curve
     sizes = [point.training_targets for point in points]
-    lows, highs = zip(*(point.interval or (point.trees,) * 2 for point in points), strict=True)
+    lows, highs = zip(*(point.interval or (point.accuracy,) * 2 for point in points), strict=True)
     axes.fill_between(sizes, lows, highs, color=_PALE, alpha=0.5, linewidth=0, label="95% interval")
-    axes.plot(sizes, [point.trees for point in points], "o-", color=BLUE, label="Trees")
-    if (baseline := analyses.cross_validation.exact_match.baseline) is not None:
-        axes.axhline(baseline, color=MUTED, linestyle="--", label=system_label("baseline"))
+    axes.plot(
+        sizes,
+        [point.accuracy for point in points],
+        "o-",
+        color=BLUE,
+        label=system_label(LEAD.title),
+    )
+    usual = analyses.cross_validation
+    for baseline in (test.second for test in usual.verdicts("exact_match")):
+        title = system_label(usual.title(baseline))
+        axes.axhline(usual.exact_match.rates[baseline], color=MUTED, linestyle="--", label=title)
     axes.set(xlabel="Training targets", ylabel="Cross-validated exact match")
     axes.set_xlim(left=0)
     axes.set_ylim(bottom=0)

@@ -1,14 +1,35 @@
-"""A table of the report, which the page, a CSV file and a LaTeX file each show in their own way."""
+"""A table of the report, and its files: CSV with rates as fractions, and LaTeX for a paper."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
+
+import pandas as pd
 
 from pipeline.evaluation.results import Interval
+from pipeline.formats.tables import write_frame
 
 MISSING = "–"
 # The page and LaTeX stop here, and say so; the CSV file has every row.
 MOST_ROWS = 100
+_LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+        # At the start of a row, these would be read as options of the line break before it.
+        **{mark: f"{{{mark}}}" for mark in "[]*"},
+        **{mark: f"${mark}$" for mark in "<>|"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+        "-": "-{}",
+        "–": "--",
+        "−": "$-$",
+    }
+)
 
 
 class Style(StrEnum):
@@ -57,35 +78,57 @@ Cell = str | int | Number | None
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """`name` is that of its files. A cell of None stays blank: it does not apply."""
 
     name: str
     caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    cells: pd.DataFrame
     simulated: bool
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        caption: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[Cell]],
+        simulated: bool,
+    ) -> "ReportTable":
+        return cls(
+            name, caption, pd.DataFrame(list(rows), columns=list(columns), dtype=object), simulated
+        )
 
     @property
     def title(self) -> str:
         return ("Simulated corpus. " if self.simulated else "") + self.caption
 
     @property
-    def shown_rows(self) -> Sequence[Sequence[Cell]]:
-        return self.rows[:MOST_ROWS]
+    def shown_rows(self) -> list[list[Cell]]:
+        return list(map(list, self.cells[:MOST_ROWS].itertuples(index=False)))
 
     @property
     def omission(self) -> str:
-        more = len(self.rows) - MOST_ROWS
+        more = len(self.cells) - MOST_ROWS
         return f"The CSV file has {more:,} more." if more > 0 else ""
 
     @property
     def kinds(self) -> list[str]:
         """For each column, "text" or "number"."""
-        return ["text" if self.holds(at, str) else "number" for at in range(len(self.columns))]
+        return ["text" if _holds(column, str) else "number" for _, column in self.cells.items()]
 
-    def holds(self, column: int, kind: type) -> bool:
-        return any(isinstance(row[column], kind) for row in self.rows)
+    @property
+    def figures(self) -> pd.DataFrame:
+        """Plain values, with a column for each end of an interval."""
+        columns: dict[object, list[object]] = {}
+        for name, column in self.cells.items():
+            columns[name] = [_plain(c.value if isinstance(c, Number) else c) for c in column]
+            if _holds(column, Estimate):
+                ends = [getattr(cell, "interval", None) or (None, None) for cell in column]
+                columns[f"{name} low"] = [_plain(low) for low, _ in ends]
+                columns[f"{name} high"] = [_plain(high) for _, high in ends]
+        frame = pd.DataFrame(columns, dtype=object)
+        return frame.assign(Corpus="simulated") if self.simulated else frame
 
 
 def cell_text(cell: Cell) -> str:
@@ -100,3 +143,50 @@ def share(part: int, whole: int) -> Number:
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def write_table_files(table: ReportTable, folder: Path) -> None:
+    write_frame(folder / f"{table.name}.csv", table.figures)
+    (folder / f"{table.name}.tex").write_bytes("".join(_latex_lines(table)).encode("utf-8"))
+
+
+def _holds(column: Iterable[Cell], kind: type) -> bool:
+    return any(isinstance(cell, kind) for cell in column)
+
+
+def _plain(value: object) -> object:
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def _latex_lines(table: ReportTable) -> Iterator[str]:
+    alignment = "".join("l" if kind == "text" else "r" for kind in table.kinds)
+    lines = (
+        "% Needs the packages booktabs and graphicx; text in other scripts needs LuaLaTeX.",
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_escaped(f'{table.title} {table.omission}')}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        " & ".join(map(_escaped, table.cells.columns)) + r" \\",
+        r"\midrule",
+        *(" & ".join(map(_latex_cell, row)) + r" \\" for row in table.shown_rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\end{table}",
+    )
+    return (f"{line}\n" for line in lines)
+
+
+def _latex_cell(cell: Cell) -> str:
+    text = _escaped(cell_text(cell))
+    if isinstance(cell, Estimate) and cell.range:
+        return rf"{text} {{\footnotesize {_escaped(cell.range)}}}"
+    return text
+
+
+def _escaped(text: str) -> str:
+    one_line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
+    # Only a hyphen before another needs parting from it.
+    return re.sub(r"-\{\}(?!-)", "-", one_line.translate(_LATEX))

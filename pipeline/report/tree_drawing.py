@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from pipeline.generation.trees import Node, Question
-from pipeline.report.canvas import GREY, LINE, MUTED, PALETTE, Plot, plotted
+from pipeline.report.plots import GREY, LINE, MUTED, PALETTE, Plot, plotted
+from pipeline.systems.cascade import SLOTS, Model, Node, Question
 
 LEVELS = 3
 _BOX_WIDTH, _COLUMN = 1.85, 2.25
@@ -20,7 +20,11 @@ _CHARACTERS, _MOST_LINES = 27, 3
 _NAMED_VALUES = 3
 
 
-def tree_plot(slot: str, root: Node, simulated: bool) -> Plot:
+def tree_plots(model: Model) -> list[Plot]:
+    return [_tree_plot(slot, model.trees.tree(slot), model.simulated) for slot in SLOTS]
+
+
+def _tree_plot(slot: str, root: Node, simulated: bool) -> Plot:
     size = "1 leaf" if root.leaves == 1 else f"{root.leaves} leaves"
     title = f"The {slot.title()} tree, {size}"
     return plotted(f"tree-{slot}", title, simulated, lambda figure: _Drawing(figure, root).draw())

@@ -1,10 +1,22 @@
-"""Answers as they were returned, by whichever route, before any key is consulted."""
+"""Answers as they were returned, before any key is consulted, and the files that may hold them."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from pipeline.errors import Problem, Severity
+
+ANSWERS = "answers"
+# Of the answers that count, as in answers.csv. `preferred` is a source, or "equal".
+ANSWER_COLUMNS = (
+    "key trial judge item dialog source_1 source_2 text_1 text_2 choice preferred identical "
+    "excluded seconds"
+).split()
+# What comes along when a judge returns a whole bundle, and what file managers leave behind.
+_MEDIA = frozenset(".wav .flac .mp4 .png .jpg .jpeg .gif .webp .svg".split())
+_NO_ANSWERS = frozenset("index.html instructions.txt thumbs.db desktop.ini __macosx".split())
 
 
 class Choice(StrEnum):
@@ -41,3 +53,27 @@ class Sheet:
 def not_counted(file: str, cause: str, remedy: str, where: str = "") -> Problem:
     """No returned file stops the scoring of the others, so its faults are warnings."""
     return Problem(file, cause, remedy, where, Severity.WARNING)
+
+
+def answer_files(study: Path) -> list[Path]:
+    """Every file in study/answers, at any depth, that scoring will look into."""
+    return candidate_files(study / ANSWERS)
+
+
+def candidate_files(folder: Path) -> list[Path]:
+    found: list[Path] = []
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = Path(parent).resolve()
+        if real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(filter(_may_hold_answers, folders))
+        found += (Path(parent, name) for name in files if _may_hold_answers(name))
+    return sorted(found, key=Path.as_posix)
+
+
+def _may_hold_answers(name: str) -> bool:
+    name = name.lower()
+    return not (name.startswith((".", "~$")) or name in _NO_ANSWERS or Path(name).suffix in _MEDIA)

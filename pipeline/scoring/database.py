@@ -1,5 +1,6 @@
 """The SQLite file of a hosted study: opening it, and reading its answers for scoring."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
@@ -49,6 +50,12 @@ def hosted_sheets(study: Path) -> list[Sheet]:
             "SELECT * FROM latest_answers JOIN places ON places.id = place ORDER BY place, trial"
         ).fetchall()
     return [_sheet(list(group)) for _, group in groupby(rows, lambda row: row["place"])]
+
+
+def hosted_fingerprint(study: Path) -> str:
+    """Changes when hosted answers or their marks do. Empty while there are none."""
+    sheets = hosted_sheets(study)
+    return hashlib.sha256(ascii(sheets).encode()).hexdigest() if sheets else ""
 
 
 def _sheet(rows: list[sqlite3.Row]) -> Sheet:

@@ -1,26 +1,27 @@
 """Scores everything in a study folder, each answer against the key that it came from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
+import pandas as pd
+from scipy.special import bdtr
+
 from pipeline.errors import Problem, raise_errors
-from pipeline.scoring.answers import not_counted
+from pipeline.scoring.answers import ANSWER_COLUMNS, ANSWERS, Choice, answer_files, not_counted
 from pipeline.scoring.database import hosted_sheets
 from pipeline.scoring.figures import analyse
-from pipeline.scoring.judges import describe_judges
 from pipeline.scoring.reading import read_sheet
-from pipeline.scoring.results import FORMAT, Judgments, KeyResults
-from pipeline.scoring.sources import ANSWERS, answer_files
-from pipeline.scoring.summary import summary_lines
+from pipeline.scoring.results import FORMAT, JudgeResults, Judgments, KeyResults
 from pipeline.scoring.verdicts import Tally, tally_answers
-from pipeline.study.keys import load_keys
-from pipeline.study.trials import Key
-
-__all__ = ["score_study", "summary_lines"]
+from pipeline.study.keys import Key, load_keys
 
 
-def score_study(study: Path, current_key: str, excluded: Sequence[str]) -> Judgments | None:
-    """None if there are no answers and nothing to report.
+def score_study(
+    study: Path, current_key: str, excluded: Sequence[str]
+) -> tuple[Judgments | None, pd.DataFrame]:
+    """The results, or None if there is nothing to report; and the answers that count.
 
     A name in `excluded` is a judge in every key (`judge03`) or in one (`<key>:judge03`).
     """
@@ -30,20 +31,24 @@ def score_study(study: Path, current_key: str, excluded: Sequence[str]) -> Judgm
     tallies, problems = tally_answers(keys, sheets + hosted_sheets(study))
     if not tallies and not problems:
         if not sheets:
-            return None
+            return None, pd.DataFrame(columns=ANSWER_COLUMNS)
         # Beside answers, blank files are just work still owed. Alone, they need explaining.
         remedy = "Ask the judge whether they saved their choices before sending them."
         problems = [not_counted(ANSWERS, "no file here holds a choice", remedy)]
+    trials = {key.id: _trials(key, tallies.get(key.id, Tally()), excluded) for key in keys}
     results = {
-        key.id: _score_key(key, tallies[key.id], key.id == current_key, excluded)
+        key.id: _score_key(key, trials[key.id], tallies[key.id], key.id == current_key)
         for key in keys
         if key.id in tallies
     }
+    everything = pd.concat(trials.values(), ignore_index=True)
+    answers = everything[everything["choice"] != ""]
     # A key with nothing but disputed or released answers leads only if no other can.
     leading = [name for name, each in results.items() if each.answered] or list(results)
     top = current_key if current_key in leading else next(reversed(leading), None)
-    figures = (results[top].results if top else analyse([])).with_identical
-    return Judgments(FORMAT, top, figures.comparisons, figures.agreement, results, tuple(problems))
+    figures = (results[top].results if top else analyse(answers)).with_identical
+    found = Judgments(FORMAT, top, figures.comparisons, figures.agreement, results, tuple(problems))
+    return found, answers[ANSWER_COLUMNS]
 
 
 def _check_excluded(excluded: Sequence[str], keys: Sequence[Key]) -> None:
@@ -57,17 +62,64 @@ def _check_excluded(excluded: Sequence[str], keys: Sequence[Key]) -> None:
     )
 
 
-def _score_key(key: Key, tally: Tally, current: bool, names: Sequence[str]) -> KeyResults:
-    excluded = {judge for judge in key.judges if judge in names or f"{key.id}:{judge}" in names}
+def _trials(key: Key, tally: Tally, excluded: Sequence[str]) -> pd.DataFrame:
+    """A row for each trial. `choice` is empty unless it has an answer that counts."""
+    answers = {trial: answer for trial, *answer in tally.counted}
+    trials = pd.DataFrame(msgspec.to_builtins(key.trials))
+    trials[["choice", "seconds", "settled"]] = pd.DataFrame(
+        [answers.get(trial.trial, ("", None, False)) for trial in key.trials]
+    )
+    choice, judge = trials["choice"], trials["judge"]
+    sides = [
+        (choice == Choice.OPTION_1, trials["source_1"]),
+        (choice == Choice.OPTION_2, trials["source_2"]),
+    ]
+    return trials.astype({"seconds": float}).assign(
+        key=key.id,
+        preferred=choice.case_when(sides),
+        identical=trials["text_1"] == trials["text_2"],
+        excluded=judge.isin(excluded) | (f"{key.id}:" + judge).isin(excluded),
+        disputed=trials["trial"].isin(tally.disputed),
+    )
+
+
+def _score_key(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> KeyResults:
+    answers = trials[trials["choice"] != ""]
     return KeyResults(
         current=current,
         system=key.system,
         simulated=key.simulated,
-        trials=len(key.trials),
-        answered=len(tally.verdicts),
-        results=analyse([each for each in tally.verdicts if each.trial.judge not in excluded]),
-        before_exclusions=analyse(tally.verdicts) if excluded else None,
-        judges=tuple(describe_judges(key, tally, excluded)),
-        borrowed_items=tuple(sorted({trial.item for trial in key.trials if trial.borrowed})),
-        settled=tuple(each.trial.trial for each in tally.verdicts if each.settled),
+        trials=len(trials),
+        answered=len(answers),
+        results=analyse(answers[~answers["excluded"]]),
+        before_exclusions=analyse(answers) if trials["excluded"].any() else None,
+        judges=tuple(_judge(str(j), own, tally) for j, own in trials.groupby("judge", sort=False)),
+        borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
+        settled=tuple(answers["trial"][answers["settled"]]),
+    )
+
+
+def _judge(judge: str, trials: pd.DataFrame, tally: Tally) -> JudgeResults:
+    """How far a judge has come, and signs of how carefully they worked."""
+    is_open, choices = trials["choice"] == "", trials["choice"]
+    ones, twos, ties = (int((choices == choice).sum()) for choice in Choice)
+    checks, times = choices[trials["identical"] & ~is_open], trials["seconds"].dropna()
+    tail = float(bdtr(min(ones, twos), ones + twos, 0.5))
+    return JudgeResults(
+        judge=judge,
+        excluded=bool(trials["excluded"].any()),
+        trials=len(trials),
+        answered=ones + twos + ties,
+        disputed=int(trials["disputed"].sum()),
+        owed=Counter(trials["dialog"][is_open & ~trials["disputed"]]),
+        option_1=ones,
+        option_2=twos,
+        equal=ties,
+        option_1_share=ones / (ones + twos) if ones + twos else None,
+        side_bias_p=float(f"{min(1.0, 2 * tail):.6g}") if ones + twos else None,
+        median_seconds=round(float(times.median()), 3) if len(times) else None,
+        identical=len(checks),
+        identical_called_equal=int((checks == Choice.EQUAL).sum()),
+        released_answers=tally.released[judge],
+        about=dict(sorted(tally.about.get(judge, {}).items())),
     )

@@ -4,8 +4,8 @@ import hashlib
 from pathlib import Path
 
 from pipeline.build.files import synced_draft
+from pipeline.scoring.answers import ANSWERS, answer_files, candidate_files
 from pipeline.scoring.reading import BACKUP, read_sheet
-from pipeline.scoring.sources import ANSWERS, answer_files, candidate_files
 
 _ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 

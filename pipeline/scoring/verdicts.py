@@ -6,46 +6,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pipeline.errors import Problem
-from pipeline.scoring.answers import Answer, Choice, Sheet, not_counted
-from pipeline.scoring.sources import ANSWERS
-from pipeline.study.trials import Key, Source, Trial
+from pipeline.scoring.answers import ANSWERS, Answer, Sheet, not_counted
+from pipeline.study.keys import Key, Trial
 
 SETTLED = f"{ANSWERS}/settled.csv"
 _HOW_TO_SETTLE = f"Ask the judge, and put the right choice in {SETTLED} (columns trial,choice)"
 _NAMED_AT_MOST = 10
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The one answer that counts for a trial."""
-
-    trial: Trial
-    choice: Choice
-    seconds: float | None = None
-    settled: bool = False
-
-    @property
-    def preferred(self) -> Source | None:
-        if self.choice is Choice.EQUAL:
-            return None
-        return self.trial.source_1 if self.choice is Choice.OPTION_1 else self.trial.source_2
-
-    @property
-    def identical(self) -> bool:
-        return self.trial.text_1 == self.trial.text_2
+_Returned = tuple[str, Answer]
 
 
 @dataclass
 class Tally:
-    """All that came back for one key. `released` and `about` are by judge."""
+    """All that came back for one key. `released` and `about` are by judge.
 
-    verdicts: list[Verdict] = field(default_factory=list)
+    `counted` has, for each trial with an answer that counts: its ID, choice, seconds and whether
+    the researcher settled it.
+    """
+
+    counted: list[tuple[str, str, float | None, bool]] = field(default_factory=list)
     disputed: set[str] = field(default_factory=set)
     released: Counter[str] = field(default_factory=Counter)
     about: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-_Returned = tuple[str, Answer]
 
 
 def tally_answers(
@@ -98,7 +79,7 @@ def _decide(trial: Trial, answers: list[_Returned], tally: Tally) -> list[Proble
         tally.disputed.add(trial.trial)
     else:
         seconds = max((each.seconds for each in intact if each.seconds is not None), default=None)
-        tally.verdicts.append(Verdict(trial, intact[0].choice, seconds, settled=bool(rulings)))
+        tally.counted.append((trial.trial, intact[0].choice.value, seconds, bool(rulings)))
     return problems
 
 

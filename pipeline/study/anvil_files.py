@@ -9,18 +9,17 @@ from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.formats.safe_xml import read_xml, xml_bytes
 from pipeline.resources import ANVIL_SPECS
 from pipeline.span import Span
-from pipeline.study.shown import ShownDialog
-from pipeline.study.transcript import without_overlaps
-from pipeline.study.trials import Trial
+from pipeline.study.blinding import BlindDialog, without_overlaps, written
+from pipeline.study.keys import Trial
 
 SPEC = "judging.xml"
 _Row = tuple[Span, dict[str, str]]
 
 
-def write_judge_file(shown: ShownDialog, trials: Sequence[Trial], path: Path) -> None:
+def write_judge_file(shown: BlindDialog, trials: Sequence[Trial], path: Path) -> None:
     tracks: dict[str, list[_Row]] = defaultdict(list)
     for turn in shown.transcript.turns:
-        tracks[f"{turn.speaker}.words"] += [(t.span, {"token": str(t)}) for t in turn.tokens]
+        tracks[f"{turn.speaker}.words"] += [(w.span, {"token": written(w)}) for w in turn.words]
     for trial in trials:
         blank = shown.transcript.blank_of(trial.item)
         values = {

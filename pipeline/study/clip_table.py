@@ -5,17 +5,16 @@ from itertools import groupby
 from pathlib import Path
 
 from pipeline.formats.tables import write_table
-from pipeline.media.clips import clip_gaps
+from pipeline.media.listening import clip_gaps
+from pipeline.study.blinding import Blank, BlindDialog, Transcript, written
 from pipeline.study.files import clip_name, link
-from pipeline.study.shown import ShownDialog
-from pipeline.study.transcript import Transcript
-from pipeline.study.trials import Key
+from pipeline.study.keys import Key
 
 _COLUMNS = "trial judge dialog clip gap_start gap_end target option_1 option_2 context".split()
 _WORDS_BEFORE, _WORDS_AFTER = 60, 15
 
 
-def write_clip_folder(key: Key, dialogs: Mapping[str, ShownDialog], folder: Path) -> None:
+def write_clip_folder(key: Key, dialogs: Mapping[str, BlindDialog], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     contexts = {name: _contexts(shown.transcript) for name, shown in dialogs.items()}
     clips: dict[str, tuple[str, float, float]] = {}
@@ -36,13 +35,14 @@ def write_clip_folder(key: Key, dialogs: Mapping[str, ShownDialog], folder: Path
 
 def _contexts(transcript: Transcript) -> dict[str, str]:
     """The words around each item, a line per speaker's stretch, with its own gap as `[[ID]]`."""
-    said = [(turn.speaker, token) for turn in transcript.turns for token in turn.tokens]
+    said = [(turn.speaker, word) for turn in transcript.turns for word in turn.words]
     contexts = {}
     for index, (_, blank) in enumerate(said):
-        if blank.item:
+        if isinstance(blank, Blank):
             near = said[max(0, index - _WORDS_BEFORE) : index + _WORDS_AFTER + 1]
             contexts[blank.item] = "\n".join(
-                f"{speaker}: " + " ".join(f"[{t}]" if t is blank else str(t) for _, t in run)
+                f"{speaker}: "
+                + " ".join(f"[{written(w)}]" if w is blank else written(w) for _, w in run)
                 for speaker, run in groupby(near, lambda pair: pair[0])
             )
     return contexts

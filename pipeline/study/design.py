@@ -3,15 +3,19 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pipeline.errors import input_error
-from pipeline.generation.items import Item, Wordings
 from pipeline.seeding import seeded
-from pipeline.study.selection import reading_order
-from pipeline.study.trials import Key, Source, Trial
+from pipeline.study.items import Item, reading_order
+from pipeline.study.keys import Key, Source, Trial
+from pipeline.systems.lineup import CONTROL
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _Pair = tuple[Source, Source]
 
@@ -30,13 +34,35 @@ _IDENTIFYING = (
 )
 
 
-def _check_judges(judges: int) -> None:
-    if judges < ROUNDS:
-        raise input_error(
-            "--judges",
-            f"{judges} is too few, since each item is seen by {ROUNDS} different judges",
-            f"Give {ROUNDS} or more.",
-        )
+@dataclass(frozen=True)
+class Wordings:
+    """An item's three texts as judges see them: normalised, with any clitic spelled out."""
+
+    human: str
+    system: str
+    random: str
+    # Whether the system's text has the speaker's own modifier.
+    borrowed: bool = False
+
+
+def wordings_of(
+    items: Sequence[Item], predictions: "pd.DataFrame", judged: str
+) -> dict[str, Wordings]:
+    """From realized predictions, with the system called `judged` as the key's "system"."""
+    own, control = (
+        predictions[predictions["system"] == name].set_index("item").to_dict("index")
+        for name in (judged, CONTROL.name)
+    )
+    wordings = {}
+    for item in items:
+        said = own[item.id]
+        if not said["text"]:
+            cause = f"{judged} only chooses between pronoun and description, so it has no texts"
+            raise input_error("--judged-system", cause, "Judge one that gives frames or texts.")
+        texts = (said["human_text"], said["text"], control[item.id]["text"])
+        human, system, random = (f"{text} {item.verb}".strip() for text in texts)
+        wordings[item.id] = Wordings(human, system, random, said["borrowed"] is True)
+    return wordings
 
 
 def design_key(
@@ -48,7 +74,6 @@ def design_key(
     simulated: bool,
 ) -> Key:
     """Every judge's trials, in reading order. The same trials always get the same IDs."""
-    _check_judges(judges)
     if not items:
         raise input_error(
             "--test-dialogs",

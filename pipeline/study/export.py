@@ -1,23 +1,52 @@
-"""Writing a study: a bundle for each judge and the clips, all audited before anyone gets them."""
+"""Writing a study: silenced media, each judge's bundle and the clips, all of them audited."""
 
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity, input_error
+from pipeline.media.listening import write_clips
+from pipeline.media.recordings import write_audio, write_video
+from pipeline.span import Span
 from pipeline.study.anvil_files import SPEC, write_judge_file, write_judging_spec
+from pipeline.study.audit.media import audit_media, doubtful_gaps
 from pipeline.study.audit.study import audit_study
+from pipeline.study.blinding import BlindDialog, Pictures, prepare_dialog
 from pipeline.study.clip_table import write_clip_folder
-from pipeline.study.files import link, pack, safe_name
-from pipeline.study.page import instructions_text, page_text
-from pipeline.study.page_data import page_data
-from pipeline.study.shown import Pictures, ShownDialog, prepare_dialog
-from pipeline.study.stimulus import Stimulus
-from pipeline.study.trials import Key, Trial
+from pipeline.study.contents import PAGE, write_contents
+from pipeline.study.files import clip_name, link, pack, safe_name
+from pipeline.study.items import Stimulus
+from pipeline.study.keys import Key, Trial
+from pipeline.study.page import instructions_text, page_data, page_text
 
 _NAMED_TARGETS = 5
+
+
+def export_sound(
+    corpus: Path, gaps: Mapping[str, Span], recordings: Recordings, name: str, dest: Path
+) -> list[Problem]:
+    """Write the audio into `dest/media`, and `dest/clips`. `gaps` go by item ID. A leak raises.
+
+    Returns warnings of gaps whose times look wrong.
+    """
+    audio = write_audio(corpus, recordings, sorted(gaps.values()), safe_name(name), dest / "media")
+    if audio is None:
+        return []
+    write_clips(audio, {dest / "clips" / clip_name(item): gap for item, gap in gaps.items()})
+    audit_media(gaps, dest)
+    return doubtful_gaps(corpus, recordings, gaps)
+
+
+def export_video(
+    corpus: Path, gaps: Mapping[str, Span], video: str, name: str, sound: Path, dest: Path
+) -> None:
+    """Write the video into `dest/media`. `sound` is the folder that `export_sound` filled."""
+    audio = next((path for path in sound.glob("media/*") if path.suffix != ".mp4"), None)
+    write_video(corpus, video, audio, sorted(gaps.values()), safe_name(name), dest / "media")
+    audit_media(gaps, dest)
 
 
 def export_study(
@@ -29,9 +58,9 @@ def export_study(
     dest: Path,
     zipped: bool,
 ) -> list[Problem]:
-    """Write `dest/bundles` and `dest/clips`, and return warnings. A leak raises.
+    """Write the bundles and the clips into `dest`, and return warnings. A leak raises.
 
-    `media` has the folder that `export_media` filled for each dialog with a recording.
+    `media` has the folder with the silenced media of each dialog that has any.
     """
     pictures = Pictures(corpus)
     names = sorted({trial.dialog for trial in key.trials})
@@ -51,6 +80,7 @@ def export_study(
             pack(folder, folder.with_suffix(".zip"))
     write_clip_folder(key, dialogs, dest / "clips")
     audit_study(key, stimuli, media, settings, dest)
+    write_contents(key, dest)
     return [*pictures.problems, *_bare_targets(dialogs)]
 
 
@@ -65,13 +95,13 @@ def _check_distinct(names: Sequence[str]) -> None:
 def _write_texts(
     key: Key,
     trials: Sequence[Trial],
-    dialogs: Mapping[str, ShownDialog],
+    dialogs: Mapping[str, BlindDialog],
     settings: Settings,
     folder: Path,
 ) -> None:
     folder.mkdir(parents=True)
     page = page_text(page_data(key, trials, dialogs, settings))
-    (folder / "index.html").write_bytes(page.encode())
+    (folder / PAGE).write_bytes(page.encode())
     (folder / "instructions.txt").write_bytes(instructions_text(key, settings).encode())
     for name, shown in dialogs.items():
         own = [trial for trial in trials if trial.dialog == name]
@@ -80,7 +110,7 @@ def _write_texts(
     write_judging_spec(speakers, folder / SPEC)
 
 
-def _place_media(shown: ShownDialog, folder: Path, copies: dict[str, Path]) -> None:
+def _place_media(shown: BlindDialog, folder: Path, copies: dict[str, Path]) -> None:
     for name in filter(None, (shown.audio, shown.video)):
         link(shown.media_folder / name, folder / name)
     for picture in shown.pictures.values():
@@ -93,7 +123,7 @@ def _place_media(shown: ShownDialog, folder: Path, copies: dict[str, Path]) -> N
             link(copies[picture.name], target)
 
 
-def _bare_targets(dialogs: Mapping[str, ShownDialog]) -> Iterator[Problem]:
+def _bare_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
     bare = [
         item
         for shown in dialogs.values()

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+from pipeline.build.files import files_below
 from pipeline.seeding import stable_hash
 
 _UNSAFE = re.compile(r"[^\w .-]|^[ .-]|[ .]$")
@@ -36,15 +37,10 @@ def link(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def files_under(folder: Path) -> list[str]:
-    found = (path for path in folder.rglob("*") if not path.is_dir())
-    return sorted(path.relative_to(folder).as_posix() for path in found)
-
-
 def pack(folder: Path, archive: Path) -> None:
     """Zip `folder` under its own name. The same files give the same bytes."""
     with zipfile.ZipFile(archive, "w") as packed:
-        for name in files_under(folder):
+        for name in files_below(folder):
             entry = zipfile.ZipInfo(f"{folder.name}/{name}")
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             # The size decides whether the entry needs 64-bit fields.

@@ -1,12 +1,14 @@
-"""Keys on disk. `<id>.json` is the record and `<id>.csv` the same trials for people to read.
+"""A key: every trial of one export, with the sources that judges never see.
 
-A spreadsheet that re-saves the table may round times or turn `007` into 7. So the record is what
-counts, and the table only has to agree with it about who saw which source on which side.
+On disk, `<id>.json` is the record and `<id>.csv` the same trials for people to read. A spreadsheet
+that re-saves the table may round times or turn `007` into 7. So the record is what counts, and the
+table only has to agree with it about who saw which source on which side.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
+from enum import StrEnum
 from pathlib import Path
 
 import msgspec
@@ -15,13 +17,52 @@ from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
 from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_text
-from pipeline.study.trials import Key, Source, Trial
+from pipeline.systems.lineup import LEAD
 
 FORMAT = 1
-_COLUMNS = tuple(field.name for field in fields(Trial))
-_REQUIRED = tuple(column for column in _COLUMNS if column != "borrowed")
 _SIDES = ("source_1", "source_2")
 _RESTORE = "Keys must not be edited: restore this file from a backup."
+
+
+class Source(StrEnum):
+    SYSTEM = "system"
+    HUMAN = "human"
+    RANDOM = "random"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One row of a key. `trial` is an ID that belongs to this key alone."""
+
+    trial: str
+    judge: str
+    item: str
+    dialog: str
+    start: float
+    end: float
+    source_1: Source
+    source_2: Source
+    text_1: str
+    text_2: str
+    borrowed: bool = False
+
+
+@dataclass(frozen=True)
+class Key:
+    """`system` names what wrote the system's texts; `simulated` marks a simulated corpus."""
+
+    id: str
+    trials: tuple[Trial, ...]
+    system: str = LEAD.name
+    simulated: bool = False
+
+    @property
+    def judges(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(trial.judge for trial in self.trials))
+
+
+_COLUMNS = tuple(field.name for field in fields(Trial))
+_REQUIRED = tuple(column for column in _COLUMNS if column != "borrowed")
 
 
 @dataclass(frozen=True)
@@ -30,7 +71,7 @@ class _Version:
 
 
 @dataclass(frozen=True)
-class _Record:
+class _StoredKey:
     """`sequence` orders the keys of a study, since file times do not survive copying."""
 
     format: int
@@ -51,7 +92,7 @@ def save_key(study: Path, key: Key) -> bool:
     # The record comes first: a run killed between the two leaves a key that can be loaded.
     if not record.exists():
         sequence = 1 + max((old.sequence for old in records), default=0)
-        _write_new(record, msgspec.json.encode(_Record(FORMAT, sequence, key)) + b"\n")
+        _write_new(record, msgspec.json.encode(_StoredKey(FORMAT, sequence, key)) + b"\n")
     if not table.exists():
         _write_new(table, format_rows([_COLUMNS, *map(astuple, key.trials)]).encode())
     return known is None
@@ -62,7 +103,7 @@ def load_keys(study: Path) -> list[Key]:
     return [record.key for record in _read_records(study)]
 
 
-def _read_records(study: Path) -> list[_Record]:
+def _read_records(study: Path) -> list[_StoredKey]:
     records = {path.stem: _read_record(path) for path in _files(study, ".json")}
     for path in _files(study, ".csv"):
         if path.stem in records:
@@ -70,7 +111,7 @@ def _read_records(study: Path) -> list[_Record]:
         else:
             # A table whose record was lost is still all that scoring needs.
             key = Key(path.stem, _read_trials(path), system="unknown")
-            records[path.stem] = _Record(FORMAT, 0, key)
+            records[path.stem] = _StoredKey(FORMAT, 0, key)
     ordered = sorted(records.values(), key=lambda record: (record.sequence, record.key.id))
     owners: dict[str, str] = {}
     for key in (record.key for record in ordered):
@@ -91,13 +132,13 @@ def _files(study: Path, suffix: str) -> Iterator[Path]:
             yield path
 
 
-def _read_record(path: Path) -> _Record:
+def _read_record(path: Path) -> _StoredKey:
     text = read_text(path)
     try:
         if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
             cause = f"the key has format {version}, and this situref reads up to {FORMAT}"
             raise input_error(path, cause, "Upgrade situref.")
-        record = msgspec.json.decode(text, type=_Record)
+        record = msgspec.json.decode(text, type=_StoredKey)
     except (msgspec.DecodeError, RecursionError) as error:
         raise input_error(path, f"this is no readable key ({error})", _RESTORE) from error
     if record.key.id != path.stem:

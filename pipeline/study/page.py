@@ -1,15 +1,29 @@
-"""The judges' page and their instructions, put together from `assets/`."""
+"""The judges' page, its data and their instructions, put together from `assets/`.
 
+The audit has its own list of what may stand in the data.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
-from pipeline.corpus.settings import Settings
-from pipeline.study.trials import Key
+from pipeline.corpus.dialog import Word
+from pipeline.corpus.scene import Pose, SceneObject
+from pipeline.corpus.settings import SceneSettings, Settings
+from pipeline.formats.cells import parse_number
+from pipeline.study.blinding import Blank, BlindDialog
+from pipeline.study.keys import Key, Trial
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("dom", "store", "transcript", "player", "scene", "practice", "app")
+FORMAT = 1
+# Seconds between the poses that move the listener on the map.
+_POSE_STEP = 0.2
+_Json = dict[str, object]
 
 
 def page_text(data: object) -> str:
@@ -38,3 +52,102 @@ def instructions_text(key: Key, settings: Settings) -> str:
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def page_data(
+    key: Key, trials: Sequence[Trial], dialogs: Mapping[str, BlindDialog], settings: Settings
+) -> _Json:
+    """`dialogs` are those of this judge's `trials`."""
+    numbers = {name: number for number, name in enumerate(dialogs)}
+    # Most trials of a dialog share their scene, which is then stored once.
+    scenes: dict[bytes, int] = {}
+    rows, last_view, scene = [], None, 0
+    for trial in trials:
+        shown = dialogs[trial.dialog]
+        if (view := list(shown.views[trial.item].values())) != last_view:
+            things = [_thing(row, shown, settings.scene) for row in view]
+            last_view, scene = view, scenes.setdefault(msgspec.json.encode(things), len(scenes))
+        rows.append({**_trial(trial, shown), "dialog": numbers[trial.dialog], "scene": scene})
+    return {
+        "format": FORMAT,
+        "key": key.id,
+        "judge": trials[0].judge,
+        "simulated": key.simulated,
+        "credit": settings.credit,
+        "instructions": settings.study.instructions,
+        "questions": settings.study.questions,
+        "field_of_view": settings.scene.field_of_view,
+        "trials": rows,
+        "scenes": [msgspec.Raw(scene) for scene in scenes],
+        "dialogs": [_dialog(shown) for shown in dialogs.values()],
+    }
+
+
+def _trial(trial: Trial, shown: BlindDialog) -> _Json:
+    item = shown.items[trial.item]
+    turn, token = shown.transcript.places[item.id]
+    blank = shown.transcript.blank_of(item.id)
+    pose = shown.stimulus.dialog.scene.pose_at(item.phrase.start)
+    return {
+        "trial": trial.trial,
+        "turn": turn,
+        "token": token,
+        "start": round(blank.span.start, 3),
+        "end": round(blank.span.end, 3),
+        "target": item.referent,
+        "pose": pose and _place(pose),
+        "option_1": trial.text_1,
+        "option_2": trial.text_2,
+    }
+
+
+def _dialog(shown: BlindDialog) -> _Json:
+    scene = shown.stimulus.dialog.scene
+    picture = shown.pictures.get(shown.stimulus.recordings.picture)
+    return {
+        "audio": quote(shown.audio),
+        "video": quote(shown.video),
+        "picture": picture.name if picture else "",
+        "walls": [(wall.x1, wall.y1, wall.x2, wall.y2) for wall in scene.walls],
+        # Only playing moves the map, and a typed dialog's own times must stay unknown.
+        "poses": list(_path(scene.poses)) if shown.audio or shown.video else [],
+        "turns": [
+            {"speaker": turn.speaker, "tokens": [_token(word) for word in turn.words]}
+            for turn in shown.transcript.turns
+        ],
+    }
+
+
+def _token(word: Word) -> tuple[float, float, str, bool]:
+    return round(word.span.start, 3), round(word.span.end, 3), word.text, isinstance(word, Blank)
+
+
+def _place(pose: Pose) -> tuple[float, float, float]:
+    return pose.x, pose.y, round(pose.heading, 1)
+
+
+def _path(poses: Sequence[Pose]) -> Iterator[tuple[float, ...]]:
+    due = -math.inf
+    for pose in poses:
+        if pose.time >= due:
+            due = pose.time + _POSE_STEP * 0.99
+            yield round(pose.time, 3), *_place(pose)
+
+
+def _thing(row: SceneObject, shown: BlindDialog, settings: SceneSettings) -> _Json:
+    def scale(column: str) -> float | None:
+        value = parse_number(row.extra.get(column, ""))
+        return None if value is None else max(-1.0, min(1.0, value))
+
+    picture = shown.pictures.get(row.image)
+    values = {
+        "id": row.id,
+        "category": row.category,
+        "name": row.name,
+        "x": row.x,
+        "y": row.y,
+        "size": scale(settings.size_column),
+        "shade": scale(settings.shade_column),
+        "image": picture and picture.name,
+    }
+    return {name: value for name, value in values.items() if value not in (None, "")}

@@ -2,13 +2,16 @@
 
 import ast
 import sys
+from collections import Counter
 from importlib import metadata
 
 from pipeline.build.code import LAYERS, folder_digest
 from tests.tasks.running import ROOT
 
-# Locks, thread limits, and `Annotation.to_frame`, which no step calls.
-WITHOUT_EFFECT = {"filelock", "threadpoolctl", "pandas"}
+# Locks and thread limits.
+WITHOUT_EFFECT = {"filelock", "threadpoolctl"}
+PACKAGE = ROOT / "pipeline"
+IN_STEPS = list(LAYERS)[: list(LAYERS).index("report") + 1]
 
 
 def imported(tree):
@@ -20,27 +23,52 @@ def imported(tree):
 
 
 def modules_in(layer):
-    files = (ROOT / "pipeline" / layer).rglob("*.py")
+    files = [*PACKAGE.glob(f"{layer}/**/*.py"), *PACKAGE.glob(f"{layer}.py")]
     return {name for file in files for name in imported(ast.parse(file.read_bytes()))}
 
 
 def test_each_layer_covers_its_libraries_and_no_unused_one_is_listed():
     owners, covered, used = metadata.packages_distributions(), set(), set()
-    for layer, libraries in LAYERS.items():
-        covered.update(libraries)
+    for layer in IN_STEPS:
+        covered.update(LAYERS[layer])
         tops = {name.partition(".")[0] for name in modules_in(layer)}
         tops -= {"pipeline", *sys.stdlib_module_names, *WITHOUT_EFFECT}
+        # It is for callers who have a data frame, or want one.
+        tops -= {"pandas"} if layer == "formats" else set()
         used |= {owners[top][0].lower() for top in tops}
         assert used <= covered, layer
     assert used == covered
 
 
+def layers_in(names):
+    return {name.split(".")[1] for name in names if name.startswith("pipeline.")} & LAYERS.keys()
+
+
 def test_a_layer_imports_no_later_one():
     order = list(LAYERS)
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(order)
     for at, layer in enumerate(order):
-        own = {name.split(".")[1] for name in modules_in(layer) if name.startswith("pipeline.")}
-        packages = {name for name in own if (ROOT / "pipeline" / name).is_dir()}
-        assert packages <= set(order[: at + 1]), layer
+        assert layers_in(modules_in(layer)) <= set(order[: at + 1]), layer
+
+
+def test_modules_outside_the_layers_import_none_that_every_step_does_not_cover():
+    shared = {file.stem for file in PACKAGE.glob("*.py")} - {*LAYERS, "__init__"}
+    assert layers_in(name for stem in shared for name in modules_in(stem)) <= {"build", "formats"}
+
+
+def test_the_library_knows_nothing_of_luigi():
+    assert not {name.partition(".")[0] for name in modules_in(".")} & {"luigi", "tasks"}
+
+
+def test_no_task_runs_code_that_its_fingerprint_leaves_out():
+    assert layers_in(modules_in("../tasks")) <= set(IN_STEPS)
+
+
+def test_no_two_types_have_one_name():
+    files = (file for top in ("pipeline", "tasks") for file in (ROOT / top).rglob("*.py"))
+    nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
+    names = Counter(n.name for n in nodes if isinstance(n, ast.ClassDef) and n.name[0] != "_")
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_step_imports_nothing_beyond_its_layer():
@@ -52,7 +80,7 @@ def test_a_step_imports_nothing_beyond_its_layer():
                 checked += 1
                 called = {n.split(".")[1] for n in imported(node) if n.startswith("pipeline.")}
                 assert called <= set(order[: order.index(layer) + 1]), node.name
-    assert checked > 15
+    assert checked > 12
 
 
 def test_editors_leftovers_are_no_code(tmp_path):

@@ -6,9 +6,9 @@ import pytest
 
 from pipeline.build.digests import LARGE, Digests
 from pipeline.build.files import files_below
+from pipeline.build.lease import take_lease
 from pipeline.build.records import Fingerprint, causes, reasons
 from pipeline.build.store import Store
-from pipeline.build.turns import take_turn
 from pipeline.errors import SiturefError
 
 
@@ -95,7 +95,9 @@ def test_a_team_shares_its_turn_and_others_wait(tmp_path):
     events = []
 
     def take(team):
-        return take_turn(tmp_path, team, lambda: events.append("wait"), lambda: events.append(team))
+        return take_lease(
+            tmp_path, team, lambda: events.append("wait"), lambda: events.append(team)
+        )
 
     first, second = take("a"), take("a")
     with ThreadPoolExecutor() as pool:

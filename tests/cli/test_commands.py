@@ -1,11 +1,11 @@
 import shutil
 
 from pipeline.cli.main import main
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
 from tests.builders import make_dialog, write_corpus
 from tests.conftest import ROOT
 

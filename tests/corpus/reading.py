@@ -1,9 +1,9 @@
 """Shorthands for the tests of loading and checking."""
 
 from pipeline.checking.dialogs import load_checked
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
 from tests.builders import make_dialog
 
 SCRIPT = "giver: press [the red button|B1] / follower: okay / giver: [it|B1|AGENT|subject] glows"

@@ -2,9 +2,9 @@ from unicodedata import normalize
 
 import pytest
 
-from pipeline.corpus.discovery import Kind, discover
 from pipeline.corpus.settings import Settings
 from pipeline.errors import SiturefError
+from pipeline.loading.discovery import FileKind, discover
 
 
 def listing(folder, *names, **settings):
@@ -22,7 +22,7 @@ def test_files_are_sorted_into_dialogs(tmp_path):
     assert list(found.dialogs) == ["d01", "d02"]
     assert set(found.dialogs["d01"].paths) == {*own, "walls.csv"}
     assert found.dialogs["d02"].paths == ("d02.eaf", "Objects.CSV", "walls.csv")
-    assert found.dialogs["d01"].of(Kind.AUDIO)[0].speaker == "giver"
+    assert found.dialogs["d01"].of(FileKind.AUDIO)[0].speaker == "giver"
 
 
 @pytest.mark.parametrize("ending", ["anvil", "TextGrid"])

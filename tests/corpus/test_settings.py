@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
@@ -10,8 +8,8 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.settings import Settings
-from pipeline.corpus.settings_file import load_settings, parse_settings
 from pipeline.errors import SiturefError
+from pipeline.loading.settings_file import load_settings, parse_settings
 from tests.conftest import ROOT
 
 
@@ -92,15 +90,6 @@ VALUES = st.recursive(
 def test_any_toml_gives_settings_or_a_message(table):
     with suppress(SiturefError):
         assert isinstance(parse_settings(tomli_w.dumps(table)), Settings)
-
-
-def test_what_a_run_with_nothing_to_do_imports_is_light():
-    code = (
-        "import sys, pipeline.corpus.settings_file, pipeline.corpus.discovery, "
-        "pipeline.checking.corpus, pipeline.checking.summary; "
-        "print({'lxml', 'numpy', 'pandas', 'av'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
 
 
 def test_the_manual_shows_every_setting_and_its_true_default():

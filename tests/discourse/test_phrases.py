@@ -64,7 +64,7 @@ def test_any_words_give_a_sayable_frame_or_none(words):
 
 def test_an_annotated_slot_wins():
     found = targets("g: [the door|D1|mod=+] [my door|D1|det=the|head=noun|mod=-]")
-    assert [str(target.example.frame) for target in found] == ["the/noun/+", "the/noun/-"]
+    assert [str(target.phrase.frame) for target in found] == ["the/noun/+", "the/noun/-"]
 
 
 def test_every_other_mention_is_counted_by_reason():
@@ -87,4 +87,4 @@ def test_every_other_mention_is_counted_by_reason():
 def test_adding_a_mention_renames_no_item():
     before = targets("g: open that and [the door|D1]")
     after = targets("g: open [that|B1] and [the door|D1]")
-    assert before[0].item.id == after[1].item.id == "d01_0001900_D1"
+    assert before[0].item == after[1].item == "d01_0001900_D1"

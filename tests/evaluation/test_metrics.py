@@ -1,98 +1,115 @@
 import random
 
+import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
 
-from pipeline.corpus.frame import Frame
 from pipeline.evaluation.cross_validation import run_fold, summarize
-from pipeline.evaluation.headlines import verdict
-from pipeline.evaluation.metrics import score
-from pipeline.evaluation.outcomes import Outcome, predict_outcomes
-from pipeline.evaluation.results import PronounUse
-from pipeline.evaluation.statistics import interval, paired_difference
-from pipeline.generation.tree_training import train_trees
-from tests.analysing import targets, targets_of
-from tests.builders import small_dialog
+from pipeline.evaluation.metrics import interval, paired_difference, score
+from pipeline.evaluation.results import FOLDS, PronounUse, trained_in
+from tests.analysing import LINEUP, corpus_of, predictions_of
+from tests.builders import make_dialog, small_dialog
 
-IT, THAT, DOOR, RED = map(Frame.parse, ("none/it/-", "none/that/-", "the/noun/-", "the/noun/+"))
+IT, THAT, DOOR, RED = "none/it/-", "none/that/-", "the/noun/-", "the/noun/+"
 
 
-def outcome(human, trees, centering=None, dialog="d"):
-    pronouns = {"trees": trees.is_pronoun, "centering": centering, "baseline": False}
-    frames = {"trees": trees, "baseline": DOOR}
-    return Outcome("", dialog, human, frames, {} if centering is None else pronouns)
+def predictions(*targets):
+    """Each target is the speaker's frame, the trees' and, if anaphoric, centering's choice."""
+    rows = [
+        (system, f"i{number}", "d", bool(centering), human, frame, pronoun)
+        for number, (human, trees, *centering) in enumerate(targets)
+        for system, frame, pronoun in (
+            ("trees", trees, trees in (IT, THAT)),
+            ("centering", None, any(centering)),
+            ("baseline", DOOR, False),
+        )
+    ]
+    return pd.DataFrame(rows, columns="system item dialog anaphoric human frame pronoun".split())
+
+
+def by_dialog(names, **columns):
+    return pd.DataFrame(columns, pd.Index(names, name="dialog"))
 
 
 def test_figures_worked_out_by_hand():
-    metrics = score(
-        [
-            outcome(DOOR, DOOR),
-            outcome(RED, DOOR),
-            outcome(THAT, IT, centering=False),
-            outcome(IT, IT, centering=True),
-            outcome(DOOR, IT, centering=True),
-        ],
-        simulated=False,
+    chosen = predictions(
+        (DOOR, DOOR), (RED, DOOR), (THAT, IT, False), (IT, IT, True), (DOOR, IT, True)
     )
+    metrics = score(chosen, LINEUP, simulated=False)
     exact, pronouns = metrics.exact_match, metrics.pronouns
-    assert (exact.n, exact.trees, exact.baseline) == (5, 2 / 5, 2 / 5)
-    assert (pronouns.n, pronouns.trees, pronouns.centering, pronouns.baseline) == (
-        3,
-        2 / 3,
-        1 / 3,
-        1 / 3,
-    )
-    assert pronouns.use["trees"] == PronounUse(3, 1, 0, 2 / 3, 1)
-    assert pronouns.use["centering"] == PronounUse(2, 1, 1, 1 / 2, 1 / 2)
+    assert (exact.n, exact.rates) == (5, {"trees": 2 / 5, "baseline": 2 / 5})
+    assert (pronouns.n, metrics.human_pronouns) == (3, 2)
+    assert pronouns.rates == {"trees": 2 / 3, "centering": 1 / 3, "baseline": 1 / 3}
+    assert metrics.use["trees"] == PronounUse(3, 1, 0, 2 / 3, 1)
+    assert metrics.use["centering"] == PronounUse(2, 1, 1, 1 / 2, 1 / 2)
+    assert metrics.use["baseline"] == PronounUse(0, 0, 2, None, 0)
     assert metrics.slots["trees"]["mod"].confusions == {"+": {"-": 1}, "-": {"-": 4}}
-    assert "not reliably better than the most frequent frame" in verdict(metrics)
+    assert "not reliably better than the most frequent frame" in "".join(metrics.headlines(""))
 
 
-def test_macro_f1_equals_scikit_learns():
-    rng = random.Random(0)
-    outcomes = [
-        outcome(rng.choice([IT, DOOR, RED]), rng.choice([IT, THAT, DOOR])) for _ in range(60)
-    ]
-    heads = [o.human.head for o in outcomes], [o.frames["trees"].head for o in outcomes]
-    metrics = score(outcomes, simulated=False)
-    assert metrics.slots["trees"]["head"].macro_f1 == pytest.approx(
-        f1_score(*heads, average="macro"), abs=1e-6
-    )
-    assert (metrics.pronouns.n, metrics.pronouns.trees) == (0, None)
+def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
+    chosen = predictions((IT, IT), (IT, IT), (IT, DOOR), (DOOR, DOOR), (RED, "no frame"))
+    metrics = score(chosen, LINEUP, simulated=False)
+    head = metrics.slots["trees"]["head"]
+    assert (head.accuracy, head.macro_f1) == (3 / 5, pytest.approx((4 / 5 + 2 / 4) / 2))
+    published = metrics.published()["pronouns"]
+    assert [published[name] for name in ("n", "trees", "centering", "own")] == [0, None, None, None]
 
 
-@pytest.mark.parametrize(("dialogs", "p"), [(1, 1), (5, 2 / 2**5), (8, 2 / 2**8)])
+@pytest.mark.parametrize(("dialogs", "p"), [(1, 1), (5, 2 / 2**5), (6, 2 / 2**6), (8, 2 / 2**8)])
 def test_significance_counts_dialogs_and_not_targets(dialogs, p):
-    names = [f"d{number}" for number in range(dialogs)] * 100
-    test = paired_difference(("a", "b"), names, [True] * len(names), [False] * len(names))
-    assert (test.difference, test.p) == (1, round(p, 4))
+    right = by_dialog([f"d{number}" for number in range(dialogs)] * 100, a=1, b=0)
+    test = paired_difference(right, "a", "b")
+    assert (test.difference, test.p, test.is_reliable) == (1, round(p, 4), dialogs >= 6)
 
 
 def test_intervals_resample_dialogs():
     """Forty dialogs, half all right and half all wrong: 0.5 +- 1.96 * sqrt(0.25 / 40)."""
-    names = [f"d{number}" for number in range(40)] * 50
-    low, high = interval(names, [number % 2 for number in range(40)] * 50)
-    assert (low, high) == pytest.approx((0.345, 0.655), abs=0.03)
-    assert interval(["d"] * 9, [1] * 9) is None
+    right = by_dialog([f"d{number}" for number in range(40)] * 50, a=[0, 1] * 1000)
+    assert interval(right["a"]) == pytest.approx((0.345, 0.655), abs=0.03)
+    assert interval(by_dialog(["d"] * 9, a=1)["a"]) is None
 
 
 def test_baselines_come_from_training():
-    training = [t.example for n in "ab" for t in targets("g: [a box|X] [it|X] [it|X]", name=n)]
-    tested = targets("g: [the door|D] [the door|D]")
-    first, second = predict_outcomes(tested, training, train_trees(training, 0))
-    assert (first.frames["baseline"], first.pronouns, second.pronouns["baseline"]) == (IT, {}, True)
+    training = corpus_of([make_dialog("g: [a box|X] [it|X] [it|X]", name) for name in "ab"])
+    tested = corpus_of([make_dialog("g: [the door|D] [the door|D]")])
+    chosen = predictions_of([LINEUP["baseline"]], training, tested)
+    assert chosen[["frame", "pronoun", "anaphoric"]].to_numpy().tolist() == [
+        [IT, True, False],
+        [IT, True, True],
+    ]
+
+
+def cross_validated(dialogs, *variants):
+    corpus = corpus_of(dialogs)
+    folds = (
+        run_fold(trained_in(variant, LINEUP), *corpus, variant, fold, 0).to_dict("records")
+        for variant in ("usual", *variants)
+        for fold in range(FOLDS)
+    )
+    return corpus[0], pd.DataFrame([row for fold in folds for row in fold])
 
 
 def test_cross_validation_tests_each_target_once_and_shuffled_labels_teach_nothing():
-    every = [target for number in range(25) for target in targets_of(small_dialog(f"d{number}"))]
-    variants = ("usual", "shuffled", "one-quarter")
-    runs = {name: [run_fold(every, name, fold, 0) for fold in range(5)] for name in variants}
-    tested = [[(o.dialog, o.item) for o in fold.outcomes] for fold in runs["usual"]]
-    assert sorted(item for fold in tested for _, item in fold) == sorted(t.item.id for t in every)
-    assert sum(len({dialog for dialog, _ in fold}) for fold in tested) == 25
-    analyses = summarize(runs, simulated=True)
-    exact = analyses.cross_validation.exact_match
-    assert exact.between("trees", "baseline").is_reliable and exact.trees > exact.baseline + 0.1
-    assert analyses.shuffled.trees == pytest.approx(exact.baseline, abs=0.04)
+    dialogs = [small_dialog(f"d{number}") for number in range(25)]
+    every, chosen = cross_validated(dialogs, "shuffled", "one-quarter")
+    usual = chosen.query("variant == 'usual' and system == 'trees'")
+    assert sorted(usual["item"]) == sorted(target.item for target in every)
+    assert set(usual.groupby("dialog")["fold"].nunique()) == {1}
+    analyses = summarize(chosen, LINEUP, simulated=True)
+    rates = analyses.cross_validation.exact_match.rates
+    assert analyses.cross_validation.verdicts("exact_match")[0].is_reliable
+    assert rates["trees"] > rates["baseline"] + 0.1
+    assert analyses.shuffled.accuracy == pytest.approx(rates["baseline"], abs=0.04)
     smaller, whole = (point.training_targets for point in analyses.learning_curve)
     assert smaller == pytest.approx(whole / 4, rel=0.1)
+
+
+def test_an_ablation_hides_its_own_family_and_no_other():
+    """Only the verb before it tells the phrase, since every referent is new."""
+    draw, lines = random.Random(0), ("g: open [the door|X{}]", "g: find [a door|X{}]")
+    scripts = (" / ".join(draw.choice(lines).format(n) for n in range(20)) for _ in range(10))
+    dialogs = [make_dialog(script, f"d{number}") for number, script in enumerate(scripts)]
+    _, chosen = cross_validated(dialogs, "without-history", "without-wording")
+    history, wording = summarize(chosen, LINEUP, simulated=True).ablation
+    assert (history.name, history.accuracy) == ("without-history", 1)
+    assert wording.accuracy < 0.65 and wording.change.is_reliable

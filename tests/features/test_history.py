@@ -44,26 +44,28 @@ def test_history_worked_out_by_hand():
 
 def test_a_chain_ends_at_another_referent():
     found = targets("g: [a door|D] [it|D] [it|D] [a box|X] [it|D] [it|D]")
-    assert [t.example.features["chain_count"] for t in found] == [0, 1, 2, 0, 0, 1]
+    assert [t.features["chain_count"] for t in found] == [0, 1, 2, 0, 0, 1]
 
 
 def test_a_set_is_no_mention_of_its_members_but_other_mentions_count():
     (target,) = targets("g: [the doors|D,E] [it|D]")
-    assert (target.anaphoric, target.example.features["set_mention_count"]) == (False, 1)
-    assert targets("g: [its|D] [it|D]")[0].anaphoric
+    assert (target.features["mention_count"], target.features["set_mention_count"]) == (0, 1)
+    assert targets("g: [its|D] [it|D]")[0].features["mention_count"]
 
 
 def test_a_containing_phrase_is_not_yet_history():
     _, inner, later = targets("g: [the door by [the box|X] there|D] [it|D]")
-    assert inner.example.features["referents_so_far"] == 0
-    assert later.example.features["chain_count"] == 1
+    assert inner.features["referents_so_far"] == 0
+    assert later.features["chain_count"] == 1
 
 
 def test_a_mention_that_another_speaker_has_not_finished_is_not_history():
     dialog = make_dialog("g: open [it|D]")
     words = {**dialog.words, "f": (Word(Span(1.0, 1.4), "that"),)}
     mentions = (Mention("f", Span(1.0, 1.4), 0, 0, ("D",)), *dialog.mentions)
-    assert not targets_of(replace(dialog, words=words, mentions=mentions))[1].anaphoric
+    assert not targets_of(replace(dialog, words=words, mentions=mentions))[1].features[
+        "mention_count"
+    ]
 
 
 def test_nominal_times_give_no_seconds():
@@ -106,7 +108,7 @@ def test_a_phrase_and_what_follows_never_change_its_features(
         onset = make_dialog(f"g: look {earlier} {'the button by' * is_nested} x").words["g"][-1]
         corpus = Settings(times="nominal" if is_typed else "real")
         found = targets(f"g: look {earlier} {said} {rest}", corpus, typed=is_typed, **scene)
-        (own,) = (target for target in found if target.item.phrase.start == onset.span.start)
-        return own.example.features
+        (own,) = (target for target in found if target.mention.span.start == onset.span.start)
+        return own.features
 
     assert features(one, one_rest) == features(other, other_rest)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.scene import Pose, SceneObject, Wall
 from pipeline.corpus.settings import SceneSettings, Settings
-from pipeline.features.geometry import bearing, is_visible
+from pipeline.features.space import bearing, is_visible
 from pipeline.features.values import SPACE
 from tests.analysing import last_features
 

@@ -3,8 +3,8 @@ import codecs
 import pytest
 
 from pipeline.errors import SiturefError
+from pipeline.formats.intervals import clean_token
 from pipeline.formats.text import MAX_BYTES, read_text
-from pipeline.formats.tokens import clean_token
 
 TEXT = "id,name\n1,Tür – “café” €\n"
 

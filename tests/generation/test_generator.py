@@ -1,28 +1,25 @@
-import msgspec
 import pytest
 
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
+from pipeline import load_corpus
+from pipeline.corpus.frame import Frame
 from pipeline.errors import SiturefError
-from pipeline.features.replay import feature_settings
+from pipeline.evaluation.predictions import predicted
 from pipeline.generation.generator import Generator, SceneObject
-from pipeline.generation.model import FORMAT, Model
-from pipeline.generation.tree_training import train_trees
+from pipeline.loading.settings_file import load_settings
 from pipeline.resources import SAMPLE_CORPUS
-from tests.analysing import targets_of
+from pipeline.systems.lineup import LEAD
+from pipeline.systems.situations import fitted
+from tests.analysing import corpus_of, targets_of
 
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    settings = load_settings(SAMPLE_CORPUS)
-    reader, listing = CorpusReader(SAMPLE_CORPUS, settings), discover(SAMPLE_CORPUS, settings)
-    dialogs = [reader.load(files).dialog for files in listing.dialogs.values()]
+    settings, dialogs = load_settings(SAMPLE_CORPUS), load_corpus(SAMPLE_CORPUS).dialogs.values()
     training = [d for d in dialogs if d.name not in settings.test_dialogs]
-    trees = train_trees([t.example for d in training for t in targets_of(d, settings)], 0)
+    system = fitted(LEAD, *corpus_of(training, settings), seed=0)
     path = tmp_path_factory.mktemp("model") / "model.json"
-    path.write_bytes(msgspec.json.encode(Model(FORMAT, True, 0, trees, feature_settings(settings))))
-    return path, trees, settings, [d for d in dialogs if d.name in settings.test_dialogs]
+    system.save(path, settings)
+    return path, system, settings, [d for d in dialogs if d.name in settings.test_dialogs]
 
 
 def replayed(generator, dialog, onsets):
@@ -55,16 +52,15 @@ def replayed(generator, dialog, onsets):
 
 
 def test_replaying_a_test_dialog_gives_the_pipelines_predictions(sample):
-    path, trees, settings, dialogs = sample
+    path, system, settings, dialogs = sample
     for dialog in dialogs:
         targets = targets_of(dialog, settings)
         generator = Generator(path, dialog.scene.objects, dialog.scene.walls)
-        onsets = {(target.item.speaker, target.item.phrase) for target in targets}
+        onsets = {(target.mention.speaker, target.mention.span) for target in targets}
         live = [(said.frame, said.path) for said in replayed(generator, dialog, onsets)]
-        rows = [target.example.features for target in targets]
-        assert live == [
-            (trees.predict(row), trees.explain(row, trees.predict(row))) for row in rows
-        ]
+        chosen = predicted(LEAD, system, *corpus_of([dialog], settings))["frame"].map(Frame.parse)
+        paths = map(system.cascade.explain, (target.features for target in targets), chosen)
+        assert live == list(zip(chosen, paths, strict=True))
         assert len({frame for frame, _ in live}) > 2
 
 

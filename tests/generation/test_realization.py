@@ -5,8 +5,8 @@ import pytest
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
-from pipeline.generation.realization import Material, realize
-from tests.analysing import SETTINGS, targets
+from pipeline.generation.realization import Material, realize, target_material
+from tests.analysing import SETTINGS, targets_of
 from tests.builders import make_dialog
 
 LEFT = (SceneObject("D", "door", 1, 1),)
@@ -14,8 +14,9 @@ POSES = (Pose(0, 0, 0, 0),)
 
 
 def said(spoken, frame, objects=LEFT, poses=POSES):
-    (target,) = targets(f"g: open [{spoken}|D]", objects=objects, poses=poses)
-    return realize(Frame.parse(frame), target.material, SETTINGS.lexicon)
+    dialog = make_dialog(f"g: open [{spoken}|D]", objects=objects, poses=poses)
+    material = target_material(targets_of(dialog)[0], dialog.scene, SETTINGS.lexicon)
+    return realize(Frame.parse(frame), material, SETTINGS.lexicon)
 
 
 @pytest.mark.parametrize(
@@ -95,38 +96,6 @@ def test_without_a_name_the_place_in_the_speakers_own_view_serves(place, words):
     assert said("it", "the/noun/+", corners + views, ()) == f"the dot {words}"
 
 
-def test_whether_an_item_can_be_judged_needs_no_prediction():
-    bare, modified = targets("g: [the door|D] [the red door|D]")
-    assert (bare.item.unjudgeable, modified.item.unjudgeable) == ("no true modifier is known", "")
-
-
 def test_a_language_can_inflect_by_category():
     lexicon = Lexicon(definite=("der",), nouns={"door": "Tür"}, forms={"door": {"definite": "die"}})
     assert realize(Frame.parse("the/noun/-"), Material("door", None), lexicon) == "die tür"
-
-
-@pytest.mark.parametrize(
-    ("script", "gap", "verb"),
-    [
-        ("open the uh [the door|D] now", "the uh the door", ""),
-        ("open a uh the um [that one|D]", "a uh the um that one", ""),
-        ("open the red [the red door|D]", "the red the red door", ""),
-        ("open th- [that|D]", "th- that", ""),
-        ("open uh [the door|D]", "the door", ""),
-        ("i know that [the door|D]", "the door", ""),
-        ("open the <4> [the door|D]", "the door", ""),
-        ("not [that|X] uh [the door|D]", "the door", ""),
-        ("it [it's|D] red", "it it's", "is"),
-        ("[it|D] 's red", "it 's", "is"),
-        ("[it 's|D] red", "it 's", "is"),
-        ("[it's|D] got a knob", "it's", "has"),
-    ],
-)
-def test_the_gap_takes_in_what_would_give_it_away(script, gap, verb):
-    target, words = targets(f"g: {script}")[-1], make_dialog(f"g: {script}").words["g"]
-    blanked = words[target.item.first : target.item.last + 1]
-    assert (" ".join(word.text for word in blanked), target.verb) == (gap, verb)
-    assert (target.item.gap.start, target.item.gap.end) == (
-        blanked[0].span.start,
-        blanked[-1].span.end,
-    )

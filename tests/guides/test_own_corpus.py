@@ -70,9 +70,9 @@ def test_from_a_labs_own_files_to_the_report(tmp_path):
     assert "warning:" not in shell(check, tmp_path)
 
     shell(run, tmp_path)
-    expected = [t for d in dialogs for t in targets_of(d) if t.item.speaker == "giver"]
+    expected = [(d, t) for d in dialogs for t in targets_of(d) if t.mention.speaker == "giver"]
     found = [(row["text"], float(row["angle"])) for row in rows(out / "features.csv")]
-    assert found == [(target.text, target.example.features["angle"]) for target in expected]
+    assert found == [(d.text_of(t.mention), t.features["angle"]) for d, t in expected]
     assert "Lab sessions" in (out / "report.html").read_text(encoding="utf-8")
     (key,) = (tmp_path / "study/keys").glob("*.csv")
     gaps = [Span(float(trial["start"]), float(trial["end"])) for trial in rows(key)]

@@ -8,8 +8,7 @@ from contextlib import closing
 from xml.etree import ElementTree
 
 from benchmarks.hosting import LOOPBACK, running_server
-from pipeline.study.keys import load_keys
-from pipeline.study.trials import Source
+from pipeline.study.keys import Source, load_keys
 from tests.guides.following import blocks, shell
 from tests.scoring.builders import prefer
 from tests.study.simulated_judge import answer_trials, download, start

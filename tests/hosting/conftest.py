@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.hosting.app import create_app
-from pipeline.hosting.opening import Hosting, open_site
+from pipeline.hosting.server import create_app
+from pipeline.hosting.site import Hosting, open_site
 from tests.study.builders import exported_study
 
 
@@ -18,6 +18,7 @@ def original_export(tmp_path_factory):
 def exported(original_export, tmp_path):
     """Eight judges with one dialog of twelve trials each, in `tmp_path`."""
     shutil.copytree(original_export.out / "bundles", tmp_path / "out" / "bundles")
+    shutil.copy(original_export.out / "bundles.json", tmp_path / "out")
     shutil.copytree(original_export.study, tmp_path / "study")
     return replace(original_export, out=tmp_path / "out", study=tmp_path / "study")
 

@@ -7,9 +7,8 @@ import pytest
 
 from pipeline.hosting import places
 from pipeline.hosting.limits import BURST, MAX_BODY_BYTES, REQUESTS_PER_SECOND, RateLimiter
-from pipeline.scoring.judgments import score_study
-from pipeline.scoring.sources import hosted_fingerprint
-from tests.scoring.builders import return_table
+from pipeline.scoring.database import hosted_fingerprint
+from tests.scoring.builders import judgments_of, return_table
 
 
 def query(exported, statement):
@@ -39,7 +38,7 @@ def test_hosted_answers_are_scored_with_files_while_the_server_runs(host, export
     visitor.answer(one, "1")
     visitor.answer(two, "1")
     return_table(exported.study, "mailed.csv", {two: "2", three: "2"})
-    judgments = score_study(exported.study, exported.key.id, [])
+    judgments = judgments_of(exported.study, exported.key.id, [])
     judge = judgments.keys[exported.key.id].judges[0]
     assert (judge.option_1, judge.option_2, judge.disputed, judge.about) == (1, 1, 1, about)
     assert '"1" in hosted.sqlite' in judgments.problems[0].cause

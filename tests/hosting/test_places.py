@@ -2,8 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from pipeline.scoring.judgments import score_study, summary_lines
-from pipeline.scoring.sources import hosted_fingerprint
+from pipeline.scoring.database import hosted_fingerprint
+from pipeline.scoring.results import summary_lines
+from tests.scoring.builders import judgments_of
 
 
 def join(visitor, participant):
@@ -60,7 +61,7 @@ def test_a_released_places_answers_are_kept_marked_and_not_counted(host, exporte
     assert "<td>gone</td>" in page.partition("Released places")[2]
     assert visitor.client.post(f"{successor}api/load").json["result"]["answers"] == {}
     visitor.answer(trials[0], "2", link=successor)
-    judgments = score_study(exported.study, exported.key.id, [])
+    judgments = judgments_of(exported.study, exported.key.id, [])
     judge = judgments.keys[exported.key.id].judges[0]
     assert (judge.answered, judge.option_2, judge.released_answers) == (1, 1, 3)
     assert summary_lines(judgments)[-1].endswith("kept but not counted: 3.")

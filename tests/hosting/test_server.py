@@ -12,9 +12,8 @@ from benchmarks.hosting import LOOPBACK, TRIALS_EACH, put_under_load, running_se
 from pipeline.cli.main import main
 from pipeline.hosting.limits import MAX_BODY_BYTES
 from pipeline.hosting.server import hide_links
-from pipeline.scoring.judgments import score_study
-from pipeline.study.trials import Source
-from tests.scoring.builders import prefer
+from pipeline.study.keys import Source
+from tests.scoring.builders import judgments_of, prefer
 from tests.study.builders import exported_study
 from tests.study.simulated_judge import answer_trials, current_trial, listen, start
 
@@ -55,7 +54,7 @@ def test_two_judges_finish_in_a_browser_one_across_a_restart(browser, tmp_path):
                 start(other_device)
                 assert len(answer_trials(other_device, choose)) == 2
                 expect(other_device.locator("#finished-code")).to_have_text("DONE42")
-            judgments = score_study(exported.study, exported.key.id, [])
+            judgments = judgments_of(exported.study, exported.key.id, [])
 
     counts = [(each.n, each.first) for each in vars(judgments.comparisons).values()]
     assert counts == [(4, 4), (2, 2), (2, 2)]

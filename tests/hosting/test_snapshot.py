@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from pipeline.errors import SiturefError
-from pipeline.scoring.judgments import score_study
+from tests.scoring.builders import judgments_of
 from tests.study.builders import exported_study
 
 
@@ -46,7 +46,7 @@ def test_a_new_key_is_hosted_only_on_request(host, exported, tmp_path):
     visitor = host(out=newer.out, switch_to=newer.key.id)
     assert (visitor.site.snapshot.key, visitor.site.snapshot.consent) == (newer.key.id, "Agree?")
     assert visitor.get(old_link).status_code == 410
-    assert list(score_study(exported.study, newer.key.id, []).keys) == [exported.key.id]
+    assert list(judgments_of(exported.study, newer.key.id, []).keys) == [exported.key.id]
     assert host(out=newer.out, switch_to=exported.key.id).get(old_link).status_code == 200
 
 
@@ -64,11 +64,9 @@ def test_consent_and_code_come_from_the_corpus_or_from_options_and_are_kept(host
 FAULTS = {
     "no bundles to host": lambda e: shutil.rmtree(e.out),
     "could not be scored": lambda e: shutil.rmtree(e.study / "keys"),
-    "cannot be read": lambda e: shutil.rmtree(e.bundle("judge03")),
+    "which is missing": lambda e: shutil.rmtree(e.bundle("judge03")),
     "needs this file": lambda e: (e.bundle() / "media" / "d01.wav").unlink(),
-    "does not show the trials": lambda e: shutil.copy(
-        e.bundle() / "index.html", e.bundle("judge02")
-    ),
+    "not judge02's page": lambda e: shutil.copy(e.bundle() / "index.html", e.bundle("judge02")),
     "as it was exported": lambda e: (e.bundle() / "index.html").write_text("<p>Saved</p>"),
 }
 
@@ -104,7 +102,7 @@ def test_a_damaged_snapshot_is_named_and_can_be_taken_again(host, exported):
 
 def test_a_newer_or_damaged_database_is_refused(host, exported):
     path = exported.study / "hosted.sqlite"
-    uses = (host, lambda: score_study(exported.study, exported.key.id, []))
+    uses = (host, lambda: judgments_of(exported.study, exported.key.id, []))
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 2")
     for use in uses:

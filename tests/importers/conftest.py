@@ -2,10 +2,10 @@ import pytest
 
 from pipeline.checking.dialogs import load_checked
 from pipeline.cli.main import main
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
 from pipeline.errors import raise_errors
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
 
 
 @pytest.fixture

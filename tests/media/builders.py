@@ -7,7 +7,8 @@ import numpy as np
 import soundfile
 
 from pipeline.corpus.dialog import Recordings
-from pipeline.media.stimuli import write_media
+from pipeline.media.recordings import write_audio
+from pipeline.media.recordings import write_video as write_silenced_video
 
 FPS = 10
 SECRET = "press the secret door"
@@ -25,7 +26,9 @@ def tone(seconds, rate, pitch=440, level=0.3):
 
 
 def export(folder, gaps=(), dest="out", **recordings):
-    return write_media(folder, Recordings(**recordings), gaps, "d", folder / dest)
+    files, place = Recordings(**recordings), (gaps, "d", folder / dest)
+    audio = write_audio(folder, files, *place)
+    return tuple(filter(None, (audio, write_silenced_video(folder, files.video, audio, *place))))
 
 
 def samples(path):

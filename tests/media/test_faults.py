@@ -5,8 +5,8 @@ import pytest
 import soundfile
 
 from pipeline.errors import SiturefError
-from pipeline.media.clips import write_clips
 from pipeline.media.levels import describe_container, peak_levels
+from pipeline.media.listening import write_clips
 from pipeline.seeding import seeded
 from pipeline.span import Span
 from tests.media.builders import export, noise, write_video
@@ -59,7 +59,7 @@ def test_a_recording_cut_short_of_a_gap_is_refused(tmp_path, name):
     (tmp_path / name).write_bytes(data[: len(data) // 2])
     with pytest.raises(SiturefError, match=name):
         export(tmp_path, [Span(2.5, 2.8)], **recordings)
-    assert not list((tmp_path / "out").iterdir())
+    assert not list(tmp_path.glob("out/*"))
 
 
 @pytest.mark.parametrize("name", AUDIO + VIDEO)

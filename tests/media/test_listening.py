@@ -8,8 +8,8 @@ import pytest
 import soundfile
 
 from pipeline.errors import SiturefError
-from pipeline.media.clips import clip_gaps, write_clips
 from pipeline.media.levels import peak_levels
+from pipeline.media.listening import clip_gaps, write_clips
 from pipeline.span import Span
 from tests.media.builders import export, noise, samples, tone
 
@@ -102,5 +102,11 @@ def test_peak_levels_cover_every_channel_and_the_most_negative_sample(tmp_path):
 
 def test_nothing_warns_of_a_missing_ffmpeg(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", "import pipeline.media.clips"]
+    command = [
+        sys.executable,
+        "-W",
+        "error::RuntimeWarning",
+        "-c",
+        "import pipeline.media.listening",
+    ]
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""

@@ -8,7 +8,7 @@ import soundfile
 from praatio import textgrid
 from scipy.signal import resample_poly
 
-from pipeline.media.clips import clip_gaps, write_clips
+from pipeline.media.listening import clip_gaps, write_clips
 from pipeline.span import Span
 from tests.media.builders import export, soundtrack, write_video
 

@@ -8,10 +8,10 @@ import pytest
 import soundfile
 
 from pipeline.checking.dialogs import load_checked
-from pipeline.corpus.discovery import discover
-from pipeline.corpus.loading import CorpusReader
-from pipeline.corpus.settings_file import load_settings
-from pipeline.media.picture import is_fit
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
+from pipeline.media.mp4 import is_fit
 from pipeline.resources import SAMPLE_CORPUS
 from pipeline.seeding import seeded
 from scripts.make_sample import simulate

@@ -1,28 +1,30 @@
-"""Findings from small simulated dialogs, made by the library as a run would make them."""
+"""Results from small simulated dialogs, made by the library as a run would make them."""
 
 import csv
 from html import unescape
 from re import sub
 
+import pandas as pd
+
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import analyse
-from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.evaluation.census import total
-from pipeline.evaluation.corpus_tables import dialog_tables
 from pipeline.evaluation.cross_validation import run_fold, summarize
 from pipeline.evaluation.metrics import score
-from pipeline.evaluation.outcomes import predict_outcomes
-from pipeline.evaluation.predictions import realize_outcomes
-from pipeline.evaluation.variants import FOLDS, variants_for
-from pipeline.features.replay import feature_settings
-from pipeline.generation.boosting_training import train_boosting
-from pipeline.generation.model import FORMAT, Model
-from pipeline.generation.targets import find_targets
-from pipeline.generation.tree_training import train_trees
-from pipeline.report.findings import Findings
+from pipeline.evaluation.predictions import predicted, realized
+from pipeline.evaluation.results import FOLDS, trained_in, variants_for
+from pipeline.features.census import total
+from pipeline.features.tables import dialog_tables
+from pipeline.features.tracker import FeatureSettings
+from pipeline.formats.tables import write_table
+from pipeline.report.data import ReportData
 from pipeline.report.page import write_report
-from pipeline.study.design import design_key
-from pipeline.study.selection import select_items
+from pipeline.report.tree_drawing import tree_plots
+from pipeline.study.design import design_key, wordings_of
+from pipeline.study.items import select_items
+from pipeline.systems.cascade import FORMAT, Model
+from pipeline.systems.lineup import lineup_with
+from pipeline.systems.situations import fitted
+from tests.analysing import VOCABULARY, corpus_of, items, targets_of
 from tests.builders import small_dialog
 
 SEED = 7
@@ -32,38 +34,48 @@ def small_dialogs(count):
     return [small_dialog(f"d{number:02}") for number in range(1, count + 1)]
 
 
-def make_findings(dialogs, tested, simulated=True, analyses=(), own=False):
-    """The last `tested` dialogs are the test dialogs. The own system repeats the speaker."""
+def joined(frames):
+    return pd.DataFrame([row for frame in frames for row in frame.to_dict("records")])
+
+
+def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
+    """The last `tested` dialogs are tested on. The table at `own` repeats the speaker."""
     settings = Settings(name="Rooms", simulated=simulated, directors=("giver",))
-    features, vocabulary = feature_settings(settings), Vocabulary(settings.lexicon)
-    targets, census = {"train": [], "test": []}, {"train": [], "test": []}
-    for dialog in dialogs:
-        split = "test" if dialog in dialogs[-tested:] else "train"
-        analysis = analyse(dialog, settings, vocabulary)
-        found = list(find_targets(analysis, dialog.name, features, vocabulary))
-        targets[split] += found
-        census[split].append(dialog_tables(analysis, found, split).census)
-    test, examples = targets["test"], [target.example for target in targets["train"]]
-    trees, boosting = train_trees(examples, SEED), train_boosting(examples, SEED)
-    phrases = {target.item.id: target.material.spoken for target in test if own}
-    frames = {item: phrase.frame for item, phrase in phrases.items()}
-    outcomes = predict_outcomes(test, examples, trees, boosting, frames)
-    said = realize_outcomes(test, outcomes, list(trees.frames), phrases, settings.lexicon, SEED)
-    selection = select_items([target.item for target in test], 1000)
-    wordings = {each.item.id: each.wordings("trees") for each in said}
-    runs = {
-        variant: [run_fold(targets["train"] + test, variant, fold, SEED) for fold in range(FOLDS)]
+    split = {"train": dialogs[:-tested], "test": dialogs[-tested:]}
+    training, test = (corpus_of(part, settings) for part in split.values())
+    if own:
+        write_table(own, ("item", "text"), [(t.item, " ".join(t.phrase.words)) for t in test[0]])
+    lineup = lineup_with({"own": str(own)} if own else {})
+    systems = {name: fitted(entrant, *training, SEED) for name, entrant in lineup.items()}
+    said = realized(joined(predicted(lineup[n], systems[n], *test) for n in lineup), *test)
+    found = [item for dialog in split["test"] for item in items(dialog, settings)]
+    selection = select_items(found, 1000)
+    wordings, whole = wordings_of(selection.items, said, "trees"), corpus_of(dialogs, settings)
+    folds = joined(
+        run_fold(trained_in(variant, lineup), *whole, variant, fold, SEED)
         for variant in variants_for(analyses)
-    }
-    return Findings(
+        for fold in range(FOLDS)
+    )
+
+    model = Model(FORMAT, simulated, SEED, systems["trees"].cascade, FeatureSettings.of(settings))
+
+    def census(dialog):
+        analysis = analyse(dialog, settings, VOCABULARY)
+        return dialog_tables(analysis, targets_of(dialog, settings), "").census
+
+    return ReportData(
         settings=settings,
-        census={split: total(parts) for split, parts in census.items()},
+        census={name: total(map(census, part)) for name, part in split.items()},
         boundaries=None,
-        model=Model(FORMAT, simulated, SEED, trees, features),
-        metrics=score(outcomes, simulated),
-        analyses=summarize(runs, simulated) if runs else None,
+        lineup=lineup,
+        model=model,
+        drawings=tree_plots(model),
+        metrics=score(said, lineup, simulated),
+        analyses=summarize(folds, lineup, simulated) if analyses else None,
         predictions=said,
-        dialogs={dialog.name: dialog for dialog in dialogs[-tested:]},
+        accounts={name: system.describe() for name, system in systems.items()},
+        items={item.id: item for item in found},
+        dialogs=test[1],
         selection=selection,
         key=design_key(selection.items, wordings, 4, SEED, "trees", simulated),
         judgments=None,

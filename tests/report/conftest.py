@@ -4,11 +4,17 @@ import pytest
 
 from pipeline.discourse.segmenter_training import BoundaryScore, SegmenterScores
 from pipeline.errors import Problem, Severity
-from pipeline.evaluation.variants import ANALYSES
-from pipeline.scoring.judgments import score_study
+from pipeline.evaluation.results import ANALYSES
 from pipeline.study.keys import save_key
 from tests.report.builders import Report, make_findings, small_dialogs
-from tests.scoring.builders import make_key, prefer, return_download, return_table, trials_of
+from tests.scoring.builders import (
+    judgments_of,
+    make_key,
+    prefer,
+    return_download,
+    return_table,
+    trials_of,
+)
 
 
 @pytest.fixture(scope="package")
@@ -20,7 +26,8 @@ def plain():
 @pytest.fixture(scope="package")
 def full(tmp_path_factory):
     """Has every part. Of the simulated judges only judge04, excluded, likes the system."""
-    findings = make_findings(small_dialogs(14), tested=7, analyses=ANALYSES, own=True)
+    own = tmp_path_factory.mktemp("own") / "own.csv"
+    findings = make_findings(small_dialogs(14), tested=7, analyses=ANALYSES, own=own)
     study, key = tmp_path_factory.mktemp("study"), findings.key
     earlier = make_key(study)
     return_table(study, "earlier.csv", {earlier.trials[0]: "1"})
@@ -39,7 +46,7 @@ def full(tmp_path_factory):
     )
     findings = replace(
         findings,
-        judgments=score_study(study, key.id, [f"{key.id}:judge04"]),
+        judgments=judgments_of(study, key.id, [f"{key.id}:judge04"]),
         boundaries=SegmenterScores(3, 250, rules, learned, (rules_tested, learned_tested)),
         warnings=[Problem("d01.anvil", "a word is empty", "Fill it.", "line 3", Severity.WARNING)],
     )

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Scene
-from pipeline.evaluation import statistics
-from pipeline.evaluation.variants import ANALYSES
-from pipeline.generation.items import Item
-from pipeline.report.excerpts import Turn, commonest_errors, turns_around
-from pipeline.scoring.judgments import score_study
+from pipeline.evaluation.metrics import PERMUTATIONS, RESAMPLES
+from pipeline.evaluation.results import ANALYSES
+from pipeline.report.excerpts import commonest_errors, lines_around
+from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 from tests.builders import OBJECTS, make_dialog
 from tests.report.builders import SEED, Report, make_findings, small_dialogs
-from tests.scoring.builders import return_table
+from tests.scoring.builders import judgments_of, return_table
+
+
+def chosen_by(system, report):
+    return [row for row in report.findings.predictions.itertuples() if row.system == system]
 
 
 def test_exact_match_is_counted_from_the_predictions(full):
-    predictions = full.findings.predictions
-    right = sum(p.sayings["trees"].frame == p.sayings["human"].frame for p in predictions)
+    right = sum(row.frame == row.human for row in chosen_by("trees", full))
     row = full.row("exact-match", "Trees")
     low, high = full.findings.metrics.exact_match.intervals["trees"]
     assert float(row["Accuracy"]) == pytest.approx(right / 84, abs=1e-6)
@@ -29,8 +32,8 @@ def test_exact_match_is_counted_from_the_predictions(full):
 
 
 def test_over_generation_is_counted_from_the_predictions(full):
-    anaphoric = [p for p in full.findings.predictions if p.anaphoric]
-    pairs = [(p.sayings["human"].frame.is_pronoun, p.centering_pronoun) for p in anaphoric]
+    anaphoric = [row for row in chosen_by("centering", full) if row.anaphoric]
+    pairs = [(Frame.parse(row.human).is_pronoun, row.pronoun) for row in anaphoric]
     both, over, missed = map(pairs.count, ((True, True), (False, True), (True, False)))
     row = full.row("pronouns", "Centering")
     assert over != missed
@@ -40,9 +43,7 @@ def test_over_generation_is_counted_from_the_predictions(full):
 
 
 def test_confusions_have_the_speaker_in_rows(full):
-    frames = [
-        (p.sayings["human"].frame, p.sayings["trees"].frame) for p in full.findings.predictions
-    ]
+    frames = [map(Frame.parse, (row.human, row.frame)) for row in chosen_by("trees", full)]
     heads = [(said.head, chosen.head) for said, chosen in frames]
     assert heads.count(("that", "it")) != heads.count(("it", "that"))
     assert int(full.row("confusions-head", "that")["it"]) == heads.count(("that", "it"))
@@ -79,16 +80,9 @@ def test_enough_dialogs_can_show_a_difference(full):
     assert "Fewer than six" not in full.text
 
 
-@pytest.mark.parametrize(("dialogs", "reliable"), [(5, False), (6, True)])
-def test_six_dialogs_are_the_fewest_that_can_reach_significance(dialogs, reliable):
-    names = [str(number) for number in range(dialogs)]
-    test = statistics.paired_difference(("a", "b"), names, [True] * dialogs, [False] * dialogs)
-    assert test.is_reliable is reliable
-
-
 def test_the_method_is_that_of_the_code_and_the_run(full):
-    assert f"{statistics.RESAMPLES:,} bootstrap samples" in full.text
-    assert f"{statistics.PERMUTATIONS:,} draws" in full.text
+    assert f"{RESAMPLES:,} bootstrap samples" in full.text
+    assert f"{PERMUTATIONS:,} draws" in full.text
     assert f"The seed was {SEED}." in full.text
     assert "4 judges answered 336 of 336 trials; we excluded 1 judge with 84 answers." in full.text
 
@@ -119,7 +113,7 @@ def test_an_earlier_key_and_uncounted_answers_are_named(full):
 def test_returned_files_without_an_answer_that_counts(plain, tmp_path):
     save_key(tmp_path, plain.key)
     return_table(tmp_path, "late.csv", {plain.key.trials[0]: "maybe"})
-    judgments = score_study(tmp_path, plain.key.id, [])
+    judgments = judgments_of(tmp_path, plain.key.id, [])
     text = Report(replace(plain, judgments=judgments), tmp_path / "out").text
     assert "Not all that judges returned is counted" in text
     assert "late.csv" in text
@@ -127,7 +121,7 @@ def test_returned_files_without_an_answer_that_counts(plain, tmp_path):
 
 
 def test_borrowed_modifiers_are_counted(full):
-    borrowed = sum(p.sayings["random"].borrowed for p in full.findings.predictions)
+    borrowed = sum(row.borrowed for row in chosen_by("random", full))
     column = "Borrow the speaker's modifier"
     assert int(full.row("borrowing", "Random frame")[column]) == borrowed > 0
     assert full.row("borrowing", "Your system")[column] == ""
@@ -166,10 +160,10 @@ def test_errors_are_the_commonest_and_drawn_by_the_seed(full):
     for error in errors:
         assert error.excerpts
         for excerpt in error.excerpts:
-            human = excerpt.prediction.sayings["human"]
-            pieces = [piece for turn in excerpt.turns for piece in turn.pieces]
-            assert str(human.frame) == error.said != error.chosen
-            assert [text for kind, text in pieces if kind == "target"] == [human.text]
+            said = excerpt.predictions.iloc[0]
+            pieces = [piece for _, line in excerpt.lines for piece in line]
+            assert said["human"] == error.said != error.chosen
+            assert [text for kind, text in pieces if kind == "target"] == [said["human_text"]]
     reseeded = replace(findings, model=replace(findings.model, seed=SEED + 1))
     assert list(commonest_errors(reseeded)) != errors
 
@@ -178,9 +172,9 @@ def test_an_excerpt_marks_the_referent_and_where_it_is_cut():
     dialog = make_dialog(f"g: {'so ' * 50}see [a door|D1] / f: [that|B1] / g: open [it|D1] now")
     it = dialog.mentions[-1]
     item = Item("i", dialog.name, "g", "D1", it.span, it.span, it.first, it.last)
-    first, *others = turns_around(item, dialog)
-    assert (first.pieces[0], first.pieces[-1]) == (("", "…"), ("same", "a door"))
+    (_, first), *others = lines_around(item, dialog)
+    assert (first[0], first[-1]) == (("", "…"), ("same", "a door"))
     assert others == [
-        Turn("f", (("", "that"),)),
-        Turn("g", (("", "open"), ("target", "it"), ("", "now"))),
+        ("f", [("", "that")]),
+        ("g", [("", "open"), ("target", "it"), ("", "now")]),
     ]

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import Problem
-from pipeline.generation.trees import Node, Question
-from pipeline.report.table import MOST_ROWS, Estimate, Number, Style, Table
-from pipeline.report.table_files import write_table_files
+from pipeline.report.table import MOST_ROWS, Estimate, Number, ReportTable, Style, write_table_files
+from pipeline.report.tree_drawing import tree_plots
+from pipeline.systems.cascade import Node, Question
 from tests.report.builders import Report
 
 AWKWARD = r'=<script>alert(1)</script> $\frac{$ 50% a_b & #1 ~^ [x] "q" \end{table}'
@@ -45,6 +45,7 @@ def awkward(plain, tmp_path_factory):
         plain,
         settings=replace(plain.settings, name=AWKWARD, credit="x" * 300),
         model=replace(plain.model, trees=trees),
+        drawings=tree_plots(replace(plain.model, trees=trees)),
         dialogs=dialogs,
         warnings=[Problem("[a].anvil", AWKWARD, "Two\n\nparagraphs.")] * (MOST_ROWS + 3),
     )
@@ -71,7 +72,7 @@ def test_the_page_shows_every_table_and_plot(full):
 def test_bytes_do_not_depend_on_matplotlibs_settings(full, tmp_path):
     theirs = {"font.size": 30, "svg.hashsalt": None, "text.usetex": True, "savefig.bbox": "tight"}
     with matplotlib.rc_context(theirs):
-        again = Report(full.findings, tmp_path)
+        again = Report(replace(full.findings, drawings=tree_plots(full.findings.model)), tmp_path)
         assert matplotlib.rcParams["font.size"] == 30
     assert again.files() == full.files()
 
@@ -119,7 +120,9 @@ def test_numbers(number, shown):
 @given(st.text(r'\{}$&#^_~%[]*-<>|"`' + "\n\r\x00 aé"))
 def test_no_cell_can_break_a_latex_row(tmp_path_factory, text):
     folder = tmp_path_factory.getbasetemp()
-    write_table_files(Table("t", "Caption", ("A", "B"), [(text, 1)], simulated=False), folder)
+    write_table_files(
+        ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)], simulated=False), folder
+    )
     lines = (folder / "t.tex").read_text(encoding="utf-8").split("\n")
     (row,) = lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule")]
     cell = row.removesuffix(r" & 1 \\")

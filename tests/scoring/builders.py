@@ -3,9 +3,10 @@
 import json
 
 from pipeline.formats.anvil import Annotation, Track, write_anvil
-from pipeline.generation.items import Item, Wordings
+from pipeline.scoring.judgments import score_study
 from pipeline.span import Span
-from pipeline.study.design import design_key
+from pipeline.study.design import Wordings, design_key
+from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 
 
@@ -22,6 +23,10 @@ def make_key(study, items=12, judges=4, seed=0):
     key = design_key(targets, wordings, judges, seed, "trees", simulated=True)
     save_key(study, key)
     return key
+
+
+def judgments_of(study, key, excluded):
+    return score_study(study, key, excluded)[0]
 
 
 def trials_of(key, judge):

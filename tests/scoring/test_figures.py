@@ -4,18 +4,22 @@ import random
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest, t
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.proportion import proportion_confint
 
-from pipeline.scoring.answers import Choice
-from pipeline.scoring.figures import analyse
-from pipeline.scoring.intervals import Observation, share_interval
-from pipeline.scoring.judgments import score_study
-from pipeline.scoring.verdicts import Verdict
-from pipeline.study.trials import Source
-from tests.scoring.builders import make_key, prefer, return_download, return_table, trials_of
+from pipeline.scoring.figures import analyse, rate_of
+from pipeline.study.keys import Source
+from tests.scoring.builders import (
+    judgments_of,
+    make_key,
+    prefer,
+    return_download,
+    return_table,
+    trials_of,
+)
 
 SYSTEM, HUMAN, RANDOM = Source.SYSTEM, Source.HUMAN, Source.RANDOM
 
@@ -42,7 +46,7 @@ def test_the_papers_counts_give_its_kappa(tmp_path):
     agreeing = [(None, None)] * 98 + [(HUMAN, HUMAN)] * 73 + [(SYSTEM, SYSTEM)] * 26
     differing = [(None, HUMAN)] * 35 + [(SYSTEM, None)] * 20 + [(HUMAN, SYSTEM)] * 30
     return_pairs(tmp_path, key, agreeing + differing)
-    judgments = score_study(tmp_path, key.id, [])
+    judgments = judgments_of(tmp_path, key.id, [])
     agreement = judgments.agreement
     assert (agreement.pairs, agreement.agreed, round(agreement.expected, 2)) == (282, 197, 0.37)
     assert 0.50 < agreement.kappa < 0.53
@@ -57,14 +61,14 @@ def test_kappa_equals_statsmodels(tmp_path, seed):
     pairs = [draw.choices([SYSTEM, HUMAN, None], weights, k=2) for _ in doubly_judged(key)]
     return_pairs(tmp_path, key, pairs)
     table, _ = aggregate_raters([[str(source) for source in pair] for pair in pairs])
-    assert score_study(tmp_path, key.id, []).agreement.kappa == pytest.approx(fleiss_kappa(table))
+    assert judgments_of(tmp_path, key.id, []).agreement.kappa == pytest.approx(fleiss_kappa(table))
 
 
 def test_agreement_is_on_sources_and_not_on_sides(tmp_path):
     key = make_key(tmp_path, items=40)
     return_table(tmp_path, "left.csv", dict.fromkeys(key.trials, "1"))
     same_order = sum(one.source_1 == other.source_1 for one, other in doubly_judged(key))
-    assert 0 < score_study(tmp_path, key.id, []).agreement.agreed == same_order < 40
+    assert 0 < judgments_of(tmp_path, key.id, []).agreement.agreed == same_order < 40
 
 
 def test_every_subset(tmp_path):
@@ -74,7 +78,7 @@ def test_every_subset(tmp_path):
     # Items 0, 4 and 8 are identical; 0, 3, 6 and 9 borrowed; and item 1 now has one judge.
     del choices[next(pair[0] for pair in doubly_judged(key) if pair[0].item == "d000-1")]
     return_table(tmp_path, "all.csv", choices)
-    results = score_study(tmp_path, key.id, []).keys[key.id]
+    results = judgments_of(tmp_path, key.id, []).keys[key.id]
 
     def counts(figures):
         parts = [*vars(figures.comparisons).values()]
@@ -96,7 +100,7 @@ def test_side_bias_speed_and_attention(tmp_path):
     trials = trials_of(key, "judge02")
     choices = dict(zip(trials, ["1"] * 9 + ["2", "equal"], strict=False))
     return_download(tmp_path, "j.json", key, choices, about={"Native language": "Welsh", "Age": ""})
-    judge = score_study(tmp_path, key.id, []).keys[key.id].judges[1]
+    judge = judgments_of(tmp_path, key.id, []).keys[key.id].judges[1]
     assert (judge.option_1, judge.option_2, judge.equal, judge.option_1_share) == (9, 1, 1, 0.9)
     assert judge.side_bias_p == pytest.approx(binomtest(9, 10).pvalue, rel=1e-5)
     assert judge.median_seconds == 7.0
@@ -109,12 +113,17 @@ def test_the_attention_check_counts_identical_pairs(tmp_path):
     identical = [trial for trial in key.trials if trial.text_1 == trial.text_2]
     careless, *rest = [trial for trial in identical if trial.judge == identical[0].judge]
     return_table(tmp_path, "a.csv", {careless: "2"} | dict.fromkeys(rest, "equal"))
-    judges = score_study(tmp_path, key.id, []).keys[key.id].judges
+    judges = judgments_of(tmp_path, key.id, []).keys[key.id].judges
     assert [(j.identical, j.identical_called_equal) for j in judges if j.answered] == [(3, 2)]
 
 
+def share_interval(answers):
+    frame = pd.DataFrame(answers, columns=["judge", "item", "hit"])
+    return rate_of(frame.pop("hit"), frame).interval
+
+
 def test_independent_answers_get_wilsons_interval():
-    answers = [Observation((f"j{n}",), f"i{n}", n < 30) for n in range(100)]
+    answers = [(f"j{n}", f"i{n}", n < 30) for n in range(100)]
     # The jackknife divides by n - 1, and the interval uses t.
     alpha = 2 * t.sf(t.ppf(0.975, 99), np.inf)
     expected = proportion_confint(0.3 * 99, 99, alpha, method="wilson")
@@ -125,7 +134,7 @@ def test_independent_answers_get_wilsons_interval():
 @pytest.mark.parametrize("cause", ["judge", "item"])
 def test_answers_that_only_repeat_a_judge_or_an_item_add_no_certainty(cause):
     answers = [
-        Observation((f"j{judge}",), f"i{item}", (judge if cause == "judge" else item) < 5)
+        (f"j{judge}", f"i{item}", (judge if cause == "judge" else item) < 5)
         for judge in range(10)
         for item in range(10)
     ]
@@ -134,7 +143,7 @@ def test_answers_that_only_repeat_a_judge_or_an_item_add_no_certainty(cause):
 
 
 def test_one_judge_gives_no_interval():
-    assert share_interval([Observation(("j",), f"i{n}", n < 3) for n in range(9)]) is None
+    assert share_interval([("j", f"i{n}", n < 3) for n in range(9)]) is None
 
 
 def test_intervals_cover_the_truth_when_judges_and_items_both_vary(tmp_path):
@@ -147,9 +156,9 @@ def test_intervals_cover_the_truth_when_judges_and_items_both_vary(tmp_path):
         items = {trial.item: draw.choice([-0.2, 0.2]) for trial in trials}
         for trial in trials:
             liked = draw.random() < 0.5 + judges[trial.judge] + items[trial.item]
-            yield Verdict(trial, Choice(prefer(trial, SYSTEM if liked else HUMAN)))
+            yield vars(trial) | {"preferred": SYSTEM if liked else HUMAN, "identical": True}
 
-    runs = [analyse(list(simulate())).with_identical for _ in range(100)]
+    runs = [analyse(pd.DataFrame(simulate())).with_identical for _ in range(100)]
     rates = [run.comparisons.system_vs_human.first_or_equal.interval for run in runs]
     kappas = [run.agreement.kappa_interval for run in runs]
     # True kappa is the items' variance over that of an answer: 0.2 ** 2 / 0.25.

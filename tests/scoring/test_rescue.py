@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pipeline.formats.text import read_text
-from pipeline.scoring.judgments import score_study
 from pipeline.scoring.rescue import rescue_answers
-from tests.scoring.builders import make_key, trials_of, write_judge_anvil
+from tests.scoring.builders import judgments_of, make_key, trials_of, write_judge_anvil
 from tests.study.builders import exported_study
 
 
@@ -33,10 +32,10 @@ def test_a_real_bundle_is_rescued_or_returned_whole(tmp_path):
     text = re.sub('<attribute name="option_1">', chosen, read_text(path))
     path.write_text(text, encoding="utf-16")
     assert len(rescue_answers(bundles, study)) == 1
-    rescued = score_study(study, exported.key.id, [])
+    rescued = judgments_of(study, exported.key.id, [])
     assert (rescued.keys[exported.key.id].judges[0].option_2, rescued.problems) == (12, ())
     exported.bundle().rename(study / "answers" / "judge01")
-    assert score_study(study, exported.key.id, []) == rescued
+    assert judgments_of(study, exported.key.id, []) == rescued
 
 
 def test_each_version_is_kept_once(scene):
@@ -50,7 +49,7 @@ def test_each_version_is_kept_once(scene):
     late = write_judge_anvil(path, dict.fromkeys(trials, "1")).read_bytes()
     [second] = rescue_answers(bundles, study)
     assert (first.read_bytes(), second.read_bytes(), path.read_bytes()) == (early, late, late)
-    judgments = score_study(study, key.id, [])
+    judgments = judgments_of(study, key.id, [])
     assert (judgments.keys[key.id].answered, judgments.problems) == (12, ())
 
 
@@ -71,5 +70,5 @@ def test_a_damaged_file_is_kept_with_its_backup_and_named(scene):
     path.write_bytes(backup.read_bytes()[:-40])
     copies = rescue_answers(bundles, study)
     assert [copy.read_bytes() for copy in copies] == [path.read_bytes(), backup.read_bytes()]
-    named = {problem.file for problem in score_study(study, key.id, []).problems}
+    named = {problem.file for problem in judgments_of(study, key.id, []).problems}
     assert named == {copy.relative_to(study).as_posix() for copy in copies}

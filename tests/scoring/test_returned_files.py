@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.scoring.judgments import score_study, summary_lines
 from pipeline.scoring.reading import read_sheet
-from pipeline.study.trials import Source
+from pipeline.scoring.results import summary_lines
+from pipeline.study.keys import Source
 from tests.scoring.builders import (
+    judgments_of,
     make_key,
     prefer,
     return_anvil,
@@ -31,7 +32,7 @@ def key(tmp_path):
 
 @pytest.fixture
 def score(tmp_path, key):
-    return lambda *excluded: score_study(tmp_path, key.id, excluded)
+    return lambda *excluded: judgments_of(tmp_path, key.id, excluded)
 
 
 def choices_of(key, judge):
@@ -189,14 +190,14 @@ def test_answers_to_different_keys_stay_apart(tmp_path, key):
     newer, newest = make_key(tmp_path, seed=1), make_key(tmp_path, seed=2)
     return_table(tmp_path, "old.csv", choices_of(key, "judge01"))
     return_table(tmp_path, "new.csv", dict.fromkeys(newer.trials[:5], "1"))
-    judgments = score_study(tmp_path, newest.id, [])
+    judgments = judgments_of(tmp_path, newest.id, [])
     assert {name: each.answered for name, each in judgments.keys.items()} == {
         key.id: 12,
         newer.id: 5,
     }
     assert judgments.key == newer.id
     assert "NOT the current one" in summary_lines(judgments)[0]
-    assert score_study(tmp_path, key.id, []).key == key.id
+    assert judgments_of(tmp_path, key.id, []).key == key.id
 
 
 def test_exclusion_shows_both_ways(tmp_path, key, score):

@@ -8,10 +8,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from pipeline.corpus.settings_file import load_settings
 from pipeline.generation.generator import Generator, SceneObject
-from pipeline.scoring.judgments import score_study
+from pipeline.loading.settings_file import load_settings
 from pipeline.study.keys import load_keys
+from tests.scoring.builders import judgments_of
 
 STORED = Path(__file__).with_name("format1")
 
@@ -37,7 +37,7 @@ def test_a_key_and_answers_by_every_route(tmp_path):
     with closing(sqlite3.connect(study / "hosted.sqlite")) as database:
         database.executescript((STORED / "hosted.sql").read_text(encoding="utf-8"))
     (key,) = load_keys(study)
-    judgments = score_study(study, key.id, [])
+    judgments = judgments_of(study, key.id, [])
     assert not judgments.problems
     assert [judge.answered for judge in judgments.keys[key.id].judges] == [4] * 4
     counts = [(each.first, each.second) for each in vars(judgments.comparisons).values()]

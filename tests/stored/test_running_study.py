@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 from benchmarks.hosting import LOOPBACK, running_server
 from pipeline.study import design
-from pipeline.study.trials import Key, Trial
+from pipeline.study.keys import Key, Trial
 from tests.scoring import builders
 from tests.study.simulated_judge import answer_trials, start
 from tests.tasks.running import run_luigi, snapshot

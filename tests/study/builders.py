@@ -11,14 +11,10 @@ import soundfile
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
-from pipeline.generation.items import Item, Wordings
-from pipeline.study.design import design_key
-from pipeline.study.dialog_media import export_media
-from pipeline.study.export import export_study
-from pipeline.study.keys import save_key
-from pipeline.study.selection import select_items
-from pipeline.study.stimulus import Stimulus
-from pipeline.study.trials import Key
+from pipeline.study.design import Wordings, design_key
+from pipeline.study.export import export_sound, export_study, export_video
+from pipeline.study.items import Item, Stimulus, select_items
+from pipeline.study.keys import Key, save_key
 from tests.builders import small_dialog, write_noise
 
 SETTINGS = Settings(simulated=True)
@@ -101,7 +97,8 @@ def exported_study(
         if files.playable:
             media[dialog.name] = out / ".state" / "media" / str(number)
             gaps = {item.id: item.gap for item in own}
-            warnings += export_media(corpus, gaps, files, dialog.name, media[dialog.name])
+            warnings += export_sound(corpus, gaps, files, dialog.name, media[dialog.name])
+            export_video(corpus, gaps, files.video, dialog.name, *[media[dialog.name]] * 2)
         stimuli[dialog.name] = Stimulus(dialog, files, own)
         wordings |= {item.id: wordings_of(dialog, item) for item in own}
     key = design_key(items, wordings, judges, seed, "trees", settings.simulated)

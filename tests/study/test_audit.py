@@ -13,7 +13,7 @@ import soundfile
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject
 from pipeline.errors import SiturefError
-from pipeline.study import dialog_media, transcript
+from pipeline.study import blinding, export
 from pipeline.study.audit.key import key_faults
 from pipeline.study.audit.media import audit_media
 from pipeline.study.audit.study import audit_study
@@ -252,12 +252,12 @@ def test_a_comment_in_the_audio(media):
 
 
 def test_a_faulty_writer_stops_the_export(tmp_path, monkeypatch):
-    monkeypatch.setattr(transcript, "_retimed", iter)
+    monkeypatch.setattr(blinding, "_retimed", iter)
     with failure("times of a typed"):
         exported_study(tmp_path / "typed", [make_dialog(SCRIPT, typed=True)])
-    write_media = dialog_media.write_media
+    write_audio = export.write_audio
     monkeypatch.setattr(
-        dialog_media, "write_media", lambda a, b, gaps, *rest: write_media(a, b, gaps[1:], *rest)
+        export, "write_audio", lambda a, b, gaps, *rest: write_audio(a, b, gaps[1:], *rest)
     )
     with failure("not silent"):
         exported_study(tmp_path / "spoken", [make_dialog(SCRIPT)], audio=True)

@@ -6,9 +6,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.generation.items import Wordings
 from pipeline.study.audit.key import key_faults
-from pipeline.study.design import design_key
+from pipeline.study.design import Wordings, design_key
 from tests.study.test_selection import dialogs
 
 WORDINGS = Wordings("human", "system", "random", borrowed=True)
@@ -88,8 +87,6 @@ def test_equal_trials_make_the_same_key_and_any_change_shares_no_id():
         assert ids.isdisjoint({other.id, *(trial.trial for trial in other.trials)})
 
 
-def test_too_few_judges_or_no_item_is_refused():
-    with pytest.raises(SiturefError, match=r"--judges: 3 is too few.*4 or more"):
-        design(10, 3)
+def test_no_item_is_refused():
     with pytest.raises(SiturefError, match="no target that can be judged"):
         design(0)

@@ -14,6 +14,7 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.build.files import files_below
 from pipeline.corpus.dialog import Recordings, Word
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import Settings, StudySettings
@@ -21,9 +22,8 @@ from pipeline.errors import SiturefError
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec
 from pipeline.span import Span
-from pipeline.study.dialog_media import export_media
-from pipeline.study.export import export_study
-from pipeline.study.files import files_under, safe_name
+from pipeline.study.export import export_sound, export_study
+from pipeline.study.files import safe_name
 from tests.builders import make_dialog, write_noise
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 
@@ -36,7 +36,7 @@ def spoken(tmp_path_factory):
 
 
 def contents(folder):
-    return {name: (folder / name).read_bytes() for name in files_under(folder)}
+    return {name: (folder / name).read_bytes() for name in files_below(folder)}
 
 
 def tokens(path, speaker):
@@ -51,7 +51,7 @@ def clip_rows(study):
 
 def test_a_bundle_holds_what_its_judge_needs_and_no_more(spoken):
     expected = ["d01.anvil", "index.html", "instructions.txt", "judging.xml", "media/d01.wav"]
-    assert files_under(spoken.bundle()) == expected
+    assert files_below(spoken.bundle()) == expected
     assert (spoken.bundle() / "media/d01.wav").samefile(spoken.media["d01"] / "media/d01.wav")
     assert spoken.warnings == []
 
@@ -190,7 +190,7 @@ def test_instructions_say_what_is_simulated_and_add_the_researchers_own(spoken, 
 @pytest.mark.parametrize("name", ["../../up", "/abs", "a#b?c%20 é", "con", "C:\\x", "x" * 300])
 def test_no_name_leads_outside_or_breaks_a_url(tmp_path, name):
     study = exported_study(tmp_path / "a" / "b", [make_dialog(SCRIPT, name)], audio=True)
-    assert all(path.startswith("a/b/") for path in files_under(tmp_path))
+    assert all(path.startswith("a/b/") for path in files_below(tmp_path))
     url = page_data(study.bundle())["dialogs"][0]["audio"]
     assert not set(url) & set("#? \\")
     assert (study.bundle() / unquote(url)).is_file()
@@ -247,7 +247,7 @@ def test_gaps_with_doubtful_times_are_warned_of(tmp_path):
     sound[rate : 2 * rate] *= 0.005
     soundfile.write(tmp_path / "d.wav", sound, rate)
     gaps = {"quiet": Span(1.2, 1.8), "fine": Span(2.5, 3), "brief": Span(4, 4.01)}
-    quiet, brief = export_media(tmp_path, gaps, Recordings("d.wav"), "d", tmp_path / "out")
+    quiet, brief = export_sound(tmp_path, gaps, Recordings("d.wav"), "d", tmp_path / "out")
     assert "quiet was already silent" in quiet.cause
     assert "brief lasts 0.01 s" in brief.cause
 
@@ -257,5 +257,5 @@ def test_a_video_without_sound_is_shown_without_clips(tmp_path):
     write_video(tmp_path / "corpus" / "v.mp4", 8)
     recordings = {"d01": Recordings(video="v.mp4")}
     study = exported_study(tmp_path, [make_dialog(SCRIPT)], recordings=recordings)
-    assert files_under(study.bundle() / "media") == ["d01.mp4"]
-    assert files_under(study.out / "clips") == ["trials.csv"]
+    assert files_below(study.bundle() / "media") == ["d01.mp4"]
+    assert files_below(study.out / "clips") == ["trials.csv"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.generation.items import Wordings
+from pipeline.study.design import Wordings
 from pipeline.study.keys import load_keys, save_key
 from tests.study.test_design import design
 

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject, Wall
 from pipeline.corpus.settings import SceneSettings, Settings, StudySettings
-from pipeline.scoring.judgments import score_study
 from tests.builders import make_dialog, small_dialog, write_noise
+from tests.scoring.builders import judgments_of
 from tests.study import simulated_judge as judge
 from tests.study.builders import exported_study, write_picture, write_video
 
@@ -76,7 +76,7 @@ def test_a_whole_bundle_with_a_reload_is_scored_as_chosen(page, tmp_path):
     assert saved["about"] == {"Native language": "Welsh"}
     assert {answer["trial"]: answer["choice"] for answer in saved["answers"]} == given
     assert all(answer["seconds"] > 0 and answer["plays"] >= 1 for answer in saved["answers"])
-    scored = score_study(study.study, study.key.id, []).comparisons
+    scored = judgments_of(study.study, study.key.id, []).comparisons
     assert scored.system_vs_human.n + scored.human_vs_random.n + scored.system_vs_random.n == 19
     assert scored.system_vs_human.second == scored.system_vs_human.n > 0
     assert scored.human_vs_random.first == scored.human_vs_random.n > 0

@@ -6,10 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.errors import SiturefError
-from pipeline.generation.items import Item
 from pipeline.span import Span
-from pipeline.study.selection import OVER_THE_LIMIT, OVERLAPPING, select_items
+from pipeline.study.items import OVER_THE_LIMIT, OVERLAPPING, Item, select_items
 from tests.builders import make_dialog
 from tests.study.builders import items_of
 
@@ -56,11 +54,6 @@ def test_whole_dialogs_come_first(limit, taken):
     selection = select_items(dialogs(a=4, b=6, c=3), limit)
     assert list(selection.items) == dialogs(**taken)
     assert selection.left_out == {OVER_THE_LIMIT: 13 - limit}
-
-
-def test_a_limit_below_one_is_refused():
-    with pytest.raises(SiturefError, match="--max-items"):
-        select_items(dialogs(a=3), 0)
 
 
 places = st.tuples(st.sampled_from("ab"), st.integers(0, 20), st.integers(0, 4), st.booleans())

@@ -1,10 +1,15 @@
 import os
 import shutil
+import socket
+import subprocess
+import sys
+import time
 
 import pytest
 
 from tests.builders import small_corpus
 from tests.tasks.project import CONFIG, Project
+from tests.tasks.running import environment, free_port
 from tests.tasks.warm import WarmLuigi
 
 
@@ -35,6 +40,23 @@ def reference(tmp_path_factory, warm):
 def built(tmp_path, reference):
     """A copy of the reference, to be changed."""
     return Project(shutil.copytree(reference.folder, tmp_path / "project"), reference.run_in)
+
+
+@pytest.fixture(scope="session")
+def luigid(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("luigid"), free_port()
+    command = [sys.executable, "-c", "from luigi.cmdline import luigid; luigid()"]
+    command += ["--address", "127.0.0.1", "--port", str(port), "--state-path", "state"]
+    server = subprocess.Popen(command, cwd=folder, env=environment(), stderr=subprocess.DEVNULL)
+    url = f"http://127.0.0.1:{port}/"
+    for _ in range(600):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                break
+        time.sleep(0.1)
+    yield url
+    server.kill()
+    server.wait()
 
 
 def _new_project(folder, warm):

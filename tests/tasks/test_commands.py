@@ -123,7 +123,7 @@ def test_the_command_line_beats_the_tasks_section_which_beats_ours(built, config
     built.build(*args, task="TrainTrees")
     assert json.loads((built.out / "model.json").read_bytes())["seed"] == seed
     result = built.run(*args)
-    assert "GrowTrees" not in built.rebuilt()
+    assert "Train-trees" not in built.rebuilt()
     assert "Warning" not in result.stderr
     assert (built.out / "bundles" / "judge01.zip").exists() == ("zip" in config)
 

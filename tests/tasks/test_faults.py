@@ -16,7 +16,7 @@ LANDMARKS = [
     (-1, "rename", "records/FeaturizeDialogs"),
     (0, "rename", "out/units.csv"),
     (0, "rename", "out/rules.txt"),
-    (-1, "rename", "records/GrowTrees"),
+    (-1, "rename", "records/Train-trees"),
     (-1, "open", "staging/SilenceDialog", ".wav"),
     (-1, "rename", "work/SilenceDialog", ".wav"),
     (-1, "link", "staging/WriteBundles"),

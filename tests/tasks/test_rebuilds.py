@@ -12,7 +12,7 @@ from tests.builders import write_noise
 from tests.tasks.project import Project, identities
 from tests.tasks.running import ROOT, run_luigi, snapshot
 
-MODELS = {"GrowTrees", "FitBoosting", "PredictFrames"}
+MODELS = {"Train", "Predict"}
 
 
 def test_touching_and_moving_rebuild_nothing(built):
@@ -71,7 +71,7 @@ def test_replacing_a_recording_rewrites_its_outputs_and_no_model(built):
     before = built.result()
     built.rerecord("d03")
     assert "steps: d03.wav changed." in built.build()
-    assert {step for step in built.rebuilt() if "Silence" in step} == {"SilenceDialog-d03"}
+    assert {step for step in built.rebuilt() if "SilenceDialog" in step} == {"SilenceDialog-d03"}
     assert not built.rebuilt_kinds() & {*MODELS, "FeaturizeDialogs"}
     changed = {name for name, _ in built.result().items() ^ before.items()}
     assert {name for name in changed if "d03" not in name} == {"manifest.json"}

@@ -1,18 +1,15 @@
 """Several processes, several runs, a central scheduler, and runs from a program."""
 
 import json
-import re
-import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 import pytest
 
 from tests.tasks.project import CONFIG, refusal
-from tests.tasks.running import environment, run_luigi
+from tests.tasks.running import environment, free_port, run_luigi
 from tests.tasks.warm import WarmLuigi
 
 SPAWNING = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
@@ -22,10 +19,10 @@ import subprocess, sys
 import luigi
 from tasks import ExtractFeatures, FullPipeline
 
-def build():
+def build(workers=1):
     task = FullPipeline(corpus=Path("corpus"), judges=4)
     assert not task.complete()
-    assert luigi.build([ExtractFeatures(judges=4), task], local_scheduler=True)
+    assert luigi.build([ExtractFeatures(judges=4), task], local_scheduler=True, workers=workers)
     assert task.complete()
     return Path("out/features.csv").read_bytes()
 
@@ -39,7 +36,7 @@ edit("corpus/d01.anvil", b"</bod>", b"</body>")
 edit("corpus/d01.anvil", b">the<", b">a<")
 for file in Path("corpus").glob("d06.*"):
     file.unlink()
-assert build() != first
+assert build(workers=2) != first
 assert not luigi.build([FullPipeline(), FullPipeline(seed=1)], local_scheduler=True)
 # The folder is free again while this program lives on.
 command = [sys.executable, "-m", "luigi", "--module", "tasks", "FullPipeline"]
@@ -63,29 +60,6 @@ def at_once(warm):
     second.close()
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@pytest.fixture(scope="module")
-def luigid(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("luigid"), free_port()
-    command = [sys.executable, "-c", "from luigi.cmdline import luigid; luigid()"]
-    command += ["--address", "127.0.0.1", "--port", str(port), "--state-path", "state"]
-    server = subprocess.Popen(command, cwd=folder, env=environment(), stderr=subprocess.DEVNULL)
-    url = f"http://127.0.0.1:{port}/"
-    for _ in range(600):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                break
-        time.sleep(0.1)
-    yield url
-    server.kill()
-    server.wait()
-
-
 def test_two_forked_workers_give_the_same_bytes(unbuilt, reference):
     unbuilt.build("--workers", "2")
     assert unbuilt.result() == reference.result()
@@ -107,7 +81,7 @@ def test_two_spawned_workers_give_the_same_bytes_and_clear_errors(built, tmp_pat
 
 
 def test_a_worker_that_is_killed_is_reported(unbuilt, reference):
-    message = unbuilt.refuse("--workers", "2", kill_on="staging/GrowTrees")
+    message = unbuilt.refuse("--workers", "2", kill_on="staging/Train-trees")
     assert "It was killed" in message
     unbuilt.build()
     assert unbuilt.result() == reference.result()
@@ -122,17 +96,18 @@ def test_two_runs_on_one_folder_take_turns(unbuilt, at_once):
 
 
 def test_two_workers_split_the_work_through_luigid(unbuilt, reference, at_once, luigid):
-    args = ("--scheduler-url", luigid, "--log-level", "INFO")
+    args = ("--scheduler-url", luigid)
     results = at_once(unbuilt, args, args)
     assert [result.returncode for result in results] == [0, 0], results
-    first, second = (set(re.findall(r"\) done +(\w+\(.*turn=.*)", r.stderr)) for r in results)
-    assert first and second and not first & second
+    log = (unbuilt.out / ".state" / "last-run.log").read_text("utf-8").splitlines()
+    assert len(log) == len(unbuilt.rebuilt()), "a step was built twice"
+    assert all(result.stderr for result in results), "one of them built nothing"
     assert all("Exact match" in result.stdout for result in results)
     assert unbuilt.result() == reference.result()
 
     # At once, while the scheduler still remembers each task as done.
     unbuilt.edit("corpus/d01.anvil", "</track>", "</trak>")
-    for result in at_once(unbuilt, args[:2], args[:2]):
+    for result in at_once(unbuilt, args, args):
         assert "d01.anvil" in refusal(result)
 
     unbuilt.edit("corpus/d01.anvil", "</trak>", "</track>")

@@ -32,9 +32,9 @@ class WarmLuigi:
             text=True,
         )
 
-    def __call__(self, folder, *args, task="FullPipeline", **faults):
+    def __call__(self, folder, *args, task="FullPipeline", module="tasks", **faults):
         """Like `run_luigi`. `faults` are the arguments of `_inject`."""
-        argv = ["luigi", "--module", "tasks", task, *map(str, args)]
+        argv = ["luigi", "--module", module, task, *map(str, args)]
         with tempfile.TemporaryDirectory() as logs:
             print(
                 json.dumps([str(folder), argv, logs, faults]), file=self._server.stdin, flush=True
@@ -93,6 +93,8 @@ def _run(folder, argv, logs, faults):
     get_config().reload()
     multiprocessing.set_start_method("fork", force=True)
     sys.argv = argv
+    if argv[2] != "tasks":
+        sys.path.append(folder)
     signal.alarm(300)
     if faults:
         _inject(**faults)
@@ -120,8 +122,9 @@ def _serve():
         "matplotlib.backends.backend_svg",
     ]
     libraries += [f"sklearn.{name}" for name in ("ensemble", "tree")]
+    in_steps = list(LAYERS)[: list(LAYERS).index("report") + 1]
     found = pkgutil.walk_packages(pipeline.__path__, "pipeline.")
-    for name in [*libraries, *(m.name for m in found if m.name.split(".")[1] in LAYERS)]:
+    for name in [*libraries, *(m.name for m in found if m.name.split(".")[1] in in_steps)]:
         importlib.import_module(name)
     versions(), code_digest("report")
     for line in sys.stdin:

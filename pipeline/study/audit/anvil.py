@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from pipeline.resources import ANVIL_SPECS
 from pipeline.study.audit.words import Allowed, Read
-from pipeline.study.trials import Trial
+from pipeline.study.keys import Trial
 
 # Each element that may occur, with its XML attributes and its children.
 _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.formats.tables import read_table
 from pipeline.study.audit.words import Allowed
 from pipeline.study.files import clip_name
-from pipeline.study.trials import Key
+from pipeline.study.keys import Key
 
 _FROM_KEY = ("trial", "judge", "dialog", "target", "option_1", "option_2")
 _OF_CLIP = ("clip", "gap_start", "gap_end")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pipeline.study.trials import Key, Source
+from pipeline.study.keys import Key, Source
 
 # From this many trials on, chance makes one of the patterns below in under one study of a million.
 _ENOUGH = 40

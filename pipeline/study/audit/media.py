@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
+from pipeline.build.files import files_below
 from pipeline.corpus.dialog import Recordings
 from pipeline.errors import Problem, Severity
-from pipeline.media.clips import clip_gaps
 from pipeline.media.levels import describe_container, peak_levels
+from pipeline.media.listening import clip_gaps
 from pipeline.span import Span
-from pipeline.study.audit.findings import leak, stop_on
-from pipeline.study.files import clip_name, files_under
+from pipeline.study.audit import leak, stop_on
+from pipeline.study.files import clip_name
 
 # -60 dBFS. Lossless files must hold exact zeros, which AAC cannot promise.
 _INAUDIBLE = 0.001
@@ -48,9 +49,9 @@ def doubtful_gaps(corpus: Path, recordings: Recordings, gaps: Mapping[str, Span]
 def _leaks(gaps: Mapping[str, Span], folder: Path) -> Iterator[Problem]:
     spans = sorted(gaps.values())
     clips = {clip_name(item): gap for item, gap in gaps.items()}
-    for name in files_under(folder / "media"):
+    for name in files_below(folder / "media"):
         yield from _file_leaks(folder, f"media/{name}", spans)
-    for name in files_under(folder / "clips"):
+    for name in files_below(folder / "clips"):
         if name in clips:
             yield from _file_leaks(folder, f"clips/{name}", clip_gaps(clips[name], spans))
         else:

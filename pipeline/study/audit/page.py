@@ -10,8 +10,8 @@ import msgspec
 
 from pipeline.corpus.settings import Settings
 from pipeline.study.audit.words import Allowed, Read
+from pipeline.study.keys import Key, Trial
 from pipeline.study.page import page_frame
-from pipeline.study.trials import Key, Trial
 
 
 class _Closed(msgspec.Struct, forbid_unknown_fields=True):
@@ -43,7 +43,7 @@ class _Thing(_Closed):
     shade: float = 0
 
 
-class _Trial(_Closed):
+class _PageTrial(_Closed):
     trial: str
     dialog: int
     scene: int
@@ -66,7 +66,7 @@ class _Page(_Closed):
     instructions: str
     questions: tuple[str, ...]
     field_of_view: float
-    trials: list[_Trial]
+    trials: list[_PageTrial]
     scenes: list[list[_Thing]]
     dialogs: list[_Dialog]
 
@@ -118,7 +118,7 @@ def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
         yield "it has poses on a typed dialog's own clock, which counts the hidden words"
 
 
-def _is_at_blank(trial: _Trial, page: _Page) -> bool:
+def _is_at_blank(trial: _PageTrial, page: _Page) -> bool:
     try:
         token = page.dialogs[trial.dialog].turns[trial.turn].tokens[trial.token]
     except IndexError:

@@ -9,18 +9,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.build.files import files_below
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem
+from pipeline.study.audit import leak, stop_on
 from pipeline.study.audit.anvil import anvil_faults, spec_faults
 from pipeline.study.audit.clips import table_faults
-from pipeline.study.audit.findings import leak, stop_on
 from pipeline.study.audit.key import key_faults
 from pipeline.study.audit.page import page_faults
 from pipeline.study.audit.words import Allowed
-from pipeline.study.files import clip_name, files_under, safe_name
+from pipeline.study.files import clip_name, safe_name
+from pipeline.study.items import Stimulus
+from pipeline.study.keys import Key, Trial
 from pipeline.study.page import instructions_text
-from pipeline.study.stimulus import Stimulus
-from pipeline.study.trials import Key, Trial
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
 _STRAY = "nothing accounts for this file"
@@ -76,7 +77,7 @@ class _Audit:
             for suffix in (".wav", ".flac", ".mp4")
         }
         speakers = {speaker for allowed in dialogs.values() for speaker in allowed.words}
-        files = set(files_under(bundle))
+        files = set(files_below(bundle))
 
         def faults(name: str, path: Path) -> Iterator[str]:
             if name == "index.html":
@@ -103,7 +104,7 @@ class _Audit:
             for name in filter(self._is_recorded, self.dialogs)
             for item in self.dialogs[name].items
         }
-        for name in files_under(folder):
+        for name in files_below(folder):
             if name == "trials.csv":
                 faults = table_faults(folder / name, self.key, self.dialogs)
             elif name in clips:
@@ -129,7 +130,7 @@ def _is_picture(name: str, path: Path) -> bool:
 
 
 def _is_packed(bundle: Path, archive: Path) -> bool:
-    names = files_under(bundle)
+    names = files_below(bundle)
     with zipfile.ZipFile(archive) as packed:
         if packed.comment or packed.namelist() != [f"{bundle.name}/{name}" for name in names]:
             return False

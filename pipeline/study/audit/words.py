@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
 
-from pipeline.study.stimulus import Stimulus
+from pipeline.study.items import Stimulus
 
 # A word or a blank (as `[ID]`) that was read back: start, end and text.
 Read = tuple[float, float, str]

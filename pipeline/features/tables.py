@@ -1,0 +1,76 @@
+"""features.csv, units.csv and left_out.csv, made a dialog at a time and then joined."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.corpus.dialog import Dialog
+from pipeline.discourse.analysis import Analysis
+from pipeline.features.census import Census
+from pipeline.features.targets import Target
+from pipeline.features.values import feature_names
+from pipeline.formats.tables import format_rows
+
+_PLACE = ("dialog", "speaker", "start", "end")
+_TARGET = ("item", *_PLACE, "referent", "text", "det", "head", "mod", "split")
+
+
+@dataclass(frozen=True)
+class DialogTables:
+    """`rows` holds CSV text by file name, so that an edit formats only its own batch again."""
+
+    dialog: str
+    split: str
+    census: Census
+    rows: Mapping[str, str]
+
+
+def dialog_tables(analysis: Analysis, targets: Sequence[Target], split: str) -> DialogTables:
+    dialog = analysis.dialog
+    others = [reference for reference in analysis.references if reference.left_out]
+    units = (
+        (dialog.name, u.speaker, u.span.start, u.span.end, dialog.text_of(u), str(u.origin))
+        for u in analysis.units
+    )
+    left_out = (
+        (dialog.name, m.speaker, m.span.start, m.span.end, m.referent, dialog.text_of(m), reason)
+        for m, reason in ((reference.mention, reference.left_out) for reference in others)
+    )
+    census = Census(
+        1,
+        sum(len(words) for words in dialog.words.values()),
+        Counter(str(target.phrase.frame) for target in targets),
+        Counter(reference.left_out for reference in others),
+        Counter(str(unit.origin) for unit in analysis.units),
+        Counter("annotated" if mention.role else "rules" for mention in dialog.mentions),
+    )
+    rows = {
+        "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),
+        "units.csv": format_rows(units),
+        "left_out.csv": format_rows(left_out),
+    }
+    return DialogTables(dialog.name, split, census, rows)
+
+
+def write_corpus_tables(
+    folder: Path, parts: Iterable[DialogTables], declared: tuple[str, ...]
+) -> None:
+    headers = {
+        "features.csv": (*_TARGET, *feature_names(declared)),
+        "units.csv": (*_PLACE, "text", "origin"),
+        "left_out.csv": (*_PLACE, "referent", "text", "reason"),
+    }
+    ordered = sorted(parts, key=lambda part: part.dialog)
+    for name, header in headers.items():
+        text = format_rows([header]) + "".join(part.rows[name] for part in ordered)
+        (folder / name).write_bytes(text.encode("utf-8"))
+
+
+def _feature_row(target: Target, dialog: Dialog, split: str) -> list[object]:
+    said = target.mention
+    return [
+        *(target.item, dialog.name, said.speaker, said.span.start, said.span.end, said.referent),
+        *(dialog.text_of(said), *str(target.phrase.frame).split("/"), split),
+        *target.features.values(),
+    ]

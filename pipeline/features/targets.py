@@ -1,0 +1,66 @@
+"""A dialog's targets. It is played to a tracker, which is asked for features at each onset."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from operator import attrgetter
+
+from pipeline.corpus.dialog import words_as_heard
+from pipeline.corpus.settings import Settings
+from pipeline.discourse.analysis import Analysis, Reference
+from pipeline.discourse.units import annotated_starts
+from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.features.tracker import FeatureSettings, Tracker
+from pipeline.features.values import Features
+
+_analysed = attrgetter(*(field.name for field in fields(Reference)))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Target(Reference):
+    """`group` names the dialogs that no split may part; often it is the dialog alone."""
+
+    dialog: str
+    group: str
+    features: Features
+
+
+def find_targets(
+    analysis: Analysis, group: str, settings: Settings, vocabulary: Vocabulary
+) -> Iterator[Target]:
+    dialog = analysis.dialog
+    tracker = Tracker(
+        FeatureSettings.of(settings), vocabulary, dialog.scene.objects, dialog.scene.walls
+    )
+    starts = annotated_starts(dialog)
+    words, moves = deque(words_as_heard(dialog)), 0
+    remembered = (r for r in analysis.references if r.is_history)
+    # Of two mentions that end together, the outer one is the later.
+    pending = deque(sorted(remembered, key=lambda r: (r.mention.span.end, -r.mention.span.start)))
+    for target in analysis.references:
+        if target.left_out:
+            continue
+        now = target.mention
+        onset = now.span.start
+        # Indices settle what times cannot: a word of no length, or neighbours that overlap.
+        while words and (
+            words[0][1] < now.first
+            if words[0][0] == now.speaker
+            else words[0][2].span.ended_by(onset)
+        ):
+            speaker, index, word = words.popleft()
+            tracker.hear(speaker, word, starts[speaker][index])
+        while pending and (
+            past.last < now.first
+            if (past := pending[0].mention).speaker == now.speaker
+            else past.span.ended_by(onset)
+        ):
+            frame = pending.popleft().phrase.frame
+            tracker.mention(past.speaker, past.referents, past.span, frame, past.role)
+        for pose in dialog.scene.poses[moves : (moves := dialog.scene.count_poses(onset))]:
+            tracker.surroundings.move(pose)
+        starts_unit = starts[now.speaker][now.first]
+        features = tracker.features(
+            now.speaker, now.referent, onset, now.role, now.subject, starts_unit
+        )
+        yield Target(*_analysed(target), dialog=dialog.name, group=group, features=features)

@@ -1,0 +1,100 @@
+"""Writes an Anvil annotation file, in UTF-8."""
+
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+
+from lxml import etree
+
+from pipeline.errors import input_error
+from pipeline.formats.anvil.extras import inner_extra, restore_extra, restore_prolog
+from pipeline.formats.anvil.reader import USUAL_INFO, usual_video
+from pipeline.formats.cells import format_seconds
+from pipeline.formats.intervals import element_place
+from pipeline.formats.model import Annotation, Element, Track, TrackType
+from pipeline.formats.safe_xml import Node, xml_bytes
+
+
+def write_anvil(annotation: Annotation, path: str | PathLike[str]) -> None:
+    """Tracks and elements keep their order and their indices."""
+    path = Path(path)
+    root = etree.Element("annotation")
+    try:
+        _add_head(root, annotation)
+        body = etree.SubElement(root, "body")
+        for track in annotation.tracks.values():
+            _add_track(body, track, path)
+    except ValueError as error:
+        cause = "a name or a head entry holds a control character, which XML cannot hold"
+        raise input_error(path, cause, "Remove it from the source.") from error
+    restore_extra(body, inner_extra(annotation.extra, "body"))
+    restore_extra(root, annotation.extra)
+    restore_prolog(root, inner_extra(annotation.extra, "prolog"))
+    path.write_bytes(xml_bytes(root))
+
+
+def _add_head(root: Node, annotation: Annotation) -> None:
+    head, extra = etree.SubElement(root, "head"), inner_extra(annotation.extra, "head")
+    inner = extra.inner if extra else {}
+    if annotation.spec:
+        node = etree.SubElement(head, "specification", src=annotation.spec)
+        restore_extra(node, inner.get("specification"))
+    for at, source in enumerate(annotation.video):
+        node = etree.SubElement(head, "video", src=source)
+        restore_extra(node, inner.get(f"video {at}", usual_video(at)))
+    for key, value in annotation.info.items():
+        node = etree.SubElement(head, "info", key=key)
+        node.text = value
+        restore_extra(node, inner.get(f"info {key}", USUAL_INFO))
+    restore_extra(head, extra)
+
+
+def _add_track(body: Node, track: Track, path: Path) -> None:
+    node = etree.SubElement(body, "track", name=track.name, type=str(track.type))
+    if track.ref:
+        node.set("ref", track.ref)
+    divided = track.type == TrackType.SUBDIVISION
+    for whole, elements in groupby(track.elements, lambda each: each.first if divided else None):
+        holder = etree.SubElement(node, "el-group", ref=str(whole)) if divided else node
+        for position, element in enumerate(elements):
+            try:
+                _add_element(holder, element, _placing(track.type, element, position))
+            except ValueError as error:
+                cause = "a value holds a control character, which XML cannot hold"
+                where = element_place(track, element)
+                raise input_error(path, cause, "Remove it from the source.", where) from error
+        if divided:
+            restore_extra(holder, inner_extra(track.extra, str(whole)))
+    restore_extra(node, track.extra)
+
+
+def _placing(kind: TrackType, element: Element, position: int) -> dict[str, str]:
+    match kind:
+        case TrackType.PRIMARY:
+            return {"start": format_seconds(element.start), "end": format_seconds(element.end)}
+        case TrackType.POINT:
+            return {"time": format_seconds(element.start)}
+        case TrackType.SPAN:
+            return {"start": str(element.first), "end": str(element.last)}
+        case TrackType.SINGLETON:
+            return {"ref": str(element.first)}
+        case TrackType.SUBDIVISION:
+            return {"start": format_seconds(element.start)} if position else {}
+
+
+def _add_element(holder: Node, element: Element, placing: dict[str, str]) -> None:
+    node = etree.SubElement(holder, "el", {"index": str(element.index), **placing})
+    for name in dict.fromkeys([*element.attributes, *element.links]):
+        attribute = etree.SubElement(node, "attribute", name=name)
+        attribute.text = element.attributes.get(name) or None
+        extra = inner_extra(element.extra, f"attribute {name}")
+        for at, (track, index) in enumerate(element.links.get(name, ())):
+            target = {"ref-track": track, "ref-index": str(index)}
+            link = etree.SubElement(attribute, "value-link", target)
+            restore_extra(link, inner_extra(extra, str(at)))
+        restore_extra(attribute, extra)
+    if element.comment:
+        comment = etree.SubElement(node, "comment")
+        comment.text = element.comment
+        restore_extra(comment, inner_extra(element.extra, "comment"))
+    restore_extra(node, element.extra)

@@ -1,0 +1,1 @@
+"""Reads a corpus folder into dialogs, whatever its files call their tracks and columns."""

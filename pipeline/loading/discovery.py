@@ -1,0 +1,195 @@
+"""Sorts a corpus folder's files into dialogs, by their names alone."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from pipeline.corpus.names import fold, hint, tidy
+from pipeline.corpus.settings import SETTINGS_FILE, Settings
+from pipeline.errors import Problem, Severity, input_error
+
+# Each in order of preference.
+ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
+AUDIO_ENDINGS = (".wav", ".flac", ".ogg", ".mp3")
+VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg")
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".m4a", ".aiff", ".toml")
+_COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")
+_NAMING = (
+    "Name it after its dialog (d01.wav, d01.pose.csv, d01.words.json) or objects.csv or walls.csv, "
+    "or move it to a subfolder."
+)
+
+
+class FileKind(StrEnum):
+    ANNOTATION = "annotation"
+    ALIGNMENT = "alignment"
+    CORRECTED = "corrected"
+    AUDIO = "audio"
+    VIDEO = "video"
+    PICTURE = "picture"
+    POSES = "poses"
+    OBJECTS = "objects"
+    WALLS = "walls"
+
+
+_TABLES = {
+    "words": FileKind.ALIGNMENT,
+    "pose": FileKind.POSES,
+    "poses": FileKind.POSES,
+    "objects": FileKind.OBJECTS,
+    "walls": FileKind.WALLS,
+}
+_KINDS = {
+    **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
+    ".corrected.anvil": FileKind.CORRECTED,
+    **dict.fromkeys((".ctm", ".words.json"), FileKind.ALIGNMENT),
+    **{f".{name}{end}": kind for name, kind in _TABLES.items() for end in (".csv", ".tsv")},
+    **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
+    **dict.fromkeys(VIDEO_ENDINGS, FileKind.VIDEO),
+    **dict.fromkeys(PICTURE_ENDINGS, FileKind.PICTURE),
+}
+_RANK = {ending: rank for rank, ending in enumerate(_KINDS)}
+_SHARED = {
+    f"{kind}{end}": kind for kind in (FileKind.OBJECTS, FileKind.WALLS) for end in (".csv", ".tsv")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One file of a dialog. `speaker` is set for names like `d01.giver.wav`."""
+
+    kind: FileKind
+    path: str
+    speaker: str = ""
+
+
+@dataclass(frozen=True)
+class DialogFiles:
+    name: str
+    parts: tuple[Part, ...]
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every file of the dialog, shared tables included, relative to the corpus folder."""
+        return tuple(part.path for part in self.parts)
+
+    def of(self, kind: FileKind) -> list[Part]:
+        """The preferred format first."""
+        return [part for part in self.parts if part.kind is kind]
+
+
+@dataclass(frozen=True)
+class Listing:
+    dialogs: Mapping[str, DialogFiles]
+    problems: tuple[Problem, ...] = ()
+
+
+def discover(folder: Path, settings: Settings) -> Listing:
+    """List the dialogs. Nominal times fit no recording or pose, so those are then left out."""
+    names = _file_names(folder)
+    split = {name: pair for name in names if (pair := _split(name))}
+    # Annotations come first, the preferred format ahead, so each later file finds its dialog.
+    ordered = sorted(split, key=lambda name: _RANK[split[name][1]])
+    found: dict[str, tuple[str, str, list[Part]]] = {}
+    problems = []
+    for name in ordered:
+        stem, ending = split[name]
+        kind = _KINDS[ending]
+        if settings.times == "nominal" and kind in (FileKind.AUDIO, FileKind.VIDEO, FileKind.POSES):
+            cause = "it is not used, as the corpus's times are nominal"
+            problems.append(_warning(name, cause, 'If they are real, set times = "real".'))
+        elif _attach(name, stem, ending, found):
+            continue
+        elif kind is FileKind.ANNOTATION:
+            found[fold(stem)] = (tidy(stem), ending, [Part(kind, name)])
+        elif kind not in (
+            FileKind.VIDEO,
+            FileKind.PICTURE,
+        ):  # Annotations and tables may name these.
+            near = hint(stem, (each[0] for each in found.values())) if len(problems) < 20 else ""
+            problems.append(_warning(name, f"there is no dialog {stem!r}{near}", _NAMING))
+    if not found:
+        remedy = "Put one .anvil, .eaf or .TextGrid file per dialog directly in it."
+        raise input_error(folder, "the corpus folder holds no dialog", remedy)
+    shared = [Part(_SHARED[name.lower()], name) for name in names if name.lower() in _SHARED]
+    problems += [
+        _warning(name, "it is not read", _NAMING)
+        for name in names
+        if name not in split and _is_stray(name.lower())
+    ]
+    for key, (_, _, parts) in found.items():
+        if (copy := _COPY.fullmatch(key)) and copy[1] in found:
+            cause = f"it looks like a copy of {found[copy[1]][0]!r}, and counts as another dialog"
+            problems.append(_warning(parts[0].path, cause, "If it is one, move it elsewhere."))
+    dialogs = {}
+    for dialog, _, parts in sorted(found.values(), key=lambda each: each[0]):
+        own = {part.kind for part in parts}
+        dialogs[dialog] = DialogFiles(dialog, (*parts, *(p for p in shared if p.kind not in own)))
+    return Listing(dialogs, tuple(problems))
+
+
+def videos_in(folder: Path) -> list[str]:
+    names = os.listdir(folder)  # noqa: PTH208 (thousands of Path objects would slow a run)
+    return sorted(name for name in names if name.lower().endswith(VIDEO_ENDINGS) and name[0] != ".")
+
+
+def _attach(
+    name: str, stem: str, ending: str, found: dict[str, tuple[str, str, list[Part]]]
+) -> bool:
+    """Add a file to the dialog that it is named after, if there is one."""
+    kind, speaker = _KINDS[ending], ""
+    if fold(stem) not in found and (
+        kind in (FileKind.AUDIO, FileKind.ALIGNMENT) or ending == ".textgrid"
+    ):
+        stem, _, speaker = stem.rpartition(".")
+    if fold(stem) not in found:
+        return False
+    _, annotated_in, parts = found[fold(stem)]
+    if kind is FileKind.ANNOTATION and ending != annotated_in:
+        kind = FileKind.ALIGNMENT
+    elif kind is FileKind.ANNOTATION and speaker:
+        return False  # s1.TextGrid and s1.2.TextGrid are two dialogs.
+    parts.append(Part(kind, name, tidy(speaker)))
+    return True
+
+
+def _file_names(folder: Path) -> list[str]:
+    if not folder.is_dir():
+        cause = (
+            "this is a file, not a corpus folder" if folder.exists() else "no such corpus folder"
+        )
+        remedy = "Give the folder that holds the dialogs; `situref init` makes a sample."
+        raise input_error(folder, cause, remedy)
+    with os.scandir(folder) as entries:
+        # Hidden files, macOS's ._ companions and Office's ~$ locks are nobody's data.
+        names = sorted(e.name for e in entries if e.name[0] not in ".~" and not e.is_dir())
+    for name in names:
+        if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
+            raise input_error(ascii(name), "this file's name is not valid Unicode", "Rename it.")
+    return names
+
+
+def _split(name: str) -> tuple[str, str] | None:
+    """The stem and the longest ending that we know."""
+    pieces = name.split(".")
+    for count in (2, 1):
+        ending = "." + ".".join(pieces[-count:]).lower()
+        if len(pieces) > count and ending in _KINDS:
+            return ".".join(pieces[:-count]), ending
+    return None
+
+
+def _is_stray(name: str) -> bool:
+    if name in _SHARED or name == SETTINGS_FILE:
+        return False
+    # Windows hides the .txt that Notepad adds.
+    hidden = name.removesuffix(".txt").removesuffix(".xml")
+    return hidden.endswith((*_LOOKS_LIKE_DATA, *ANNOTATION_ENDINGS, ".ctm"))
+
+
+def _warning(file: str, cause: str, remedy: str) -> Problem:
+    return Problem(file, cause, remedy, severity=Severity.WARNING)

@@ -1,0 +1,220 @@
+"""Places the elements of mention and unit tracks on a speaker's words, with their attributes."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.corpus.dialog import Unit
+from pipeline.corpus.names import fold, hint, listed, nearest, tidy
+from pipeline.corpus.settings import AttributeSettings
+from pipeline.formats.model import TOKEN, Element, Track
+from pipeline.loading.findings import Findings
+from pipeline.loading.tiers import SNAP, Layer, Speakers, Tier, attribute_key
+from pipeline.loading.words import SpeakerWords
+from pipeline.span import Span
+
+_OF_MENTIONS = "speaker referent det head mod role subject exclude antecedent".split()
+
+
+class Labels:
+    """The attributes of one tier. `used` names the other tracks that supply some of them.
+
+    ELAN and Praat give an interval one label, so a further attribute needs a tier of its own.
+    """
+
+    def __init__(
+        self, tier: Tier, names: AttributeSettings, wanted: Sequence[str], findings: Findings
+    ) -> None:
+        self.used: list[str] = []
+        self.keys: dict[str, str] = {}
+        self._beside: dict[str, Mapping[int, str]] = {}
+        present = {fold(name): name for name in tier.track.attribute_names}
+        for ours in wanted:
+            theirs = getattr(names, ours)
+            if key := present.get(fold(theirs)):
+                self.keys[ours] = key
+            elif theirs and (track := _tier_of(theirs, tier)):
+                self.used.append(track.name)
+                self._beside[ours] = _match(track, theirs, tier, findings)
+        for name in present.values():
+            if name in self.keys.values():
+                continue
+            if meant := nearest(name, (getattr(names, ours) for ours in wanted), 0.8):
+                cause = f"the attribute {name!r} is not read (did you mean {meant!r}?)"
+                remedy = "Correct it, or name it under [attributes] in corpus.toml."
+                findings.warn(tier.source.file, cause, remedy, f"track {tier.track.name!r}")
+
+    def has(self, attribute: str) -> bool:
+        return attribute in self.keys or attribute in self._beside
+
+    def text(self, element: Element, attribute: str) -> str:
+        if attribute in self.keys:
+            return tidy(element.attributes.get(self.keys[attribute], ""))
+        return self._beside[attribute].get(element.index, "") if attribute in self._beside else ""
+
+
+def _tier_of(attribute: str, tier: Tier) -> Track | None:
+    """For `role` and the track giver.mentions: giver.mentions:role, giver.role or role@giver."""
+    by_name = tier.source.tracks_by_name
+    if not any(fold(attribute) in name for name in by_name):
+        return None
+    names = [f"{tier.track.name}{mark}{attribute}" for mark in (":", ".", " - ")]
+    if tier.layer is Layer.MENTIONS:
+        joined = (f"{tier.speaker}{mark}{attribute}" for mark in (".", " - ", "_", "-"))
+        names += [*joined, f"{attribute}@{tier.speaker}"] if tier.speaker else [attribute]
+    found = (by_name[name] for name in map(fold, names) if name in by_name)
+    return next((track for track in found if track is not tier.track), None)
+
+
+def _match(track: Track, attribute: str, tier: Tier, findings: Findings) -> dict[int, str]:
+    """The labels of `track`, by the index of the element of `tier` that has the same times."""
+    key = attribute_key(track, attribute) or TOKEN
+    ordered = sorted(tier.track.elements, key=lambda element: element.start)
+    labels = {}
+    for element in track.elements:
+        if not (label := tidy(element.attributes.get(key, ""))):
+            continue
+        at = bisect_left(ordered, element.start - SNAP, key=lambda each: each.start)
+        until = bisect_left(ordered, element.start + SNAP, key=lambda each: each.start)
+        same = [each for each in ordered[at:until] if abs(each.end - element.end) <= SNAP]
+        if track.ref == tier.track.name and element.first is not None:
+            labels[element.first] = label
+        elif same:
+            labels[same[0].index] = label
+        else:
+            cause = f"{label!r} has the times of nothing on {tier.track.name!r}"
+            remedy = "Give it the boundaries of the element that it describes."
+            findings.error(tier.source.file, cause, remedy, tier.source.place(track, element))
+    return labels
+
+
+@dataclass(frozen=True)
+class MarkedTier:
+    """A tier of mentions or units, with its attributes."""
+
+    tier: Tier
+    labels: Labels
+
+    @classmethod
+    def of(cls, tier: Tier, names: AttributeSettings, findings: Findings) -> "MarkedTier":
+        wanted = _OF_MENTIONS if tier.layer is Layer.MENTIONS else ["speaker"]
+        wanted = [*wanted, "id"] if names.antecedent else wanted
+        return cls(tier, Labels(tier, names, wanted, findings))
+
+    def speaker_of(self, element: Element, speakers: Speakers) -> str:
+        label = "" if self.tier.speaker else self.labels.text(element, "speaker")
+        return speakers.named(label) if label else self.tier.speaker
+
+
+@dataclass(frozen=True)
+class Marking:
+    """An element, and words `first` to `last` of `speaker` that it covers."""
+
+    marked: MarkedTier
+    element: Element
+    speaker: str
+    span: Span
+    first: int
+    last: int
+
+    @property
+    def file(self) -> str:
+        return self.marked.tier.source.file
+
+    @property
+    def place(self) -> str:
+        return self.marked.tier.source.place(self.marked.tier.track, self.element)
+
+    def text(self, attribute: str) -> str:
+        return self.marked.labels.text(self.element, attribute)
+
+
+def place_all(
+    layer: Layer,
+    marks: Sequence[MarkedTier],
+    speech: Mapping[str, SpeakerWords],
+    speakers: Speakers,
+    findings: Findings,
+) -> list[Marking]:
+    """By start, the longer first."""
+    found = (
+        marking
+        for marked in marks
+        if marked.tier.layer is layer
+        for marking in _place(marked, speech, speakers, findings)
+    )
+    return sorted(found, key=lambda s: (s.span.start, -s.span.end, s.speaker, s.first, -s.last))
+
+
+def _place(
+    marked: MarkedTier, speech: Mapping[str, SpeakerWords], speakers: Speakers, findings: Findings
+) -> Iterator[Marking]:
+    tier = marked.tier
+    source, noun = tier.source, tier.layer.removesuffix("s")
+    wordless = set()
+    for element in tier.track.elements:
+        named = marked.speaker_of(element, speakers)
+        if named and named not in speech:
+            wordless.add(named)
+            continue
+        covered = {
+            speaker: words
+            for speaker in ([named] if named else speech)
+            if (words := speech[speaker].covered(tier, element))
+        }
+        if len(covered) == 1:
+            [(speaker, (first, last))] = covered.items()
+            marking = Marking(
+                marked, element, speaker, speech[speaker].extent(first, last), first, last
+            )
+            if tier.layer is Layer.MENTIONS:
+                _check_edges(marking, speech[speaker], findings)
+            yield marking
+            continue
+        where = source.place(tier.track, element)
+        if covered:
+            cause = f"this {noun} covers words of {listed(covered)}"
+            findings.error(source.file, cause, "Give it a speaker attribute.", where)
+        elif tier.layer is Layer.MENTIONS:
+            remedy = "Move it onto its words, or set [offsets] if the files' clocks differ."
+            findings.error(source.file, "this mention covers no word", remedy, where)
+        else:
+            remedy = "Move it onto its words, or remove it."
+            findings.warn(source.file, "this unit covers no word and is left out", remedy, where)
+    for speaker in sorted(wordless):
+        cause = f"{speaker!r} has {tier.layer} but no words{hint(speaker, speech)}"
+        cause += f"; there are words of {listed(speech)}"
+        remedy = 'Add the words, or map their tier or channel under [speakers], as in A = "giver".'
+        findings.error(source.file, cause, remedy, f"track {tier.track.name!r}")
+
+
+def _check_edges(marking: Marking, speech: SpeakerWords, findings: Findings) -> None:
+    tier = marking.marked.tier
+    if tier.track.ref and tier.track.ref == speech.spoken[marking.first].tier.track.name:
+        return
+    for edge in tier.source.times(marking.element):
+        for word in speech.cut_at(edge):
+            taken = " ".join(w.text for w in speech.words[marking.first : marking.last + 1])
+            cause = f"this mention cuts the word {word.text!r}, and is read as {taken[:80]!r}"
+            remedy = "Move its edge to the word's, or set [offsets] if the files' clocks differ."
+            findings.warn(marking.file, cause, remedy, marking.place)
+
+
+def make_units(
+    markings: Sequence[Marking], speech: Mapping[str, SpeakerWords], findings: Findings
+) -> tuple[Unit, ...]:
+    """A word is in one unit only: the first that takes it."""
+    units = []
+    free: dict[str, int] = {}
+    for marking in sorted(markings, key=lambda each: (each.first, -each.last)):
+        unit = Unit(marking.speaker, marking.span, marking.first, marking.last)
+        first = free.get(unit.speaker, 0)
+        if unit.first < first:
+            cause = "this unit shares words with the one before it, which keeps them"
+            findings.warn(marking.file, cause, "Move the boundary between them.", marking.place)
+            if unit.last < first:
+                continue
+            unit = replace(unit, first=first, span=speech[unit.speaker].extent(first, unit.last))
+        free[unit.speaker] = unit.last + 1
+        units.append(unit)
+    return tuple(sorted(units, key=lambda u: (u.span.start, -u.span.end, u.speaker, u.first)))

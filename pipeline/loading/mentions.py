@@ -1,0 +1,200 @@
+"""Turns what annotators wrote on a mention into our values, and finds what it refers to."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from pipeline.corpus.dialog import Mention
+from pipeline.corpus.frame import Det, Head, Mod, Role
+from pipeline.corpus.names import fold, hint, listed, tidy
+from pipeline.corpus.settings import AttributeSettings, ValueSettings
+from pipeline.formats.model import TOKEN
+from pipeline.loading.findings import Findings
+from pipeline.loading.markings import Marking
+
+NO_REFERENT = "no referent"
+_YES = ("true", "yes", "1")
+_NO = ("false", "no", "0")
+_KINDS: Mapping[str, Any] = {"det": Det, "head": Head, "mod": Mod, "role": Role, "subject": bool}
+# Anvil's value sets have an extra value "none" for "not annotated".
+SPELLINGS: Mapping[str, Mapping[str, object]] = {
+    "det": {value: value for value in Det},
+    "head": {value: value for value in Head},
+    "mod": {"+": Mod.PRESENT, "none": None}
+    | dict.fromkeys(_YES, Mod.PRESENT)
+    | dict.fromkeys(("-", "−", "–", *_NO), Mod.ABSENT),
+    "role": {"none": None} | {value.lower(): value for value in Role},
+    "subject": {"none": None} | dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False),
+}
+Referents = tuple[str, ...]
+
+
+class MentionReader:
+    def __init__(self, values: ValueSettings) -> None:
+        self._values = {
+            slot: {
+                **SPELLINGS[slot],
+                **{
+                    fold(theirs): None if ours == "" else kind(ours)
+                    for theirs, ours in getattr(values, slot).items()
+                },
+            }
+            for slot, kind in _KINDS.items()
+        }
+
+    def read(
+        self, markings: Sequence[Marking], referents: Sequence[Referents], findings: Findings
+    ) -> dict[Mention, Marking]:
+        """The mentions in order, each with where it came from."""
+        mentions: dict[Mention, Marking] = {}
+        on_words: dict[tuple[str, int, int], Mention] = {}
+        for marking, ids in zip(markings, referents, strict=True):
+            mention = self.read_one(marking, ids, findings)
+            twin = on_words.setdefault((mention.speaker, mention.first, mention.last), mention)
+            if twin is not mention and twin.referent == mention.referent:
+                cause = f"these words are marked twice as {mention.referent!r}; the first counts"
+                findings.warn(marking.file, cause, "Remove one of the two.", marking.place)
+                continue
+            if twin is not mention:
+                cause = f"these words refer to {twin.referent!r}, and also to {mention.referent!r}"
+                remedy = "For a set, give one mention both IDs with a comma between."
+                findings.warn(marking.file, cause, remedy, marking.place)
+            if not ids and not mention.exclude:
+                mention = replace(mention, exclude=NO_REFERENT)
+            mentions[mention] = marking
+        _report_missing_referents(mentions, findings)
+        return mentions
+
+    def read_one(self, marking: Marking, referents: Referents, findings: Findings) -> Mention:
+        slots = {
+            slot: self._value(slot, text, marking, findings)
+            for slot in _KINDS
+            if (text := marking.text(slot))
+        }
+        if slots.get("role") and slots.get("subject") is None:
+            slots["subject"] = False
+        exclude = marking.text("exclude")
+        if exclude.lower() in (*_NO, "none"):
+            exclude = ""
+        words = (marking.speaker, marking.span, marking.first, marking.last)
+        return Mention(*words, referents, **slots, exclude=exclude)
+
+    def _value(self, slot: str, text: str, marking: Marking, findings: Findings) -> Any:
+        values = self._values[slot]
+        if fold(text) in values:
+            return values[fold(text)]
+        ours = ("true", "false") if slot == "subject" else tuple(map(str, _KINDS[slot]))
+        cause = f"{text[:40]!r} is no value of {slot}{hint(text, ours)}"
+        remedy = f"Use {listed(ours)}, or map it under [values.{slot}] in corpus.toml."
+        findings.error(marking.file, cause, remedy, marking.place)
+        return None
+
+
+def _report_missing_referents(mentions: Mapping[Mention, Marking], findings: Findings) -> None:
+    lacking = [marking for mention, marking in mentions.items() if mention.exclude == NO_REFERENT]
+    marks = {marking.marked.tier.track.name: marking.marked for marking in lacking}
+    for name, marked in list(marks.items()):
+        others = [
+            n for n in marked.tier.track.attribute_names if n not in marked.labels.keys.values()
+        ]
+        if others and not marked.labels.has("referent"):
+            cause = f"no mention of {name!r} has a referent, but they have {listed(others)}"
+            remedy = "Name theirs as `referent` or `antecedent` under [attributes] in corpus.toml."
+            findings.error(marked.tier.source.file, cause, remedy)
+            del marks[name]
+    for marking in lacking:
+        if marking.marked.tier.track.name not in marks:
+            continue
+        if marking.element.links:
+            cause = f"this mention has no referent, but a link in {listed(marking.element.links)}"
+            remedy = "Name that as `antecedent` under [attributes], or give a reason in `exclude`."
+            findings.error(marking.file, cause, remedy, marking.place)
+        else:
+            cause = "this mention has no referent, so it is no target"
+            remedy = "Give it a referent, or a reason in `exclude`."
+            findings.warn(marking.file, cause, remedy, marking.place)
+
+
+def find_referents(
+    mentions: Sequence[Marking],
+    names: AttributeSettings,
+    taken: Collection[str],
+    findings: Findings,
+) -> list[Referents]:
+    """A chain of links with no ID gets one that is not among the `taken`."""
+    own = [_own_referents(mention, names) for mention in mentions]
+    if not names.antecedent:
+        return own
+    antecedents = list(_antecedents(mentions, findings))
+    chain = _chains(antecedents)
+    referents: dict[int, Referents] = {}
+    for at, ids in enumerate(own):
+        if ids and set(referents.setdefault(chain[at], ids)) != set(ids):
+            cause = f"it refers to {listed(ids)}, but is linked with {listed(referents[chain[at]])}"
+            remedy = "Correct the referent or the link."
+            findings.error(mentions[at].file, cause, remedy, mentions[at].place)
+    used = {*taken, *(each for ids in own for each in ids)}
+    fresh = (name for number in count(1) if (name := f"R{number}") not in used)
+    sets = {chain[at] for at, links in enumerate(antecedents) if len(links) > 1}
+    for head in chain:
+        if head not in referents and head not in sets:
+            referents[head] = (next(fresh),)
+    for at, links in enumerate(antecedents):
+        if len(links) < 2 or chain[at] in referents:
+            continue
+        if all(chain[link] in referents for link in links):
+            members = (each for link in links for each in referents[chain[link]])
+            referents[chain[at]] = tuple(dict.fromkeys(members))
+        else:
+            cause = "this set is linked to itself or to a later set"
+            remedy = "Link it to earlier mentions of its members."
+            findings.error(mentions[at].file, cause, remedy, mentions[at].place)
+    return [referents.get(head, ()) for head in chain]
+
+
+def _own_referents(mention: Marking, names: AttributeSettings) -> Referents:
+    text = mention.text("referent")
+    tier = mention.marked.tier
+    is_anvil = tier.source.file.lower().endswith(".anvil")
+    if not is_anvil and not mention.marked.labels.has("referent") and names.id != TOKEN:
+        text = tidy(mention.element.attributes.get(TOKEN, ""))  # The interval's label.
+    return tuple(dict.fromkeys(filter(None, (each.strip() for each in text.split(",")))))
+
+
+def _antecedents(mentions: Sequence[Marking], findings: Findings) -> Iterator[list[int]]:
+    """For each mention, the positions of those that it links to or names by their `id`."""
+    position: dict[tuple[str, int] | str, int] = {}
+    for at, mention in enumerate(mentions):
+        position[mention.marked.tier.track.name, mention.element.index] = at
+        if (name := mention.text("id")) and position.setdefault(name, at) != at:
+            cause = f"another mention has the id {name!r} too"
+            findings.error(mention.file, cause, "Give each its own.", mention.place)
+    for mention in mentions:
+        links = mention.element.links.get(mention.marked.labels.keys.get("antecedent", ""), ())
+        named = filter(None, (each.strip() for each in mention.text("antecedent").split(",")))
+        targets = list(dict.fromkeys((*links, *named)))
+        for target in targets:
+            if target not in position:
+                shown = target if isinstance(target, str) else f"{target[0]}[{target[1]}]"
+                cause = f"its antecedent {shown!r} is no mention"
+                remedy = "Link it to a mention, or give that mention's `id`."
+                findings.error(mention.file, cause, remedy, mention.place)
+        yield [position[target] for target in targets if target in position]
+
+
+def _chains(antecedents: Sequence[Sequence[int]]) -> list[int]:
+    """For each mention, the first of all that are joined to it by single links."""
+    parent = list(range(len(antecedents)))
+
+    def root(at: int) -> int:
+        while parent[at] != at:
+            parent[at] = parent[parent[at]]
+            at = parent[at]
+        return at
+
+    for at, links in enumerate(antecedents):
+        if len(links) == 1:
+            first, second = sorted((root(at), root(links[0])))
+            parent[second] = first
+    return [root(at) for at in range(len(parent))]

@@ -1,0 +1,230 @@
+"""Each speaker's words, from the annotation or from an alignment beside it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+from unicodedata import normalize
+
+from pipeline.corpus.dialog import Word
+from pipeline.corpus.names import listed, tidy
+from pipeline.corpus.settings import Settings
+from pipeline.formats.annotations import read_annotation
+from pipeline.formats.intervals import clean_token
+from pipeline.formats.model import TOKEN, Element
+from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.findings import Findings
+from pipeline.loading.tiers import (
+    SNAP,
+    SOLE_SPEAKER,
+    Layer,
+    SourceFile,
+    Speakers,
+    Tier,
+    aligned_tiers,
+    attribute_key,
+    report_unused,
+)
+from pipeline.span import Span, at_or_after
+
+_CHANNEL = re.compile(r"[A-D]|\d|SPEAKER_\d+")
+_MAP_IT = 'Say who that is under [speakers] in corpus.toml, as in A = "giver".'
+
+
+class Spoken(NamedTuple):
+    word: Word
+    tier: Tier
+    element: Element
+
+    @property
+    def place(self) -> str:
+        return self.tier.source.place(self.tier.track, self.element)
+
+
+def read_words(
+    tier: Tier, settings: Settings, speakers: Speakers, findings: Findings
+) -> dict[str, list[Spoken]]:
+    """A tier's words by speaker; under "" if it names none."""
+    source, track, names = tier.source, tier.track, settings.attributes
+    key = attribute_key(track, names.token) or attribute_key(track, TOKEN)
+    if not key:
+        cause = f"the words of {track.name!r} have no attribute {names.token!r}"
+        cause += f", but {listed(track.attribute_names)}"
+        findings.error(source.file, cause, "Name theirs as `token` under [attributes].")
+        return {}
+    speaker_key = "" if tier.speaker else attribute_key(track, names.speaker)
+    # No aligner has been at typed text, where "[sic]" is a word.
+    clean = tidy if settings.times == "nominal" else clean_token
+    spoken = defaultdict(list)
+    for element in track.elements:
+        if not (text := clean(element.attributes.get(key, ""))):
+            continue
+        word = Word(Span(*source.times(element)), normalize("NFC", text))
+        label = element.attributes.get(speaker_key, "").strip() if speaker_key else ""
+        if speaker_key and not label:
+            cause = f"the word {text!r} has no {speaker_key!r}"
+            findings.error(source.file, cause, "Say who spoke it.", source.place(track, element))
+        elif element.end < element.start:
+            remedy = "Correct its times, as they decide what is silenced."
+            cause = f"the word {text!r} runs backward"
+            findings.error(source.file, cause, remedy, source.place(track, element))
+        else:
+            spoken[speakers.named(label) if label else tier.speaker].append(
+                Spoken(word, tier, element)
+            )
+    return spoken
+
+
+Heard = dict[str, list[Spoken]]
+
+
+class SpeakerWords:
+    """One speaker's words in time order."""
+
+    def __init__(self, spoken: list[Spoken]) -> None:
+        self.spoken = sorted(spoken, key=lambda each: each.word.span.start)
+        self.words = tuple(each.word for each in self.spoken)
+        self._starts = [word.span.start for word in self.words]
+        self._latest_ends = list(accumulate((word.span.end for word in self.words), max))
+        self._indices: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+        for position, (_, tier, element) in enumerate(self.spoken):
+            self._indices[tier.source.file, tier.track.name].append((element.index, position))
+        for pairs in self._indices.values():
+            pairs.sort()
+
+    def covered(self, tier: Tier, element: Element) -> tuple[int, int] | None:
+        """The first and last word: by index for a span over the words, else by their midpoints."""
+        pairs = self._indices.get((tier.source.file, tier.track.ref))
+        if pairs and element.first is not None and element.last is not None:
+            at, until = (
+                bisect_left(pairs, (element.first,)),
+                bisect_left(pairs, (element.last + 1,)),
+            )
+            inside = [position for _, position in pairs[at:until]]
+        else:
+            span = Span(*tier.source.times(element))
+            inside = [at for at in self._touching(span) if span.holds(self.words[at].span.midpoint)]
+        return (min(inside), max(inside)) if inside else None
+
+    def extent(self, first: int, last: int) -> Span:
+        return Span(self._starts[first], max(w.span.end for w in self.words[first : last + 1]))
+
+    def cut_at(self, time: float) -> Iterator[Word]:
+        """The words that `time` lies well inside of."""
+        for position in self._touching(Span(time, time)):
+            word = self.words[position]
+            if word.span.start + SNAP < time < word.span.end - SNAP:
+                yield word
+
+    def _touching(self, span: Span) -> range:
+        near = span.widened
+        first = bisect_left(self._latest_ends, near.start)
+        return range(first, bisect_right(self._starts, near.end))
+
+
+def read_source(file: str, offset: float, findings: Findings) -> SourceFile | None:
+    with findings.reading(file) as path:
+        annotation = read_annotation(path)
+        findings.adopt(file, annotation.problems)
+        return SourceFile(file, annotation, offset)
+    return None
+
+
+def gather_speech(
+    files: DialogFiles,
+    tiers: Sequence[Tier],
+    annotated: Collection[str],
+    settings: Settings,
+    speakers: Speakers,
+    findings: Findings,
+) -> dict[str, SpeakerWords]:
+    """`annotated` is the speakers who have mentions or units, and so must have words."""
+    heard = _hear([t for t in tiers if t.layer is Layer.WORDS], settings, speakers, findings)
+    _name_the_unnamed(heard, annotated, findings)
+    wordless = set(annotated) - set(heard)
+    aligned: Heard = {}
+    for part in files.of(FileKind.ALIGNMENT):
+        if heard and not wordless and not part.speaker:
+            cause = f"it is not used, as {files.parts[0].path} has words of its own"
+            findings.warn(part.path, cause, "Remove whichever words are out of date.")
+        elif source := read_source(
+            part.path, settings.offsets.of(files.name, "alignment"), findings
+        ):
+            known = {*annotated, *settings.directors}
+            found = aligned_tiers(source, part.speaker, settings, speakers, known)
+            report_unused(source, [tier.track.name for tier in found], settings, findings)
+            more = _hear(found, settings, speakers, findings)
+            _name_the_unnamed(more, wordless, findings)
+            _add_aligned(more, aligned, heard, part.path, findings)
+    for speaker, spoken in aligned.items():
+        is_known = speaker in (*annotated, *settings.directors, *settings.speakers.values())
+        if not is_known and _CHANNEL.fullmatch(speaker):
+            cause = f"the channel {speaker!r} names no speaker, and counts as one more"
+            findings.warn(spoken[0].tier.source.file, cause, _MAP_IT)
+    speech = {name: SpeakerWords(spoken) for name, spoken in sorted((aligned | heard).items())}
+    for each in speech.values():
+        _check_words(each.spoken, findings)
+    return speech
+
+
+def _hear(
+    tiers: Sequence[Tier], settings: Settings, speakers: Speakers, findings: Findings
+) -> Heard:
+    heard: Heard = defaultdict(list)
+    for tier in tiers:
+        for speaker, spoken in read_words(tier, settings, speakers, findings).items():
+            heard[speaker] += spoken
+    return dict(heard)
+
+
+def _name_the_unnamed(heard: Heard, candidates: Collection[str], findings: Findings) -> None:
+    if "" not in heard:
+        return
+    spoken = heard.pop("")
+    tier = spoken[0].tier
+    cause = f"the words of {tier.track.name!r} name no speaker"
+    if heard or len(candidates) > 1:
+        remedy = "Give each speaker a tier or a file of their own, such as d01.giver.TextGrid."
+        findings.error(tier.source.file, f"{cause}, and there are several", remedy)
+        return
+    speaker = next(iter(candidates), SOLE_SPEAKER)
+    heard[speaker] = spoken
+    if candidates:
+        remedy = 'If that is right, say so under [speakers], as in words = "giver".'
+        findings.warn(tier.source.file, f"{cause}, so all are taken for {speaker!r}", remedy)
+
+
+def _add_aligned(more: Heard, aligned: Heard, own: Heard, file: str, findings: Findings) -> None:
+    if twice := sorted(more.keys() & aligned.keys()):
+        other = aligned[twice[0]][0].tier.source.file
+        cause = f"both this and {other} hold the words of {listed(twice)}"
+        findings.error(file, cause, "Remove the alignment that is out of date.")
+    if unused := sorted(more.keys() & own.keys()):
+        cause = f"its words of {listed(unused)} are not used, as the annotation has its own"
+        findings.warn(file, cause, "Remove whichever words are out of date.")
+    aligned |= more
+
+
+def _check_words(spoken: Sequence[Spoken], findings: Findings) -> None:
+    for before, this in pairwise(spoken):
+        word, file = this.word, this.tier.source.file
+        if at_or_after(word.span.start, before.word.span.end):
+            continue
+        if word == before.word:
+            cause = f"the word {word.text!r} is there twice, with the same times"
+            findings.error(file, cause, "Remove the copy, or the track of copies.", this.place)
+        # The readers of the other formats name the overlaps within a tier themselves.
+        elif file.lower().endswith(".anvil") or this.tier is not before.tier:
+            cause = f"the word {word.text!r} overlaps the speaker's {before.word.text!r}"
+            findings.warn(file, cause, "Move the boundary between the two words.", this.place)
+    phrases = [each for each in spoken if each.word.text.count(" ") > 1]
+    if phrases:
+        # A tier of whole utterances would make every frame and every gap wrong.
+        report = findings.error if len(phrases) * 3 > len(spoken) else findings.warn
+        first = phrases[0]
+        cause = f"{len(phrases)} of a speaker's {len(spoken)} words are several words each"
+        cause += f", such as {first.word.text[:60]!r}"
+        remedy = "Give each word an interval of its own; a forced aligner can do that."
+        report(first.tier.source.file, cause, remedy, first.place)

@@ -1,0 +1,77 @@
+"""A dialog's recordings as judges get them, with the test phrases silenced."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from pipeline.corpus.dialog import Recordings
+from pipeline.media.audio_files import file_sound, open_audio, write_sound
+from pipeline.media.listening import mixed, peak_of
+from pipeline.media.mp4 import write_mp4
+from pipeline.media.silence import silenced
+from pipeline.media.sound import Sound, unreadable
+from pipeline.media.video_files import open_video, picture_stream, video_sound
+from pipeline.span import Span
+
+
+def write_audio(
+    corpus: Path, recordings: Recordings, gaps: Sequence[Span], name: str, dest: Path
+) -> Path | None:
+    """Write `<name>.wav` or `<name>.flac`, unless the dialog has only a mute video."""
+    with _source_sound(corpus, recordings) as (sound, source):
+        if sound is None:
+            return None
+        with _whole_or_absent(dest / f"{name}{sound.suffix}") as audio:
+            write_sound(silenced(sound, gaps, source), audio)
+    return audio
+
+
+def write_video(
+    corpus: Path, video: str, audio: Path | None, gaps: Sequence[Span], name: str, dest: Path
+) -> Path | None:
+    """Write `<name>.mp4` with the sound that `write_audio` made, if `video` has a picture."""
+    if not video or not _has_picture(corpus, video):
+        return None
+    with _whole_or_absent(dest / f"{name}.mp4") as written, ExitStack() as stack:
+        track = _audio(stack, audio.parent, audio.name) if audio else None
+        write_mp4(corpus / video, video, track, gaps, written)
+    return written
+
+
+@contextmanager
+def _whole_or_absent(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield path
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def _source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound | None, str]]:
+    """The dialog's audio file, else its speakers' files, else its video's sound; and its name."""
+    names = [recordings.audio] if recordings.audio else sorted(recordings.speaker_audio.values())
+    with ExitStack() as stack:
+        voices = [_audio(stack, corpus, name) for name in names]
+        if len(voices) > 1:
+            peaks = sum(peak_of(_audio(stack, corpus, name)) for name in names)
+            yield mixed(voices, peaks), " + ".join(names)
+        elif voices:
+            yield voices[0], names[0]
+        elif video := recordings.video:
+            yield video_sound(stack.enter_context(open_video(corpus / video, video)), video), video
+        else:
+            yield None, ""
+
+
+def _audio(stack: ExitStack, folder: Path, name: str) -> Sound:
+    return file_sound(stack.enter_context(open_audio(folder / name, name)), name)
+
+
+def _has_picture(corpus: Path, video: str) -> bool:
+    with open_video(corpus / video, video) as container:
+        found = picture_stream(container) is not None
+        if not found and not container.streams.audio:
+            raise unreadable(video, "it holds neither picture nor sound")
+        return found

@@ -1,0 +1,44 @@
+"""All that a run found, as the report is given it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.settings import Settings
+from pipeline.discourse.segmenter_training import SegmenterScores
+from pipeline.errors import Problem
+from pipeline.evaluation.results import Analyses, Metrics
+from pipeline.features.census import Census
+from pipeline.report.plots import Plot
+from pipeline.scoring.results import Judgments
+from pipeline.study.items import Item, Selection
+from pipeline.study.keys import Key
+from pipeline.systems.cascade import Model
+from pipeline.systems.lineup import Lineup
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """`census` is by part of the split, and `accounts` has what each system says of itself.
+
+    `predictions` are realized. They, `items` and `dialogs` are those of the test dialogs.
+    """
+
+    settings: Settings
+    census: Mapping[str, Census]
+    boundaries: SegmenterScores | None
+    lineup: Lineup
+    model: Model
+    drawings: Sequence[Plot]
+    metrics: Metrics
+    analyses: Analyses | None
+    predictions: pd.DataFrame
+    accounts: Mapping[str, str]
+    items: Mapping[str, Item]
+    dialogs: Mapping[str, Dialog]
+    selection: Selection
+    key: Key
+    judgments: Judgments | None
+    warnings: Sequence[Problem]

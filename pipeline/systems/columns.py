@@ -1,0 +1,51 @@
+"""Features as arrays, for scikit-learn."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pipeline.boosted_trees import Floats
+from pipeline.features.values import Value, as_level, as_number
+
+Indices = NDArray[np.intp]
+
+# Below every real value, so that a tree can split the unknown from the known.
+UNKNOWN = -1e15
+
+
+@dataclass(frozen=True)
+class Category:
+    """A feature's distinct values, and for each example the index of its own."""
+
+    levels: tuple[str, ...]
+    codes: Indices
+
+    @classmethod
+    def of(cls, values: Iterable[Value]) -> "Category":
+        codes, levels = pd.Index([as_level(value) for value in values]).factorize(sort=True)
+        return cls(tuple(levels), codes)
+
+
+@dataclass(frozen=True)
+class Columns:
+    numbers: Mapping[str, Floats]
+    categories: Mapping[str, Category]
+
+    @classmethod
+    def of(cls, features: pd.DataFrame) -> "Columns":
+        """A feature is a number if every known value is one. Constant ones are left out."""
+        numbers, categories = {}, {}
+        for name in features.columns[features.nunique(dropna=False) > 1]:
+            if UNKNOWN in number_column(features[name].dropna().drop_duplicates().tolist()):
+                categories[name] = Category.of(features[name].tolist())
+            else:
+                numbers[name] = number_column(features[name].tolist())
+        return cls(numbers, categories)
+
+
+def number_column(values: Iterable[Value]) -> Floats:
+    numbers = np.array([as_number(value) for value in values])
+    return np.where(np.isnan(numbers), UNKNOWN, numbers)

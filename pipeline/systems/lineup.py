@@ -1,0 +1,174 @@
+"""Which systems take part in a run, and as what. All other code loops over the lineup."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from pipeline.errors import input_error
+from pipeline.systems.protocol import System
+
+
+class Standing(StrEnum):
+    # The subject of the verdicts and the analyses.
+    LEAD = "lead"
+    # Scored beside it, and can be judged in its place.
+    RIVAL = "rival"
+    # What it has to beat.
+    BASELINE = "baseline"
+    # Put before judges as an anchor, and not scored.
+    CONTROL = "control"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A system in a run. `source` is its `module:Class`, or the path of its table.
+
+    `model_file` is where a `StoredSystem` is kept. `sees_unit` is the paper's licence to centering.
+    `paper` has the paper's accuracy for it, by measure.
+    """
+
+    name: str
+    title: str
+    standing: Standing
+    source: str
+    model_file: str = ""
+    sees_unit: bool = False
+    pronoun_title: str = ""
+    paper: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def is_table(self) -> bool:
+        return not _CLASS.fullmatch(self.source)
+
+    @property
+    def is_judgeable(self) -> bool:
+        return self.standing in (Standing.LEAD, Standing.RIVAL)
+
+    def title_in(self, measure: str) -> str:
+        return (measure == "pronouns" and self.pronoun_title) or self.title
+
+
+Lineup = Mapping[str, Entrant]
+
+LEAD = Entrant(
+    *("trees", "the trees", Standing.LEAD, "pipeline.systems.trees:Trees", "model.json"),
+    paper={"exact_match": 0.312, "pronouns": 0.648},
+)
+CONTROL = Entrant("random", "a random frame", Standing.CONTROL, "pipeline.systems.rules:Random")
+_BUILT_IN = (
+    LEAD,
+    Entrant(
+        *("boosting", "gradient boosting", Standing.RIVAL, "pipeline.systems.boosting:Boosting"),
+        model_file="boosting.json",
+    ),
+    Entrant(
+        *("centering", "centering", Standing.BASELINE, "pipeline.systems.rules:Centering"),
+        sees_unit=True,
+        paper={"pronouns": 0.641},
+    ),
+    Entrant(
+        *("baseline", "the most frequent frame", Standing.BASELINE),
+        source="pipeline.systems.rules:MostFrequent",
+        pronoun_title="the majority class",
+        paper={"exact_match": 0.200},
+    ),
+    CONTROL,
+)
+# A user's system that was given no name.
+OWN = "own"
+# Format 1 of metrics.json has these fields even where they are null.
+ALWAYS_REPORTED = ("trees", "baseline", "boosting", OWN)
+
+_CLASS = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
+# A system's name is a column of predictions.csv and a field of metrics.json, beside these.
+_TAKEN = (
+    "item dialog start referent anaphoric human system borrowed "
+    "n dialogs intervals differences human_pronouns use"
+).split()
+_USAGE = "Give a table, or systems by name: --own-system A=a.csv,B=mypackage.module:MySystem"
+
+
+def lineup_with(own: Mapping[str, str]) -> Lineup:
+    """The built-in systems and a user's `own` sources, by name, in the order of the report."""
+    theirs = (Entrant(name, title_of(name), Standing.RIVAL, own[name]) for name in own)
+    entrants = sorted((*_BUILT_IN, *theirs), key=lambda each: list(Standing).index(each.standing))
+    return {entrant.name: entrant for entrant in entrants}
+
+
+def title_of(name: str) -> str:
+    """Also for a system of an earlier run, which a key may name."""
+    return {OWN: "your system", **{each.name: each.title for each in _BUILT_IN}}.get(name, name)
+
+
+def parse_own_systems(text: str) -> dict[str, str]:
+    """The sources that --own-system gives, by name. A table's path comes back absolute."""
+    if "=" not in text or Path(text).expanduser().is_file():
+        return {OWN: _source(text)} if text else {}
+    sources: dict[str, str] = {}
+    for part in text.split(","):
+        name, _, source = (each.strip() for each in part.partition("="))
+        if not source or not _NAME.fullmatch(name):
+            cause = f'"{part}" is neither a file, nor a name of letters and digits with a source'
+            raise input_error("--own-system", cause, _USAGE)
+        taken = (*_TAKEN, *(each.name for each in _BUILT_IN), *map(str.lower, sources))
+        if name.lower() in taken or name.endswith("_text"):
+            raise input_error("--own-system", f'the name "{name}" is in use', "Choose another.")
+        sources[name] = _source(source)
+    return sources
+
+
+def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
+    """A folder, and the files in it that a user's system is made of. Nothing is imported.
+
+    For a class, they are the Python files of its package, or those beside its module.
+    """
+    if entrant.is_table:
+        return Path(entrant.source).parent, [Path(entrant.source).name]
+    top = re.split(r"[.:]", entrant.source)[0]
+    spec = find_spec(_importable(top))
+    if spec and spec.submodule_search_locations:
+        package = Path(next(iter(spec.submodule_search_locations)))
+        return package.parent, sorted(_python_files(package.parent, f"{package.name}/**/*.py"))
+    if spec and spec.origin:
+        return Path(spec.origin).parent, sorted(_python_files(Path(spec.origin).parent, "*.py"))
+    remedy = f"Put {top}.py in the working folder, or install its package."
+    raise input_error("--own-system", f"there is no module {top}", remedy)
+
+
+def make_system(entrant: Entrant, seed: int) -> System:
+    if entrant.is_table:
+        from pipeline.systems.tables import TextTable
+
+        return TextTable(Path(entrant.source))
+    module, _, name = entrant.source.partition(":")
+    kind = getattr(import_module(_importable(module)), name, None)
+    if not (isinstance(kind, type) and issubclass(kind, System)):
+        cause = f"{module} has no subclass of System called {name}"
+        raise input_error(entrant.source, cause, "Derive it from pipeline.systems.System.")
+    return kind(seed)
+
+
+def _source(text: str) -> str:
+    path = Path(text).expanduser()
+    if path.is_file():
+        return str(path.resolve())
+    if _CLASS.fullmatch(text):
+        return text
+    raise input_error(path.resolve(), "there is no such file", _USAGE)
+
+
+def _importable(module: str) -> str:
+    """The `luigi` command leaves the working folder off the path. At its end, it hides nothing."""
+    if str(Path.cwd()) not in sys.path and not module.startswith("pipeline."):
+        sys.path.append(str(Path.cwd()))
+    return module
+
+
+def _python_files(folder: Path, pattern: str) -> Iterator[str]:
+    return (file.relative_to(folder).as_posix() for file in folder.glob(pattern))

@@ -1,0 +1,80 @@
+"""What a system is given, and what it gives back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+# A run with nothing to do imports this package, and must not wait for these.
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import pandas as pd
+
+    from pipeline.corpus.dialog import Turn
+    from pipeline.corpus.lexicon import Lexicon
+    from pipeline.corpus.scene import Pose, SceneObject, Wall
+    from pipeline.corpus.settings import Settings
+
+
+@dataclass(frozen=True)
+class Context:
+    """The dialog as it stands where a phrase begins.
+
+    The last of the `turns` is the speaker's, so far. `objects` are those before the speaker,
+    `pose` is the listener's, and `noun` is the one for the referent's category.
+    """
+
+    speaker: str
+    referent: str
+    noun: str
+    turns: tuple[Turn, ...]
+    objects: tuple[SceneObject, ...]
+    walls: tuple[Wall, ...]
+    pose: Pose | None
+
+
+@dataclass(frozen=True)
+class Situations:
+    """The items to learn from or to answer. `features` and `groups` have a row for each, by ID.
+
+    Items of one group share a dialog or its speakers, so tuning must not part them.
+    """
+
+    features: pd.DataFrame
+    groups: pd.Series[str]
+    context: Callable[[str], Context]
+    lexicon: Lexicon
+
+
+class System(ABC):
+    """Chooses how to refer. All of its randomness must come from `seed`."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def fit(self, situations: Situations, frames: pd.Series[str]) -> None:  # noqa: B027
+        """Learn from the speakers' frames, written as `the/noun/+`. A rule need not."""
+
+    @abstractmethod
+    def predict(self, situations: Situations) -> pd.DataFrame:
+        """A row for each item, with a `frame` or a `text`, or else just whether it is a `pronoun`.
+
+        No row may depend on another item's situation, which can hold this item's answer.
+        """
+
+    def describe(self) -> str:
+        """A sentence or two on the fitted system, for the report's account of the method."""
+        return ""
+
+
+class StoredSystem(System):
+    """One whose model is a result, and so is trained only when the training dialogs change."""
+
+    @abstractmethod
+    def save(self, file: Path, settings: Settings) -> None: ...
+
+    @abstractmethod
+    def load(self, file: Path) -> None: ...

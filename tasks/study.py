@@ -1,0 +1,250 @@
+"""From predictions to the key, the silenced media, the judges' bundles and their results."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.build.files import dump, files_below, load, load_or
+from pipeline.build.manifest import remove_superseded
+from pipeline.corpus.dialog import Dialog, Recordings
+from pipeline.errors import Problem
+from pipeline.scoring.answers import answer_files
+from pipeline.scoring.database import hosted_fingerprint
+from pipeline.span import Span
+from pipeline.study.files import safe_name
+from pipeline.study.items import Selection, Stimulus, gather_stimuli, pictures_in, select_items
+from pipeline.study.keys import Key, load_keys, save_key
+from tasks.corpus import CheckCorpus, ParseDialogs, by_name, write_warnings
+from tasks.step import Priority, Step
+from tasks.systems import WritePredictions
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """All that a dialog's media depends on, besides the recordings' content."""
+
+    recordings: Recordings
+    spans: Mapping[str, Span]
+
+
+class SelectItems(Step):
+    """Needs no learned part, so that media is written beside training, and never because of it."""
+
+    title = "Choosing the items to judge"
+    layer = "study"
+    uses = ("lexicon", "directors")
+    reads = ("dialogs.json", "recordings.json")
+    preloads = ("pipeline.study.gaps",)
+    priority = Priority.FIRST
+
+    def requires(self) -> list[Step]:
+        run = self.current
+        batches = (b for b, names in run.batches.items() if run.test_dialogs.intersection(names))
+        return [self.step(CheckCorpus), *(self.step(ParseDialogs, batch) for batch in batches)]
+
+    def choices(self) -> Mapping[str, object]:
+        tested = sorted(self.current.test_dialogs)
+        return {"--max-items": self.current.options.max_items, "the test dialogs": tested}
+
+    def build(self, stage: Path) -> None:
+        from pipeline.discourse.vocabulary import Vocabulary
+        from pipeline.study.gaps import items_in
+
+        parsed, settings = self.read_joined("dialogs.json", list[Dialog]), self.settings
+        dialogs = by_name(dialog for dialog in parsed if dialog.name in self.current.test_dialogs)
+        vocabulary = Vocabulary(settings.lexicon)
+        items = [item for d in dialogs.values() for item in items_in(d, settings, vocabulary)]
+        selection = select_items(items, self.current.options.max_items)
+        batches = self.read_each("recordings.json", dict[str, Recordings])
+        recordings = {name: found for batch in batches for name, found in batch.items()}
+        stimuli = gather_stimuli(selection.items, dialogs, recordings)
+        self.keep(stage, "items.json", {item.id: item for item in items})
+        self.keep(stage, "selection.json", selection)
+        self.keep(stage, "stimuli.json", stimuli)
+        for name, stimulus in stimuli.items():
+            if stimulus.recordings.playable:
+                gaps = Gaps(stimulus.recordings, {item.id: item.gap for item in stimulus.items})
+                self.keep(stage, f"gaps/{safe_name(name)}.gaps", gaps)
+
+
+class SilenceDialog(Step):
+    """One for each spoken test dialog; it writes nothing if none of its items is judged."""
+
+    title = "Silencing recordings"
+    preloads = ("pipeline.study.export",)
+    priority = Priority.SOUND
+    layer = "study"
+
+    def requires(self) -> list[Step]:
+        return [self.step(SelectItems)]
+
+    def files(self) -> Iterable[str]:
+        gaps = self._gaps()
+        recordings = [f"corpus/{path}" for path in gaps.recordings.playable] if gaps else []
+        return [f"out/{self._gaps_file()}", *recordings]
+
+    def build(self, stage: Path) -> None:
+        if gaps := self._gaps():
+            from pipeline.study.export import export_sound
+
+            corpus, folder = self.current.corpus, stage / self.work
+            warnings = export_sound(corpus, gaps.spans, gaps.recordings, self.part, folder)
+            self.keep(stage, "warnings.json", warnings)
+
+    def _gaps_file(self) -> str:
+        return f"{self.step(SelectItems).work}/gaps/{safe_name(self.part)}.gaps"
+
+    def _gaps(self) -> Gaps | None:
+        path = self.current.store.out / self._gaps_file()
+        return load(path, Gaps) if path.exists() else None
+
+
+class SilenceVideo(SilenceDialog):
+    """Adds to that step's folder. Apart, the two are shared more evenly among workers."""
+
+    title = "Writing videos"
+    priority = Priority.VIDEO
+
+    @property
+    def work(self) -> str:
+        return self.step(SilenceDialog, self.part).work
+
+    def requires(self) -> list[Step]:
+        return [self.step(SilenceDialog, self.part)]
+
+    def files(self) -> Iterable[str]:
+        made = self.current.store.record(self.requires()[0].name).outputs
+        return [*super().files(), *(f"out/{path}" for path in made if "/media/" in path)]
+
+    def build(self, stage: Path) -> None:
+        if (gaps := self._gaps()) and (video := gaps.recordings.video):
+            from pipeline.study.export import export_video
+
+            folders = self.current.store.out / self.work, stage / self.work
+            export_video(self.current.corpus, gaps.spans, video, self.part, *folders)
+
+
+class DesignTrials(Step):
+    title = "Designing the trials"
+    preloads = ("pandas",)
+    layer = "study"
+    uses = ("simulated",)
+    reads = ("selection.json", "predictions.json")
+
+    def requires(self) -> list[Step]:
+        return [self.step(SelectItems), self.step(WritePredictions)]
+
+    def choices(self) -> Mapping[str, object]:
+        options = self.current.options
+        judging = {"--judges": options.judges, "--judged-system": options.judged_system}
+        return {"--seed": options.seed, **judging}
+
+    def build(self, stage: Path) -> None:
+        from pipeline.study.design import design_key, wordings_of
+
+        options, system = self.current.options, self.current.options.judged_system
+        items = self.read("selection.json", Selection).items
+        wordings = wordings_of(items, self.read_frame("predictions.json"), system)
+        key = design_key(
+            items, wordings, options.judges, options.seed, system, self.settings.simulated
+        )
+        self.keep(stage, "key.json", key)
+
+
+class WriteBundles(Step):
+    """The key is stored once the audit has passed, and before any bundle appears."""
+
+    title = "Writing and auditing the bundles"
+    layer = "scoring"
+    uses = ("name", "credit", "simulated", "times", "scene", "study", "lexicon", "directors")
+    reads = ("key.json", "stimuli.json", "warnings.json")
+
+    def requires(self) -> list[Step]:
+        return [self.step(DesignTrials), self.step(SelectItems), *self._silenced()]
+
+    def choices(self) -> Mapping[str, object]:
+        return {"--zip": self.current.options.zip}
+
+    def files(self) -> Iterable[str]:
+        records = (self.current.store.record(step.name) for step in self._silenced())
+        return [f"out/{path}" for record in records for path in record.outputs]
+
+    def build(self, stage: Path) -> Iterable[str]:
+        from pipeline.scoring.rescue import rescue_answers
+        from pipeline.study.export import export_study
+
+        run, key = self.current, self.read("key.json", Key)
+        stimuli = self.read("stimuli.json", dict[str, Stimulus])
+        folders = {step.part: run.store.out / step.work for step in self._silenced()}
+        media = {
+            name: folders[name] for name in stimuli if name in folders and folders[name].is_dir()
+        }
+        warnings = self.read_joined("warnings.json", list[Problem])
+        warnings += export_study(
+            key, stimuli, media, run.corpus, self.settings, stage, run.options.zip
+        )
+        self.keep(stage, "warnings.json", warnings)
+        write_warnings(stage / "export-warnings.txt", warnings)
+        self.keep(stage, "exported-key.json", key.id)
+        self._store_key(key)
+        if rescued := rescue_answers(run.store.out / "bundles", run.study):
+            kept_in = run.study / "answers" / "rescued"
+            self.notify(f"Copied {len(rescued)} file(s) with answers from bundles to {kept_in}")
+        remove_superseded(run.store, set(files_below(stage)), below="bundles/")
+        return {f"corpus/{path}" for path in pictures_in(stimuli.values())}
+
+    def watch(self, published: Collection[str]) -> Iterable[str]:
+        """The stored key, and whatever a judge saves into a bundle."""
+        key = self.read("key.json", Key).id
+        present = (f"bundles/{path}" for path in files_below(self.current.store.out / "bundles"))
+        foreign = [f"out/{path}" for path in present if path not in published]
+        return [f"study/keys/{key}.csv", f"study/keys/{key}.json", "out/bundles", *foreign]
+
+    def _silenced(self) -> list[SilenceDialog]:
+        is_spoken = self.current.settings.times == "real"
+        dialogs = sorted(self.current.test_dialogs) if is_spoken else []
+        return [self.step(kind, name) for name in dialogs for kind in (SilenceDialog, SilenceVideo)]
+
+    def _store_key(self, key: Key) -> None:
+        stored = [earlier.id for earlier in load_keys(self.current.study)]
+        last_export = self.current.store.out / self.work / "exported-key.json"
+        previous = load_or(last_export, str, stored[-1] if stored else key.id)
+        save_key(self.current.study, key)
+        if previous != key.id and previous in stored:
+            lines = (
+                f"NEW KEY: the trials have changed, from key {previous} to key {key.id}.",
+                "Bundles already sent are out of date. Their answers are scored apart.",
+            )
+            self.notify("\n".join(["", "*" * 80, *lines, "*" * 80]))
+
+
+class ScoreAnswers(Step):
+    title = "Scoring the judges' answers"
+    preloads = ("pandas", "scipy.special")
+    layer = "scoring"
+    reads = ("exported-key.json",)
+
+    def requires(self) -> list[Step]:
+        return [self.step(WriteBundles)]
+
+    def choices(self) -> Mapping[str, object]:
+        return {
+            "--exclude-judges": self.current.options.exclude_judges,
+            "the hosted answers": hosted_fingerprint(self.current.study),
+        }
+
+    def files(self) -> Iterable[str]:
+        study = self.current.study
+        answers = [path.relative_to(study).as_posix() for path in answer_files(study)]
+        keys = [f"keys/{name}" for name in files_below(study / "keys")]
+        return [f"study/{path}" for path in (*keys, *answers)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.formats.tables import write_frame
+        from pipeline.scoring.judgments import score_study
+
+        key, excluded = self.read("exported-key.json", str), self.current.options.exclude_judges
+        judgments, answers = score_study(self.current.study, key, excluded)
+        if judgments:
+            dump(stage / "judgments.json", judgments, indent=2)
+            write_frame(stage / "answers.csv", answers)

@@ -1,0 +1,196 @@
+"""From targets to each system's model, its predictions and their metrics."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import ClassVar
+
+import msgspec
+
+from pipeline.build.files import dump
+from pipeline.evaluation.results import FOLDS, trained_in, variants_for
+from pipeline.systems.lineup import Entrant, Lineup, make_system
+from pipeline.systems.protocol import StoredSystem, System
+from tasks.corpus import FEATURE_SETTINGS, TEST, TRAINING, featurized, read_targets
+from tasks.step import Priority, Step
+
+_LEARNING = ("sklearn.ensemble", "pipeline.evaluation.cross_validation")
+
+
+class _UsesSystems(Step):
+    """`part` names the system, unless a subclass has other `entrants`."""
+
+    layer = "evaluation"
+    uses: ClassVar[tuple[str, ...]] = ("lexicon",)
+    preloads = _LEARNING
+
+    @property
+    def entrant(self) -> Entrant:
+        return self.current.lineup[self.part]
+
+    @property
+    def entrants(self) -> Lineup:
+        return {self.part: self.entrant}
+
+    def requires(self) -> list[Step]:
+        return featurized(self)
+
+    def choices(self) -> Mapping[str, object]:
+        classes = [each.source for each in self.entrants.values() if not each.is_table]
+        return {"--seed": self.current.options.seed, "--own-system": classes}
+
+    def files(self) -> Iterable[str]:
+        return [file for name in self.entrants for file in self.current.own_files.get(name, ())]
+
+    def fit(self) -> System:
+        from pipeline.systems.situations import fitted
+
+        training = read_targets(self, TRAINING)
+        return fitted(self.entrant, *training, self.settings.lexicon, self.current.options.seed)
+
+
+class Train(_UsesSystems):
+    """For a system whose model is a result. Any other is fitted where it predicts."""
+
+    layer = "systems"
+    uses = (*FEATURE_SETTINGS, "simulated")
+    reads = TRAINING
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"Training {self.entrant.title}"
+
+    def build(self, stage: Path) -> None:
+        system = self.fit()
+        assert isinstance(system, StoredSystem)
+        system.save(stage / self.entrant.model_file, self.settings)
+
+
+class Predict(_UsesSystems):
+    title = "Predicting"
+
+    @property
+    def reads(self) -> tuple[str, ...]:  # type: ignore[override]
+        return (*TEST, self.entrant.model_file) if self.entrant.model_file else (*TEST, *TRAINING)
+
+    def requires(self) -> list[Step]:
+        return [*featurized(self), *[self.step(Train, self.part)] * bool(self.entrant.model_file)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.predictions import predicted
+
+        if self.entrant.model_file:
+            system = make_system(self.entrant, self.current.options.seed)
+            assert isinstance(system, StoredSystem)
+            system.load(self.current.store.out / self.entrant.model_file)
+        else:
+            system = self.fit()
+        chosen = predicted(self.entrant, system, *read_targets(self, TEST), self.settings.lexicon)
+        self.keep_frame(stage, "choices.json", chosen)
+        self.keep(stage, "account.json", {self.part: system.describe()})
+
+
+class WritePredictions(Step):
+    title = "Putting the predictions into words"
+    layer = "evaluation"
+    uses = ("lexicon",)
+    reads = (*TEST, "choices.json")
+    priority = Priority.TRAINING
+
+    def requires(self) -> list[Step]:
+        return [*featurized(self), *predictions(self)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.predictions import realized, side_by_side
+        from pipeline.formats.tables import write_frame
+
+        chosen = self.read_frame("choices.json")
+        said = realized(chosen, *read_targets(self, TEST), self.settings.lexicon)
+        write_frame(stage / "predictions.csv", side_by_side(said, self.current.lineup))
+        self.keep_frame(stage, "predictions.json", said)
+
+
+class ScorePredictions(Step):
+    title = "Scoring the predictions"
+    layer = "evaluation"
+    uses = ("simulated",)
+    reads = ("predictions.json",)
+
+    def requires(self) -> list[Step]:
+        return [self.step(WritePredictions)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.metrics import score
+
+        chosen = self.read_frame("predictions.json")
+        metrics = score(chosen, self.current.lineup, self.settings.simulated)
+        self.keep(stage, "scores.json", metrics)
+        dump(stage / "metrics.json", metrics.published(), indent=2)
+
+
+class WriteContexts(Step):
+    title = "Writing the test items' contexts"
+    preloads = ("pipeline.evaluation.predictions",)
+    layer = "evaluation"
+    uses = ("lexicon",)
+    reads = TEST
+
+    def requires(self) -> list[Step]:
+        return featurized(self)
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.predictions import context_lines
+
+        lines = context_lines(*read_targets(self, TEST), self.settings.lexicon)
+        (stage / "contexts.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
+
+
+class CrossValidate(_UsesSystems):
+    """One fold of one variant; `part` is `<variant>-<fold>`."""
+
+    title = "Cross-validating"
+    reads = (*TRAINING, *TEST)
+
+    @property
+    def entrants(self) -> Lineup:
+        return trained_in(self.part.rpartition("-")[0], self.current.lineup)
+
+    def context(self) -> object:
+        return list(self.entrants)
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.cross_validation import run_fold
+
+        variant, _, number = self.part.rpartition("-")
+        corpus, seed = read_targets(self, TRAINING, TEST), self.current.options.seed
+        fold = run_fold(self.entrants, *corpus, self.settings.lexicon, variant, int(number), seed)
+        self.keep_frame(stage, "fold.json", fold)
+
+
+class SummarizeAnalyses(Step):
+    """Runs even if none is asked for, to remove the results of those that no longer are."""
+
+    title = "Gathering the results"
+    layer = "evaluation"
+    uses = ("simulated",)
+    reads = ("fold.json",)
+
+    def requires(self) -> list[Step]:
+        variants = variants_for(self.current.options.analyses)
+        folds = (self.step(CrossValidate, f"{v}-{fold}") for v in variants for fold in range(FOLDS))
+        return [self.step(ScorePredictions), *folds]
+
+    def choices(self) -> Mapping[str, object]:
+        return {"--analyses": self.current.options.analyses}
+
+    def build(self, stage: Path) -> None:
+        if self.current.options.analyses:
+            from pipeline.evaluation.cross_validation import summarize
+
+            folds = self.read_frame("fold.json")
+            analyses = summarize(folds, self.current.lineup, self.settings.simulated)
+            self.keep(stage, "cross-validation.json", analyses)
+            dump(stage / "analyses.json", analyses.published(), indent=2)
+
+
+def predictions(step: Step) -> list[Step]:
+    return [step.step(Predict, name) for name in step.current.lineup]

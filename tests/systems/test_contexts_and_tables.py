@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import pytest
+
+from pipeline.corpus.dialog import Word
+from pipeline.errors import SiturefError
+from pipeline.evaluation.predictions import context_lines, predicted
+from pipeline.span import Span
+from pipeline.systems.lineup import lineup_with, make_system
+from tests.analysing import corpus_of
+from tests.builders import make_dialog
+
+CORPUS = corpus_of([make_dialog("g: open [the door|D] and close [it|D]")])
+FIRST, SECOND = (target.item for target in CORPUS[0])
+
+
+def last_context(dialog):
+    return list(context_lines(*corpus_of([dialog])))[-1]
+
+
+def turns(dialog):
+    return [(turn["speaker"], turn["text"]) for turn in last_context(dialog)["turns"]]
+
+
+def test_a_context_ends_where_the_gap_begins():
+    dialog = make_dialog("f: which one / g: open the uh [the red door|D] please")
+    assert turns(dialog) == [("f", "which one"), ("g", "open")]
+
+
+def test_a_context_is_the_same_whatever_the_answer():
+    one, other = (make_dialog(f"g: open [{said}|D] now") for said in ("it's", "the big red door"))
+    assert last_context(one) == last_context(other)
+
+
+def test_what_another_says_during_the_phrase_is_left_out():
+    dialog = make_dialog("g: open [it|D]")
+    overlapped = replace(dialog, words={**dialog.words, "f": (Word(Span(1.3, 1.5), "this"),)})
+    assert turns(overlapped) == [("g", "open")]
+
+
+def test_a_phrase_that_opens_a_message_has_an_empty_turn():
+    assert turns(make_dialog("g: look / g: [it|D] is", typed=True)) == [("g", "look"), ("g", "")]
+
+
+def read(tmp_path, text):
+    (tmp_path / "own.csv").write_text(text, encoding="utf-8")
+    entrant = lineup_with({"own": str(tmp_path / "own.csv")})["own"]
+    return predicted(entrant, make_system(entrant, 0), *CORPUS)
+
+
+def test_texts_pass_through_the_normaliser(tmp_path):
+    phrases = read(tmp_path, f'Item;Text\n{FIRST};"The, uh, red door."\n{SECOND};my door\n')
+    assert list(phrases["text"]) == ["the red door", "my door"]
+    assert list(phrases["frame"]) == ["the/noun/+", "no frame"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (f"{FIRST},it", f"have no row, such as {SECOND}"),
+        (f"{FIRST},it\n{SECOND},it\nd09_1_D,it", "no test targets, such as d09_1_D"),
+        (f"{FIRST},it\n{SECOND},it\n{FIRST},that", "line 4: .* two texts"),
+        (f"{FIRST},it\n{SECOND},uh", "line 3: .* no text"),
+    ],
+)
+def test_a_table_that_does_not_fit_the_items_is_refused(tmp_path, rows, message):
+    with pytest.raises(SiturefError, match=message):
+        read(tmp_path, f"item,text\n{rows}\n")
