@@ -14,7 +14,7 @@ from pipeline.loading.discovery import videos_in
 from tasks.step import Step
 
 if TYPE_CHECKING:
-    from pipeline.features.targets import Target
+    from pipeline.features.targets import TargetSet
 
 FEATURE_SETTINGS = ("lexicon", "units", "times", "scene")
 # Each part of the split has its own files, so that an edit to one spares the other's steps.
@@ -177,13 +177,14 @@ def featurized(step: Step) -> list[Step]:
     return [step.step(CheckCorpus), *step.batches(FeaturizeDialogs)]
 
 
-def read_targets(step: Step, *parts: tuple[str, str]) -> "tuple[list[Target], dict[str, Dialog]]":
-    """The targets of these parts of the split, in order of their dialogs; and those dialogs."""
-    from pipeline.features.targets import Target
+def read_targets(step: Step, *parts: tuple[str, str]) -> "TargetSet":
+    """Those of these parts of the split, in order of their dialogs."""
+    from pipeline.features.targets import Target, TargetSet
 
     targets = [target for file, _ in parts for target in step.read_joined(file, list[Target])]
     dialogs = [dialog for _, file in parts for dialog in step.read_joined(file, list[Dialog])]
-    return sorted(targets, key=lambda target: target.dialog), by_name(dialogs)
+    targets.sort(key=lambda target: target.dialog)
+    return TargetSet(targets, by_name(dialogs), step.settings.lexicon)
 
 
 def write_warnings(path: Path, warnings: list[Problem]) -> None:

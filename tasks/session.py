@@ -14,8 +14,7 @@ import luigi
 from luigi.worker import KeepAliveThread
 
 from pipeline.build.digests import digest_of
-from pipeline.build.journal import Journal
-from pipeline.build.lease import take_lease
+from pipeline.build.journal import Journal, take_lease
 from pipeline.build.store import STATE
 from pipeline.errors import SiturefError, input_error
 from pipeline.systems.lineup import LEAD

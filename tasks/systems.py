@@ -45,7 +45,7 @@ class _UsesSystems(Step):
         from pipeline.systems.situations import fitted
 
         training = read_targets(self, TRAINING)
-        return fitted(self.entrant, *training, self.settings.lexicon, self.current.options.seed)
+        return fitted(self.entrant, training, self.current.options.seed)
 
 
 class Train(_UsesSystems):
@@ -84,7 +84,7 @@ class Predict(_UsesSystems):
             system.load(self.current.store.out / self.entrant.model_file)
         else:
             system = self.fit()
-        chosen = predicted(self.entrant, system, *read_targets(self, TEST), self.settings.lexicon)
+        chosen = predicted(self.entrant, system, read_targets(self, TEST))
         self.keep_frame(stage, "choices.json", chosen)
         self.keep(stage, "account.json", {self.part: system.describe()})
 
@@ -104,7 +104,7 @@ class WritePredictions(Step):
         from pipeline.formats.tables import write_frame
 
         chosen = self.read_frame("choices.json")
-        said = realized(chosen, *read_targets(self, TEST), self.settings.lexicon)
+        said = realized(chosen, read_targets(self, TEST))
         write_frame(stage / "predictions.csv", side_by_side(said, self.current.lineup))
         self.keep_frame(stage, "predictions.json", said)
 
@@ -140,7 +140,7 @@ class WriteContexts(Step):
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import context_lines
 
-        lines = context_lines(*read_targets(self, TEST), self.settings.lexicon)
+        lines = context_lines(read_targets(self, TEST))
         (stage / "contexts.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
 
 
@@ -162,7 +162,7 @@ class CrossValidate(_UsesSystems):
 
         variant, _, number = self.part.rpartition("-")
         corpus, seed = read_targets(self, TRAINING, TEST), self.current.options.seed
-        fold = run_fold(self.entrants, *corpus, self.settings.lexicon, variant, int(number), seed)
+        fold = run_fold(self.entrants, corpus, variant, int(number), seed)
         self.keep_frame(stage, "fold.json", fold)
 
 

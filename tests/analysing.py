@@ -6,7 +6,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import analyse
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.predictions import predicted
-from pipeline.features.targets import find_targets
+from pipeline.features.targets import TargetSet, find_targets
 from pipeline.study.gaps import items_in
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
@@ -41,12 +41,11 @@ def items(dialog, settings=SETTINGS):
 
 
 def corpus_of(dialogs, settings=SETTINGS):
-    """Targets, dialogs and lexicon, as fitting and predicting take them."""
     found = [target for dialog in dialogs for target in targets_of(dialog, settings)]
-    return found, {dialog.name: dialog for dialog in dialogs}, settings.lexicon
+    return TargetSet(found, {dialog.name: dialog for dialog in dialogs}, settings.lexicon)
 
 
 def predictions_of(entrants, training, tested, seed=0):
     """`training` and `tested` come from `corpus_of`."""
-    parts = (predicted(each, fitted(each, *training, seed), *tested) for each in entrants)
+    parts = (predicted(each, fitted(each, training, seed), tested) for each in entrants)
     return pd.DataFrame([row for part in parts for row in part.to_dict("records")])

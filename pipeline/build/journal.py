@@ -1,10 +1,13 @@
-"""What the steps of the current run did. A file an entry, since workers write at the same time."""
+"""What the commands at work on an output folder share: their turn, and a journal of their steps."""
 
 import shutil
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from pipeline.build.files import dump_atomically, load_or
 from pipeline.build.records import Reason
@@ -22,6 +25,8 @@ class Entry:
 
 
 class Journal:
+    """A file an entry, since workers write at the same time."""
+
     def __init__(self, state: Path) -> None:
         self.state = state
         self._folder = state / "journal"
@@ -52,3 +57,48 @@ class Journal:
         self._folder.mkdir(parents=True, exist_ok=True)
         marker.touch()
         return True
+
+
+@dataclass(frozen=True)
+class Lease:
+    """All workers of a run have the same `id`, and no other run has. Hold `lock` until it ends."""
+
+    id: str
+    lock: FileLock
+
+
+def take_lease(
+    state: Path, team: str, on_wait: Callable[[], None], when_alone: Callable[[], None]
+) -> Lease:
+    """Wait until no other team is at work.
+
+    The system frees a lock when its process dies, so a killed run blocks nobody.
+    """
+    folder = state / "runs"
+    folder.mkdir(parents=True, exist_ok=True)
+    has_waited = False
+    while True:
+        with FileLock(state / "runs.lock"):
+            present = [file.name.split(".") for file in folder.glob("*.*.*") if _is_held(file)]
+            if all(other == team for other, *_ in present):
+                if not present:
+                    when_alone()
+                own = uuid.uuid4().hex[:12]
+                lease = present[0][1] if present else own
+                lock = FileLock(folder / f"{team}.{lease}.{own}", thread_local=False)
+                lock.acquire()
+                return Lease(lease, lock)
+        if not has_waited:
+            on_wait()
+        has_waited = True
+        time.sleep(0.2)
+
+
+def _is_held(file: Path) -> bool:
+    try:
+        with FileLock(file, timeout=0):
+            pass
+    except Timeout:
+        return True
+    file.unlink(missing_ok=True)
+    return False

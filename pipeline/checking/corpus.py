@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from pipeline.checking.dialogs import load_checked
-from pipeline.corpus.names import fold, hint, listed, nearest
+from pipeline.corpus.names import first_few, fold, hint, listed, nearest
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
 from pipeline.errors import Problem, Severity
 from pipeline.loading.discovery import VIDEO_ENDINGS, Listing, videos_in
@@ -205,7 +205,7 @@ def summarise(problems: Iterable[Problem]) -> list[Problem]:
         most = _SHOWN[severity] if len(group) > _SHOWN[severity] + 1 else len(group)
         shown += group[:most]
         if rest := group[most:]:
-            files = listed((problem.file for problem in rest), 5).replace("'", "")
+            files = first_few(list(dict.fromkeys(problem.file for problem in rest)), 5)
             cause = f"{len(rest)} more like the last"
             shown.append(Problem(files, cause, "`situref check --all` lists them.", "", severity))
     return sorted(shown, key=lambda problem: problem.severity is Severity.ERROR)

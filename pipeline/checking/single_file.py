@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from pipeline.checking.corpus import CheckResult
-from pipeline.checking.dialogs import load_checked
-from pipeline.checking.recordings import measure
+from pipeline.checking.dialogs import load_checked, measure
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec

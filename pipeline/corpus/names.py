@@ -1,6 +1,6 @@
 """Comparing, listing and correcting the names that people type."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
@@ -35,7 +35,9 @@ def hint(name: str, known: Iterable[str]) -> str:
     return f" (did you mean {close!r}?)" if close else ""
 
 
+def first_few(texts: Sequence[str], most: int) -> str:
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
 def listed(names: Iterable[str], most: int = 12) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
-    return ", ".join(repr(name) for name in distinct[:most]) + more or "none"
+    return first_few([repr(name) for name in dict.fromkeys(names)], most) or "none"

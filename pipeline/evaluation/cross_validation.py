@@ -1,36 +1,27 @@
 """Cross-validation over whole dialogs or groups. Each fold tunes within its own training part."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.corpus.dialog import Dialog
-from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.splits import fold_numbers
 from pipeline.evaluation.metrics import interval, matches, paired_difference, score
 from pipeline.evaluation.predictions import predicted
 from pipeline.evaluation.results import FOLDS, SHARES, SHUFFLED, USUAL, WITHOUT, Analyses, Variant
-from pipeline.features.targets import Target
+from pipeline.features.targets import Target, TargetSet
 from pipeline.seeding import seeded, stable_hash
 from pipeline.systems.lineup import LEAD, Lineup
 from pipeline.systems.situations import fitted
 
 
-def run_fold(
-    lineup: Lineup,
-    targets: Sequence[Target],
-    dialogs: Mapping[str, Dialog],
-    lexicon: Lexicon,
-    variant: str,
-    fold: int,
-    seed: int,
-) -> pd.DataFrame:
+def run_fold(lineup: Lineup, given: TargetSet, variant: str, fold: int, seed: int) -> pd.DataFrame:
     """Predictions, with their `variant`, `fold` and number of `training_targets`.
 
     There are none where the corpus has too few groups to fill this fold.
     """
+    targets = given.targets
     folds = fold_numbers([target.group for target in targets], FOLDS, seed)
     held_out = [target for target, f in zip(targets, folds, strict=True) if f == fold]
     if not held_out:
@@ -38,8 +29,8 @@ def run_fold(
     training = _varied([t for t, f in zip(targets, folds, strict=True) if f != fold], variant, seed)
     parts = []
     for entrant in lineup.values():
-        system = fitted(entrant, training, dialogs, lexicon, seed)
-        parts += predicted(entrant, system, held_out, dialogs, lexicon).to_dict("records")
+        system = fitted(entrant, given._replace(targets=training), seed)
+        parts += predicted(entrant, system, given._replace(targets=held_out)).to_dict("records")
     return pd.DataFrame(parts).assign(variant=variant, fold=fold, training_targets=len(training))
 
 

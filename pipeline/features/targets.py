@@ -1,11 +1,13 @@
 """A dialog's targets. It is played to a tracker, which is asked for features at each onset."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
+from typing import NamedTuple
 
-from pipeline.corpus.dialog import words_as_heard
+from pipeline.corpus.dialog import Dialog, words_as_heard
+from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import Analysis, Reference
 from pipeline.discourse.units import annotated_starts
@@ -23,6 +25,14 @@ class Target(Reference):
     dialog: str
     group: str
     features: Features
+
+
+class TargetSet(NamedTuple):
+    """Targets to learn from or to answer, with their dialogs by name."""
+
+    targets: Sequence[Target]
+    dialogs: Mapping[str, Dialog]
+    lexicon: Lexicon
 
 
 def find_targets(

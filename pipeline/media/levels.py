@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 import numpy as np
 
 from pipeline.media.audio_files import file_sound, open_audio, riff_chunks
@@ -28,24 +27,15 @@ _QUOTED_BYTES = 4096
 
 
 @dataclass(frozen=True)
-class Stream:
-    """`type` is video, audio, subtitle, data or attachment; `codec` is FFmpeg's name."""
-
-    type: str
-    codec: str
-
-
-@dataclass(frozen=True)
 class Container:
     """`tags` has all text of the file and its streams, and a WAV's extra chunks.
 
     It leaves out what the format itself requires, so it is empty for the files that we write.
     """
 
-    streams: tuple[Stream, ...]
+    streams: tuple[str, ...]
     tags: Mapping[str, str]
     chapters: tuple[str, ...]
-    duration: float
 
 
 def peak_levels(path: Path, spans: Sequence[Span]) -> list[float]:
@@ -72,13 +62,9 @@ def describe_container(path: Path) -> Container:
             if value not in _STRUCTURAL_TAGS.get(key, ())
         }
         return Container(
-            streams=tuple(
-                Stream(s.type, s.codec_context.codec.canonical_name if s.codec_context else "")
-                for s in container.streams
-            ),
+            streams=tuple(sorted(stream.type for stream in container.streams)),
             tags=tags | _extra_chunks(path),
             chapters=tuple(part["metadata"].get("title", "") for part in container.chapters()),
-            duration=container.duration / av.time_base,
         )
 
 

@@ -13,7 +13,7 @@ _ORIGINS = {"annotated": "Annotated", "rules": "By rules", "learned": "By the le
 
 
 def corpus_tables(data: ReportData) -> Iterator[ReportTable]:
-    simulated, whole = data.settings.simulated, total(data.census.values())
+    whole = total(data.census.values())
     parts = {"Training": data.census["train"], "Test": data.census["test"], "All": whole}
     splits: tuple[tuple[str, str, str, Callable[[Census], Mapping[str, int]]], ...] = (
         ("corpus", "The corpus and its split.", "Count of", _sizes),
@@ -24,22 +24,18 @@ def corpus_tables(data: ReportData) -> Iterator[ReportTable]:
         cells = pd.DataFrame(
             {part: counts(each) for part, each in parts.items()}, list(counts(whole))
         )
-        yield ReportTable(
-            name, caption, cells.fillna(0).astype(int).reset_index(names=label), simulated
-        )
+        yield ReportTable(name, caption, cells.fillna(0).astype(int).reset_index(names=label))
     yield ReportTable.of(
         "origins",
         "Where utterance units and the roles of mentions come from.",
         ("Count of", *_ORIGINS.values(), "Share annotated"),
         [_origins("Utterance units", whole.units), _origins("Roles", whole.roles)],
-        simulated,
     )
     yield ReportTable.of(
         "boundaries",
         "Finding the annotated boundaries between one speaker's units.",
         ("Dialogs", "Segmenter", "Precision", "Recall", "F1"),
         _boundary_rows(data),
-        simulated,
     )
     selection = data.selection
     yield ReportTable.of(
@@ -50,16 +46,13 @@ def corpus_tables(data: ReportData) -> Iterator[ReportTable]:
             ("Given to judges", len(selection.items)),
             *((f"Left out: {reason}", count) for reason, count in selection.left_out.items()),
         ],
-        simulated,
     )
-    yield problem_table("warnings", "Warnings of this run.", data.warnings, simulated)
+    yield problem_table("warnings", "Warnings of this run.", data.warnings)
 
 
-def problem_table(
-    name: str, caption: str, problems: Sequence[Problem], simulated: bool
-) -> ReportTable:
+def problem_table(name: str, caption: str, problems: Sequence[Problem]) -> ReportTable:
     rows = [(each.file, each.where, each.cause, each.remedy) for each in problems]
-    return ReportTable.of(name, caption, ("File", "Where", "Cause", "Remedy"), rows, simulated)
+    return ReportTable.of(name, caption, ("File", "Where", "Cause", "Remedy"), rows)
 
 
 def _sizes(census: Census) -> dict[str, int]:

@@ -27,10 +27,10 @@ _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
     after = " after exclusions" if key.before_exclusions else ""
-    yield _main_table(f"judges-{name}", f"key {name}{after}", key.results, key.simulated)
+    yield _main_table(f"judges-{name}", f"key {name}{after}", key.results)
     if everyone := key.before_exclusions:
         scope = f"key {name} before exclusions"
-        yield _main_table(f"judges-{name}-everyone", scope, everyone, key.simulated)
+        yield _main_table(f"judges-{name}-everyone", scope, everyone)
     both = (key.results.with_identical, key.results.without_identical)
     yield ReportTable.of(
         f"judges-{name}-counts",
@@ -41,7 +41,6 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
             for pairs, figures in zip(("all", "without identical"), both, strict=True)
             for label, each in comparisons(figures).items()
         ],
-        key.simulated,
     )
     yield ReportTable.of(
         f"judges-{name}-parts",
@@ -55,7 +54,6 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
                 ("not_borrowed", "Without the speaker's modifier"),
             )
         ],
-        key.simulated,
     )
     yield ReportTable.of(
         f"judges-{name}-each",
@@ -65,14 +63,12 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
             *("Side bias p", "Median seconds", "Identical pairs", "Of these, called equal"),
         ),
         [_judge_row(judge) for judge in key.judges],
-        key.simulated,
     )
     yield ReportTable.of(
         f"judges-{name}-about",
         f"What the judges of key {name} said about themselves.",
         ("Judge", "Question", "Answer"),
         [(_judge_label(judge), *reply) for judge in key.judges for reply in judge.about.items()],
-        key.simulated,
     )
 
 
@@ -92,7 +88,7 @@ def _estimate(value: float | None, interval: Bounds | None, style: Style = Style
     return Estimate(value, style, (interval.low, interval.high) if interval else None)
 
 
-def _main_table(name: str, scope: str, analysis: Scores, simulated: bool) -> ReportTable:
+def _main_table(name: str, scope: str, analysis: Scores) -> ReportTable:
     measured = (_measured(analysis.with_identical), _measured(analysis.without_identical))
     return ReportTable.of(
         name,
@@ -103,7 +99,6 @@ def _main_table(name: str, scope: str, analysis: Scores, simulated: bool) -> Rep
             (label, *every, *differing, quoted)
             for (label, quoted), every, differing in zip(_MEASURES.items(), *measured, strict=True)
         ],
-        simulated,
     )
 
 

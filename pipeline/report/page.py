@@ -1,6 +1,7 @@
 """Writes report.html, with its tables and plots as files of their own beside it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
@@ -13,7 +14,6 @@ from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
 from pipeline.report.judge_tables import judge_tables, rate_estimate
 from pipeline.report.plots import Plot
-from pipeline.report.system_tables import absent_families, analysis_tables
 from pipeline.report.table import Estimate, ReportTable, Style, cell_text, write_table_files
 from pipeline.report.tree_drawing import LEVELS
 from pipeline.systems.cascade import SLOTS
@@ -33,25 +33,30 @@ def write_report(data: ReportData, folder: Path) -> None:
 
 
 def _tables(data: ReportData) -> Iterator[ReportTable]:
-    simulated = data.settings.simulated
-    yield from corpus_tables(data)
-    yield from system_tables.metric_tables(data.metrics, "", "in the test dialogs")
-    yield from system_tables.confusion_tables(data.metrics)
-    yield system_tables.borrowing_table(data.predictions, data.lineup, simulated)
-    if data.analyses:
-        yield from analysis_tables(data.analyses, data.dialogs.values())
+    tables = [
+        *corpus_tables(data),
+        *system_tables.metric_tables(data.metrics, "", "in the test dialogs"),
+        *system_tables.confusion_tables(data.metrics),
+        system_tables.borrowing_table(data.predictions, data.lineup),
+        *(
+            system_tables.analysis_tables(data.analyses, data.dialogs.values())
+            if data.analyses
+            else ()
+        ),
+    ]
     if judgments := data.judgments:
         caption = "What was returned and is not counted."
-        yield problem_table("answer-problems", caption, judgments.problems, simulated)
+        tables.append(problem_table("answer-problems", caption, judgments.problems))
         for name, key in judgments.keys.items():
-            yield from judge_tables(name, key)
+            yield from (replace(t, simulated=key.simulated) for t in judge_tables(name, key))
+    yield from (replace(table, simulated=data.settings.simulated) for table in tables)
 
 
 def _plots(data: ReportData) -> Iterator[Plot]:
     yield from plots.accuracy_plots(data.metrics)
     yield from data.drawings
     if analyses := data.analyses:
-        absent = absent_families(analyses, data.dialogs.values())
+        absent = system_tables.absent_families(analyses, data.dialogs.values())
         yield from plots.analysis_plots(analyses, absent)
     if data.judgments:
         yield from (plots.judges_plot(name, key) for name, key in data.judgments.keys.items())
@@ -79,7 +84,7 @@ def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[st
         "tables": tables,
         "plots": drawn,
         "paper": paper,
-        "absent_families": absent_families,
+        "absent_families": system_tables.absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
         "LEAD": LEAD,
         "MEASURES": MEASURES,

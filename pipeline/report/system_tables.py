@@ -28,7 +28,7 @@ def estimates(accuracies: Accuracies) -> dict[str, Estimate]:
 
 def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportTable]:
     """`prefix` begins the tables' names, and `scope` says which dialogs were scored."""
-    exact, simulated = metrics.exact_match, metrics.simulated
+    exact = metrics.exact_match
     yield ReportTable.of(
         f"{prefix}exact-match",
         f"Exact match of the whole frame {scope}, with 95% intervals.",
@@ -42,7 +42,6 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
             )
             for system, estimate in estimates(exact).items()
         ],
-        simulated,
     )
     yield ReportTable.of(
         f"{prefix}pronouns",
@@ -50,14 +49,12 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
         f"Pronouns that the speakers used: {metrics.human_pronouns:,}.",
         ("System", "Targets", "Accuracy", *_PRONOUN_USE, paper.COLUMN),
         _pronoun_rows(metrics),
-        simulated,
     )
     yield ReportTable.of(
         f"{prefix}paired-tests",
         f"Differences in accuracy {scope}, with 95% intervals and paired permutation tests.",
         ("Measure", "System", "Verdict", "Rival", "Difference", "p"),
         _test_rows(metrics),
-        simulated,
     )
     yield ReportTable.of(
         f"{prefix}slots",
@@ -67,7 +64,6 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
             *(f"{s.title()} {of}" for s in (*SLOTS, "frame") for of in ("accuracy", "macro-F1")),
         ),
         _slot_rows(metrics),
-        simulated,
     )
 
 
@@ -80,7 +76,6 @@ def confusion_tables(metrics: Metrics) -> Iterator[ReportTable]:
             f"confusions-{slot}",
             f"{slot.title()}: the speaker's value (rows) and {LEAD.title}' (columns).",
             square.reset_index(names="Speaker"),
-            metrics.simulated,
         )
     yield ReportTable.of(
         "confusions-frame",
@@ -92,7 +87,6 @@ def confusion_tables(metrics: Metrics) -> Iterator[ReportTable]:
             if metrics.lineup[system].is_judgeable
             for confusion in frame_confusions(metrics, system)
         ],
-        metrics.simulated,
     )
 
 
@@ -103,7 +97,7 @@ def frame_confusions(metrics: Metrics, system: str) -> list[tuple[str, str, int]
     return sorted((c for c in cells if c[0] != c[1]), key=lambda cell: (-cell[2], cell))
 
 
-def borrowing_table(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> ReportTable:
+def borrowing_table(predictions: pd.DataFrame, lineup: Lineup) -> ReportTable:
     said = predictions.dropna(subset="frame")
     has_text = said["text"] != ""
     flags = {
@@ -120,7 +114,7 @@ def borrowing_table(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) 
         if name in counts.index and entrant.standing is not Standing.BASELINE
     )
     caption = "The wording of the test targets, by source."
-    return ReportTable.of("borrowing", caption, ("Source", *flags), rows, simulated)
+    return ReportTable.of("borrowing", caption, ("Source", *flags), rows)
 
 
 def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[ReportTable]:
@@ -137,7 +131,6 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
                 ["All", usual[LEAD.name], None, None, None],
                 *(_ablation_row(each, each.name in absent) for each in analyses.ablation),
             ],
-            metrics.simulated,
         )
     yield ReportTable.of(
         "learning-curve",
@@ -147,7 +140,6 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
             [variant_label(each), each.training_targets, *_figures(each)]
             for each in analyses.learning_curve
         ],
-        metrics.simulated,
     )
     if analyses.shuffled:
         yield ReportTable.of(
@@ -162,7 +154,6 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
                     for test in metrics.verdicts("exact_match")
                 ),
             ],
-            metrics.simulated,
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
@@ -84,20 +85,13 @@ class ReportTable:
     name: str
     caption: str
     cells: pd.DataFrame
-    simulated: bool
+    simulated: bool = False
 
     @classmethod
     def of(
-        cls,
-        name: str,
-        caption: str,
-        columns: Sequence[str],
-        rows: Iterable[Sequence[Cell]],
-        simulated: bool,
-    ) -> "ReportTable":
-        return cls(
-            name, caption, pd.DataFrame(list(rows), columns=list(columns), dtype=object), simulated
-        )
+        cls, name: str, caption: str, head: Sequence[str], rows: Iterable[Sequence[Cell]]
+    ) -> Self:
+        return cls(name, caption, pd.DataFrame(list(rows), columns=list(head), dtype=object))
 
     @property
     def title(self) -> str:

@@ -3,9 +3,10 @@
 Rates are fractions. A figure that the answers cannot give is None.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from pipeline.corpus.names import first_few
 from pipeline.errors import Problem
 
 FORMAT = 1
@@ -169,11 +170,13 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
     yield from _figure_lines(key.results.with_identical)
     yield f"  Without identical pairs: {_headline(key.results.without_identical)}."
     if key.before_exclusions:
-        excluded = _listed([judge.judge for judge in key.judges if judge.excluded])
+        excluded = first_few(
+            [judge.judge for judge in key.judges if judge.excluded], _LISTED_AT_MOST
+        )
         everyone = _headline(key.before_exclusions.with_identical)
         yield f"  Excluded above: {excluded}. With every judge: {everyone}."
     if owing := [f"{each.judge} ({sum(each.owed.values())})" for each in key.judges if each.owed]:
-        yield f"  Answers still owed: {_listed(owing)}."
+        yield f"  Answers still owed: {first_few(owing, _LISTED_AT_MOST)}."
     if key.settled:
         yield f"  Choices taken from settled.csv: {len(key.settled)}."
     if released := sum(judge.released_answers for judge in key.judges):
@@ -212,8 +215,3 @@ def _kappa(kappa: float | None) -> str:
 
 def _range(interval: Bounds | None, style: str) -> str:
     return f" (95% CI {interval.low:{style}} to {interval.high:{style}})" if interval else ""
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _LISTED_AT_MOST
-    return ", ".join(names[:_LISTED_AT_MOST]) + (f" and {more} more" if more > 0 else "")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from pipeline.corpus.names import first_few
 from pipeline.errors import Problem
 from pipeline.scoring.answers import ANSWERS, Answer, Sheet, not_counted
 from pipeline.study.keys import Key, Trial
@@ -113,12 +114,9 @@ def _conflict(trial: Trial, answers: list[_Returned]) -> Problem:
 
 
 def _unknown_trials(sheet: Sheet, trials: list[str]) -> Problem:
-    names = ", ".join(trials[:_NAMED_AT_MOST])
-    if len(trials) > _NAMED_AT_MOST:
-        names += f" and {len(trials) - _NAMED_AT_MOST} more"
     owner = f"keys/{sheet.key}.csv" if sheet.key else "a key in keys/"
     return not_counted(
         sheet.file,
-        f"answers to unknown trials are not counted: {names}",
+        f"answers to unknown trials are not counted: {first_few(trials, _NAMED_AT_MOST)}",
         f"Each must be a trial of {owner}. Mend a mistyped ID, or restore the key if it is gone.",
     )

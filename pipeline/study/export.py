@@ -6,20 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pipeline.corpus.dialog import Recordings
+from pipeline.corpus.names import first_few
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity, input_error
 from pipeline.media.listening import write_clips
 from pipeline.media.recordings import write_audio, write_video
 from pipeline.span import Span
-from pipeline.study.anvil_files import SPEC, write_judge_file, write_judging_spec
 from pipeline.study.audit.media import audit_media, doubtful_gaps
 from pipeline.study.audit.study import audit_study
 from pipeline.study.blinding import BlindDialog, Pictures, prepare_dialog
-from pipeline.study.clip_table import write_clip_folder
 from pipeline.study.contents import PAGE, write_contents
 from pipeline.study.files import clip_name, link, pack, safe_name
 from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key, Trial
+from pipeline.study.other_tools import SPEC, write_clip_folder, write_judge_file, write_judging_spec
 from pipeline.study.page import instructions_text, page_data, page_text
 
 _NAMED_TARGETS = 5
@@ -132,7 +132,7 @@ def _bare_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
     ]
     if bare:
         targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in bare))
-        named = ", ".join(targets[:_NAMED_TARGETS]) + ", ..." * (len(targets) > _NAMED_TARGETS)
+        named = first_few(targets, _NAMED_TARGETS)
         yield Problem(
             "objects.csv",
             f"in {len(bare)} of the items, judges have only an ID for the target ({named})",

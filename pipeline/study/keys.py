@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -110,7 +111,8 @@ def _read_records(study: Path) -> list[_StoredKey]:
             _check_table(path, records[path.stem].key)
         else:
             # A table whose record was lost is still all that scoring needs.
-            key = Key(path.stem, _read_trials(path), system="unknown")
+            trials = tuple(_read_trial(path, row) for row in _rows(path, _REQUIRED))
+            key = Key(path.stem, trials, system="unknown")
             records[path.stem] = _StoredKey(FORMAT, 0, key)
     ordered = sorted(records.values(), key=lambda record: (record.sequence, record.key.id))
     owners: dict[str, str] = {}
@@ -157,23 +159,11 @@ def _rows(path: Path, columns: Sequence[str]) -> tuple[Row, ...]:
     return rows
 
 
-def _read_trials(path: Path) -> tuple[Trial, ...]:
-    return tuple(
-        Trial(
-            trial=row.text("trial"),
-            judge=row.text("judge"),
-            item=row.text("item"),
-            dialog=row.text("dialog"),
-            start=row.number("start"),
-            end=row.number("end"),
-            source_1=_source(path, row, "source_1"),
-            source_2=_source(path, row, "source_2"),
-            text_1=row.text("text_1"),
-            text_2=row.text("text_2"),
-            borrowed=row.text("borrowed").lower() == "true",
-        )
-        for row in _rows(path, _REQUIRED)
-    )
+def _read_trial(path: Path, row: Row) -> Trial:
+    values: dict[str, Any] = {column: row.text(column) for column in _COLUMNS}
+    values |= {edge: row.number(edge) for edge in ("start", "end")}
+    values |= {side: _source(path, row, side) for side in _SIDES}
+    return Trial(**values | {"borrowed": values["borrowed"].lower() == "true"})
 
 
 def _source(path: Path, row: Row, column: str) -> Source:

@@ -1,20 +1,19 @@
 """Shows a system the targets up to their onsets, and checks what it gives back."""
 
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
 import pandas as pd
 
-from pipeline.corpus.dialog import Dialog, Hearing
+from pipeline.corpus.dialog import Hearing
 from pipeline.corpus.frame import NO_FRAME, Frame
-from pipeline.corpus.lexicon import Lexicon
 from pipeline.discourse.phrases import noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError, input_error
-from pipeline.features.targets import Target
+from pipeline.features.targets import Target, TargetSet
 from pipeline.systems.lineup import Entrant, make_system
 from pipeline.systems.protocol import Context, Situations, System
 
@@ -23,13 +22,9 @@ _ANSWERS = ("frame", "text", "pronoun")
 _RETURN = "Return a data frame with a row for each item and a column frame, text or pronoun."
 
 
-def situations_of(
-    targets: Sequence[Target],
-    dialogs: Mapping[str, Dialog],
-    lexicon: Lexicon,
-    sees_unit: bool = False,
-) -> Situations:
+def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
     """With `sees_unit`, the features also say what the phrase's whole unit shows."""
+    targets, dialogs, lexicon = given
     by_item = {target.item: target for target in targets}
     items = pd.Index(list(by_item), name="item")
     hearing = lru_cache(maxsize=None)(lambda name: Hearing(dialogs[name]))
@@ -61,24 +56,18 @@ def frames_of(targets: Sequence[Target]) -> "pd.Series[str]":
     return pd.Series([str(target.phrase.frame) for target in targets], items, name="frame")
 
 
-def fitted(
-    entrant: Entrant,
-    targets: Sequence[Target],
-    dialogs: Mapping[str, Dialog],
-    lexicon: Lexicon,
-    seed: int,
-) -> System:
-    if (groups := len({target.group for target in targets})) < 2:
+def fitted(entrant: Entrant, given: TargetSet, seed: int) -> System:
+    if (groups := len({target.group for target in given.targets})) < 2:
         raise input_error(
             "the corpus",
             f"too few dialogs: {groups} training dialog or group has targets, and tuning "
             "by cross-validation needs at least 2 besides the test dialogs",
             "Add annotated dialogs or test on fewer; left_out.csv says why a mention is no target.",
         )
-    situations = situations_of(targets, dialogs, lexicon, entrant.sees_unit)
+    situations = situations_of(given, entrant.sees_unit)
     with _blaming(entrant):
         system = make_system(entrant, seed)
-        system.fit(situations, frames_of(targets))
+        system.fit(situations, frames_of(given.targets))
     return system
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.build.digests import LARGE, Digests
 from pipeline.build.files import files_below
-from pipeline.build.lease import take_lease
+from pipeline.build.journal import take_lease
 from pipeline.build.records import Fingerprint, causes, reasons
 from pipeline.build.store import Store
 from pipeline.errors import SiturefError

@@ -82,7 +82,7 @@ def test_baselines_come_from_training():
 def cross_validated(dialogs, *variants):
     corpus = corpus_of(dialogs)
     folds = (
-        run_fold(trained_in(variant, LINEUP), *corpus, variant, fold, 0).to_dict("records")
+        run_fold(trained_in(variant, LINEUP), corpus, variant, fold, 0).to_dict("records")
         for variant in ("usual", *variants)
         for fold in range(FOLDS)
     )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from pipeline.media.levels import Stream, describe_container, peak_levels
+from pipeline.media.levels import describe_container, peak_levels
 from pipeline.span import Span
 from tests.media.builders import (
     FPS,
@@ -39,6 +39,11 @@ SOURCES = {
 }
 
 
+def codecs(path):
+    with av.open(str(path)) as container:
+        return [stream.codec_context.codec.canonical_name for stream in container.streams]
+
+
 def onset(sound, rate):
     return np.argmax(np.abs(sound) > 0.1) / rate
 
@@ -59,7 +64,7 @@ def test_any_video_becomes_a_silenced_mp4_in_step(tmp_path, name):
     audio, video = export(tmp_path, [GAP], video=name)
     assert (audio.name, video.name) == ("d.flac", "d.mp4")
     container = describe_container(video)
-    assert container.streams == (Stream("video", "h264"), Stream("audio", "aac"))
+    assert codecs(video) == ["h264", "aac"]
     assert (container.tags, container.chapters) == ({}, ())
     with av.open(str(video)) as file:
         assert file.streams.video[0].codec_context.pix_fmt == "yuv420p"
@@ -153,7 +158,7 @@ def test_every_channel_of_a_videos_sound_is_silenced(tmp_path, name, layout, kep
 def test_a_mute_video_gives_only_a_picture(tmp_path):
     write_video(tmp_path / "a.mp4")
     (video,) = export(tmp_path, [GAP], video="a.mp4")
-    assert describe_container(video).streams == (Stream("video", "h264"),)
+    assert codecs(video) == ["h264"]
     assert peak_levels(video, [GAP]) == [0]
 
 

@@ -46,13 +46,13 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
     if own:
         write_table(own, ("item", "text"), [(t.item, " ".join(t.phrase.words)) for t in test[0]])
     lineup = lineup_with({"own": str(own)} if own else {})
-    systems = {name: fitted(entrant, *training, SEED) for name, entrant in lineup.items()}
-    said = realized(joined(predicted(lineup[n], systems[n], *test) for n in lineup), *test)
+    systems = {name: fitted(entrant, training, SEED) for name, entrant in lineup.items()}
+    said = realized(joined(predicted(lineup[n], systems[n], test) for n in lineup), test)
     found = [item for dialog in split["test"] for item in items(dialog, settings)]
     selection = select_items(found, 1000)
     wordings, whole = wordings_of(selection.items, said, "trees"), corpus_of(dialogs, settings)
     folds = joined(
-        run_fold(trained_in(variant, lineup), *whole, variant, fold, SEED)
+        run_fold(trained_in(variant, lineup), whole, variant, fold, SEED)
         for variant in variants_for(analyses)
         for fold in range(FOLDS)
     )

@@ -120,9 +120,7 @@ def test_numbers(number, shown):
 @given(st.text(r'\{}$&#^_~%[]*-<>|"`' + "\n\r\x00 aé"))
 def test_no_cell_can_break_a_latex_row(tmp_path_factory, text):
     folder = tmp_path_factory.getbasetemp()
-    write_table_files(
-        ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)], simulated=False), folder
-    )
+    write_table_files(ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)]), folder)
     lines = (folder / "t.tex").read_text(encoding="utf-8").split("\n")
     (row,) = lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule")]
     cell = row.removesuffix(r" & 1 \\")

@@ -14,9 +14,8 @@ from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject
 from pipeline.errors import SiturefError
 from pipeline.study import blinding, export
-from pipeline.study.audit.key import key_faults
 from pipeline.study.audit.media import audit_media
-from pipeline.study.audit.study import audit_study
+from pipeline.study.audit.study import audit_study, key_faults
 from pipeline.study.files import clip_name, pack
 from tests.builders import make_dialog, write_noise
 from tests.study.builders import exported_study, page_data, write_picture, write_video

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.study.audit.key import key_faults
+from pipeline.study.audit.study import key_faults
 from pipeline.study.design import Wordings, design_key
 from tests.study.test_selection import dialogs
 

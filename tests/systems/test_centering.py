@@ -50,5 +50,5 @@ SEEN = "g: {see [a door|D|PATIENT] by [a button|B|ADJUNCT]}"
     ],
 )
 def test_only_the_backward_center_in_subject_position_is_a_pronoun(script, pronouns):
-    chosen = predicted(LINEUP["centering"], Centering(0), *corpus_of([make_dialog(script)]))
+    chosen = predicted(LINEUP["centering"], Centering(0), corpus_of([make_dialog(script)]))
     assert list(chosen["pronoun"]) == pronouns

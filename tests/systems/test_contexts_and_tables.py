@@ -15,7 +15,7 @@ FIRST, SECOND = (target.item for target in CORPUS[0])
 
 
 def last_context(dialog):
-    return list(context_lines(*corpus_of([dialog])))[-1]
+    return list(context_lines(corpus_of([dialog])))[-1]
 
 
 def turns(dialog):
@@ -45,7 +45,7 @@ def test_a_phrase_that_opens_a_message_has_an_empty_turn():
 def read(tmp_path, text):
     (tmp_path / "own.csv").write_text(text, encoding="utf-8")
     entrant = lineup_with({"own": str(tmp_path / "own.csv")})["own"]
-    return predicted(entrant, make_system(entrant, 0), *CORPUS)
+    return predicted(entrant, make_system(entrant, 0), CORPUS)
 
 
 def test_texts_pass_through_the_normaliser(tmp_path):

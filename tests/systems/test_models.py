@@ -128,7 +128,7 @@ def test_stored_trees_score_as_scikit_learn_does(classes):
 
 def test_one_group_is_too_few():
     with pytest.raises(SiturefError, match="too few dialogs"):
-        fitted(LEAD, *corpus_of([small_dialog("d01")]), seed=0)
+        fitted(LEAD, corpus_of([small_dialog("d01")]), seed=0)
 
 
 @pytest.mark.parametrize(

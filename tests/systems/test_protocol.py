@@ -40,12 +40,12 @@ class Trial:
         self.table = folder / "own.csv"
         sources = {"own": str(self.table), "toy": "tests.systems.toy:LastWord"}
         self.entrant = lineup_with({**sources, "peeking": f"{__name__}:Peeking"})[name]
-        self.system = fitted(self.entrant, *TRAINING, seed=3)
+        self.system = fitted(self.entrant, TRAINING, seed=3)
 
-    def answers(self, targets, dialogs, lexicon, system=None):
-        rows = [(target.item, seeded(target.item).choice(FORMS)) for target in targets]
+    def answers(self, given, system=None):
+        rows = [(target.item, seeded(target.item).choice(FORMS)) for target in given.targets]
         write_table(self.table, ("item", "text"), rows)
-        found = predicted(self.entrant, system or self.system, targets, dialogs, lexicon)
+        found = predicted(self.entrant, system or self.system, given)
         return found.set_index("item")[ANSWER].astype(object).fillna("")
 
 
@@ -83,23 +83,23 @@ def futures(seed):
 
 def check_blind(trial):
     for seed in range(6):
-        answers = {tuple(trial.answers(*corpus).loc[item]) for item, corpus in futures(seed)}
+        answers = {tuple(trial.answers(corpus).loc[item]) for item, corpus in futures(seed)}
         assert len(answers) == 1
 
 
 def check_each_answer_stands_alone(trial):
-    targets, *rest = TESTED
-    alone = pd.concat([trial.answers([target], *rest) for target in targets])
-    assert_frame_equal(alone, trial.answers(*TESTED))
-    assert_frame_equal(trial.answers(targets[::-1], *rest)[::-1], alone)
+    targets = TESTED.targets
+    alone = pd.concat([trial.answers(TESTED._replace(targets=[target])) for target in targets])
+    assert_frame_equal(alone, trial.answers(TESTED))
+    assert_frame_equal(trial.answers(TESTED._replace(targets=targets[::-1]))[::-1], alone)
 
 
 def test_it_answers_every_item_and_again_alike(trial):
-    answers = trial.answers(*TESTED)
+    answers = trial.answers(TESTED)
     assert list(answers.index) == [target.item for target in TESTED[0]]
     assert all(Frame.parse(f).is_sayable for f in set(answers["frame"]) - {"", NO_FRAME})
-    again = fitted(trial.entrant, *TRAINING, seed=3)
-    assert_frame_equal(trial.answers(*TESTED, again), answers)
+    again = fitted(trial.entrant, TRAINING, seed=3)
+    assert_frame_equal(trial.answers(TESTED, again), answers)
 
 
 def test_it_cannot_see_its_own_phrase_or_anything_later(trial):
@@ -117,7 +117,7 @@ def test_a_stored_model_answers_as_the_fitted_one(name, tmp_path):
     trial.system.save(tmp_path / trial.entrant.model_file, SETTINGS)
     loaded = make_system(trial.entrant, 3)
     loaded.load(tmp_path / trial.entrant.model_file)
-    assert_frame_equal(trial.answers(*TESTED, loaded), trial.answers(*TESTED))
+    assert_frame_equal(trial.answers(TESTED, loaded), trial.answers(TESTED))
     assert loaded.describe() == trial.system.describe()
 
 
@@ -131,7 +131,7 @@ def test_the_checks_catch_a_system_that_peeks(check, tmp_path):
 def test_a_situation_holds_nothing_from_the_onset_on(seed):
     seen = []
     for item, corpus in futures(seed):
-        situations = situations_of(*corpus)
+        situations = situations_of(corpus)
         seen.append((situations.features.loc[item].dropna().to_dict(), situations.context(item)))
     assert all(each == seen[0] for each in seen)
 
@@ -139,7 +139,7 @@ def test_a_situation_holds_nothing_from_the_onset_on(seed):
 def test_only_centering_sees_the_rest_of_the_unit():
     def shown(rest, entrant):
         corpus = corpus_of([make_dialog(f"g: see [a door|D] / g: so [it|D] {rest}")])
-        return situations_of(*corpus, entrant.sees_unit).features.iloc[-1].dropna().to_dict()
+        return situations_of(corpus, entrant.sees_unit).features.iloc[-1].dropna().to_dict()
 
     lineup = lineup_with({"own": "module:Class"})
     seeing = [name for name, each in lineup.items() if shown("is red", each) != shown("", each)]
@@ -153,7 +153,7 @@ def answered(answer):
         def predict(self, situations):
             return answer(situations.features.index)
 
-    situations = situations_of(*corpus_of([make_dialog("g: [a door|D] [it|D]")]))
+    situations = situations_of(corpus_of([make_dialog("g: [a door|D] [it|D]")]))
     return choices_of(lineup_with({"own": f"{__name__}:Giving"})["own"], Giving(0), situations)
 
 

@@ -62,7 +62,7 @@ def _file_leaks(folder: Path, name: str, gaps: Sequence[Span]) -> Iterator[Probl
     path = folder / name
     is_video = path.suffix == ".mp4"
     container = describe_container(path)
-    streams = sorted(stream.type for stream in container.streams)
+    streams = list(container.streams)
     if streams not in ([["audio", "video"], ["video"]] if is_video else [["audio"]]):
         yield leak(name, f"it has streams that were not silenced: {', '.join(streams)}")
     if container.tags or container.chapters:
