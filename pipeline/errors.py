@@ -43,6 +43,10 @@ def input_error(
     return SiturefError(Problem(str(file), cause, remedy, where))
 
 
+def warning(file: str | PathLike[str], cause: str, remedy: str, where: str = "") -> Problem:
+    return Problem(str(file), cause, remedy, where, Severity.WARNING)
+
+
 def raise_errors(problems: Iterable[Problem]) -> None:
     """Raise all the errors among `problems` together, if there are any."""
     errors = [problem for problem in problems if problem.severity is Severity.ERROR]

@@ -27,7 +27,7 @@ class ParseDialogs(Step):
     """Problems are results here, so that a bad dialog lets the others go on."""
 
     title = "Parsing dialogs"
-    preloads = ("pipeline.checking.corpus", "av", "soundfile")
+    preloads = ("pipeline.checking.corpus", "pipeline.media.levels")
     layer = "checking"
     uses = tuple(field.name for field in fields(Settings) if field.name not in _NOT_FOR_PARSING)
 
@@ -106,11 +106,11 @@ class LearnSegmenter(Step):
         from pipeline.discourse.segmenter_training import learn_segmenter
 
         dialogs = by_name(self.read_joined("with-units.json", list[Dialog])).values()
-        learned = learn_segmenter(list(dialogs), self.settings, self.current.test_dialogs)
-        if learned.scores:
-            self.keep(stage, "boundaries.json", learned.scores)
-        if learned.segmenter:
-            self.keep(stage, "segmenter.json", learned.segmenter)
+        scores, segmenter = learn_segmenter(list(dialogs), self.settings, self.current.test_dialogs)
+        if scores:
+            self.keep(stage, "boundaries.json", scores)
+        if segmenter:
+            self.keep(stage, "segmenter.json", segmenter)
 
 
 class FeaturizeDialogs(Step):

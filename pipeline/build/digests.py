@@ -56,7 +56,7 @@ class Digests:
             return known
         is_settled = _is_settled(status)
         try:
-            digest = _read_digest(path, status.st_size)
+            digest = read_digest(path, status.st_size)
         except FileNotFoundError:  # another worker has just removed it
             return ABSENT
         except PermissionError:
@@ -76,7 +76,7 @@ class Digests:
             self._unsaved = {}
 
 
-def _read_digest(path: str | Path, size: int) -> str:
+def read_digest(path: str | Path, size: int = LARGE) -> str:
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         if size < LARGE:
             return hashlib.sha256(file.read()).hexdigest()

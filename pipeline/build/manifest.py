@@ -24,17 +24,12 @@ class Manifest:
     outputs: Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class _Outputs:
-    outputs: Mapping[str, str]
-
-
 def remove_superseded(store: Store, current: Container[str], below: str = "") -> None:
     """Remove untouched files that the last manifest lists, and that are results no longer.
 
     The steps' records see to this, unless .state was lost.
     """
-    listed = load_or(store.out / MANIFEST, _Outputs, _Outputs({})).outputs
+    listed = load_or(store.out / MANIFEST, Manifest, Manifest(0, {}, {}, {}, {}, {})).outputs
     gone = (path for path in listed if path.startswith(below) and path not in current)
     store.remove([path for path in gone if store.digest(f"out/{path}") == listed[path]])
 

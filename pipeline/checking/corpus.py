@@ -10,7 +10,8 @@ from pathlib import Path
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.names import first_few, fold, hint, listed, nearest
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
-from pipeline.errors import Problem, Severity
+from pipeline.corpus.splits import choose_test_dialogs
+from pipeline.errors import Problem, Severity, SiturefError, warning
 from pipeline.loading.discovery import VIDEO_ENDINGS, Listing, videos_in
 from pipeline.loading.reader import CorpusReader, Loaded
 
@@ -48,8 +49,11 @@ def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckRes
     whole = take_inventory(
         reader, (load_checked(reader, files) for files in listing.dialogs.values())
     )
-    problems = check_test_dialogs(listing.dialogs, settings)
-    problems += check_whole(folder, settings, listing, [whole])
+    problems = check_whole(folder, settings, listing, [whole])
+    try:
+        choose_test_dialogs(listing.dialogs, settings.groups, settings.test_dialogs)
+    except SiturefError as error:
+        problems += error.problems
     counts = Counter(whole.counts)
     found = (
         f"Read {counts['dialogs']:,} of {len(listing.dialogs):,} dialog(s), with "
@@ -90,7 +94,9 @@ def check_whole(
 ) -> list[Problem]:
     """Each dialog's problems, and those that only show across dialogs."""
     names = listing.dialogs
-    problems = [*listing.problems, *check_dialog_names(names, settings)]
+    grouped = [name for members in settings.groups.values() for name in members]
+    problems = [*listing.problems, *check_named(grouped, names, SETTINGS_FILE, "[groups]")]
+    problems += check_named(settings.offsets.dialogs, names, SETTINGS_FILE, "[offsets.dialogs]")
     problems += sorted((p for each in inventories for p in each.problems), key=attrgetter("file"))
     problems += _shared_recordings(Counter(sorted(f for each in inventories for f in each.played)))
     tables = {file: named for each in inventories for file, named in each.named.items()}
@@ -127,7 +133,7 @@ def _check_nouns(categories: set[str], settings: Settings) -> Iterator[Problem]:
                 cause = f"no object has the category {category!r}"
                 cause += hint(category, sorted(categories))
                 remedy = "Use the categories of the objects table."
-                yield Problem(SETTINGS_FILE, cause, remedy, f"[lexicon.{name}]", Severity.WARNING)
+                yield warning(SETTINGS_FILE, cause, remedy, f"[lexicon.{name}]")
 
 
 def _shared_recordings(played: Counter[str]) -> Iterator[Problem]:
@@ -135,14 +141,14 @@ def _shared_recordings(played: Counter[str]) -> Iterator[Problem]:
         if dialogs > 1:
             cause = f"{dialogs} dialogs share it, and each silences only its own phrases"
             remedy = "Cut it into a recording per dialog, or judges may hear the answers."
-            yield Problem(file, cause, remedy, severity=Severity.WARNING)
+            yield warning(file, cause, remedy)
 
 
 def _stray_videos(folder: Path, used: set[str]) -> Iterator[Problem]:
     for name in videos_in(folder):
         if name not in used:
             cause = "no dialog has this video's name, and no annotation names it"
-            yield Problem(name, cause, "Name it after its dialog.", severity=Severity.WARNING)
+            yield warning(name, cause, "Name it after its dialog.")
 
 
 def check_directors(speakers: AbstractSet[str], settings: Settings) -> list[Problem]:
@@ -157,27 +163,6 @@ def check_directors(speakers: AbstractSet[str], settings: Settings) -> list[Prob
         )
         for director in settings.directors
         if director not in speakers
-    ]
-
-
-def check_test_dialogs(dialogs: Collection[str], settings: Settings) -> list[Problem]:
-    return [
-        Problem(
-            SETTINGS_FILE,
-            f"there is no dialog {name!r}{hint(name, dialogs) if at < _MOST_HINTS else ''}",
-            "Give the name of a dialog's file, without its extension.",
-            "test_dialogs",
-        )
-        for at, name in enumerate(name for name in settings.test_dialogs if name not in dialogs)
-    ]
-
-
-def check_dialog_names(dialogs: Collection[str], settings: Settings) -> list[Problem]:
-    """The dialogs that groups and offsets name."""
-    grouped = [name for names in settings.groups.values() for name in names]
-    return [
-        *check_named(grouped, dialogs, SETTINGS_FILE, "[groups]"),
-        *check_named(settings.offsets.dialogs, dialogs, SETTINGS_FILE, "[offsets.dialogs]"),
     ]
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
 from pipeline.corpus.frame import Frame
@@ -11,8 +10,7 @@ from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.names import fold, hint, listed
 from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.phrases import frame_contradictions
-from pipeline.errors import SiturefError, input_error
-from pipeline.loading.discovery import AUDIO_ENDINGS, DialogFiles, FileKind
+from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.reader import CorpusReader, Draft, Loaded
 
 # A log that is written only on movement may rest for this many seconds.
@@ -160,40 +158,11 @@ def check_recordings(draft: Draft) -> None:
         voices[recordings.video] = everyone
     for file, speakers in voices.items():
         with draft.findings.reading(file) as path:
+            from pipeline.media.levels import measure  # typed corpora need not wait for codecs
+
             length, has_sound = measure(path)
             is_the_sound = has_sound and not (has_audio and file == recordings.video)
             _check_length(draft, file, length, speakers, is_the_sound)
-
-
-def measure(path: Path) -> tuple[float, bool]:
-    """A recording's length in seconds, and whether it has sound. Reads only its header."""
-    if path.suffix.lower() not in AUDIO_ENDINGS:
-        return _measure_video(path)
-    import soundfile
-
-    try:
-        with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as audio:
-            return audio.frames / audio.samplerate, True
-    except soundfile.LibsndfileError as error:
-        raise _unreadable(path, error.error_string) from None
-
-
-def _measure_video(path: Path) -> tuple[float, bool]:
-    import av
-
-    from pipeline.formats.video import open_container
-
-    try:
-        with open_container(path) as video:
-            length = video.duration / av.time_base if video.duration else float("inf")
-            return length, bool(video.streams.audio)
-    except av.FFmpegError as error:
-        raise _unreadable(path, str(error.strerror)) from None
-
-
-def _unreadable(path: Path, reason: str) -> SiturefError:
-    cause = f"this recording cannot be read ({reason.rstrip('.')})"
-    return input_error(path, cause, "Check that it plays, and copy or export it again.")
 
 
 def _check_length(

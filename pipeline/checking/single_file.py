@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pipeline.checking.corpus import CheckResult
-from pipeline.checking.dialogs import load_checked, measure
+from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
@@ -24,6 +24,7 @@ from pipeline.loading.scenes import SceneReader
 from pipeline.loading.settings_file import load_settings, read_settings
 from pipeline.loading.specs import SpecChecker
 from pipeline.loading.tiers import Layer, Speakers, classify
+from pipeline.media.levels import measure
 
 _NAMED = {
     "pose": FileKind.POSES,

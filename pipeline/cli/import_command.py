@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pipeline.errors import input_error
 from pipeline.importers.agos import read_agos
-from pipeline.importers.imported import DOWNLOAD_AGAIN, write_corpus_folder
+from pipeline.importers.imported import write_corpus_folder
 from pipeline.importers.maptask import read_maptask
 from pipeline.importers.onecommon import read_onecommon
+from pipeline.importers.sources import DOWNLOAD_AGAIN
 
 _IMPORTERS = {"onecommon": read_onecommon, "agos": read_agos, "maptask": read_maptask}
 

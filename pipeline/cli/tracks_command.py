@@ -38,10 +38,8 @@ def run(options: argparse.Namespace) -> int:
     raise_errors(problem for each in loaded for problem in each.problems)
     dialogs = [(each.dialog, each.recordings.video) for each in loaded if each.dialog]
     print(f"Cutting units and guessing roles in {len(dialogs):,} dialogs", flush=True)
-    tested = choose_test_dialogs(
-        listing.dialogs, settings.groups, settings.test_dialogs, "corpus.toml"
-    )
-    segmenter = learn_segmenter([dialog for dialog, _ in dialogs], settings, tested).segmenter
+    tested = choose_test_dialogs(listing.dialogs, settings.groups, settings.test_dialogs)
+    _, segmenter = learn_segmenter([dialog for dialog, _ in dialogs], settings, tested)
     vocabulary = Vocabulary(settings.lexicon)
     dest.mkdir(parents=True, exist_ok=True)
     used: set[str] = set()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.lexicon import ENGLISH, Lexicon
 
 FORMAT = 1
 SETTINGS_FILE = "corpus.toml"
@@ -144,5 +144,5 @@ class Settings:
     columns: ColumnSettings = field(default_factory=ColumnSettings)
     scene: SceneSettings = field(default_factory=SceneSettings)
     units: UnitSettings = field(default_factory=UnitSettings)
-    lexicon: Lexicon = field(default_factory=Lexicon)
+    lexicon: Lexicon = ENGLISH
     study: StudySettings = field(default_factory=StudySettings)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from difflib import get_close_matches
 
-from pipeline.errors import input_error
+from pipeline.corpus.names import hint
+from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.seeding import stable_hash
 
 Groups = Mapping[str, Sequence[str]]
+_IN_SETTINGS = "corpus.toml, test_dialogs"
+_MOST_NAMED = 50
 
 
 def group_names(dialogs: Collection[str], groups: Groups) -> dict[str, str]:
@@ -17,7 +19,7 @@ def group_names(dialogs: Collection[str], groups: Groups) -> dict[str, str]:
 
 
 def choose_test_dialogs(
-    dialogs: Collection[str], groups: Groups, chosen: Sequence[str], chosen_by: str
+    dialogs: Collection[str], groups: Groups, chosen: Sequence[str], chosen_by: str = _IN_SETTINGS
 ) -> frozenset[str]:
     """The `chosen` dialogs if there are any, else about a third."""
     group_of = group_names(dialogs, groups)
@@ -27,11 +29,11 @@ def choose_test_dialogs(
         if len(picked) in (0, len(names)):  # only a handful of dialogs can come to this
             picked = {min(names, key=stable_hash)}
         return frozenset(dialog for dialog, group in group_of.items() if group in picked)
-    for name in chosen:
-        if name not in group_of:
-            nearest = get_close_matches(name, dialogs, n=3, cutoff=0) or ["none"]
-            remedy = f"Name dialogs of the corpus; the nearest are {', '.join(nearest)}."
-            raise input_error(chosen_by, f'there is no dialog "{name}"', remedy)
+    remedy = "Give the name of a dialog's file, without its extension."
+    raise_errors(
+        Problem(chosen_by, f"there is no dialog {name!r}{hint(name, dialogs)}", remedy)
+        for name in [name for name in chosen if name not in group_of][:_MOST_NAMED]
+    )
     tested = {group_of[name] for name in chosen}
     parted = sorted({d for d, group in group_of.items() if group in tested} - set(chosen))
     if parted:

@@ -37,24 +37,17 @@ class SegmenterScores:
     test: tuple[BoundaryScore, BoundaryScore | None] | None = None
 
 
-@dataclass(frozen=True)
-class Segmentation:
-    """`segmenter` is None unless one was learned and beat the rules."""
-
-    scores: SegmenterScores | None = None
-    segmenter: Segmenter | None = None
-
-
 def learn_segmenter(
     dialogs: Sequence[Dialog], settings: Settings, test_dialogs: Collection[str] = ()
-) -> Segmentation:
+) -> tuple[SegmenterScores | None, Segmenter | None]:
+    """There is a segmenter only if one was learned and beat the rules."""
     vocabulary = Vocabulary(settings.lexicon)
     # A dialog that is all boundaries, or has none, cannot teach the difference.
     annotated = [dialog for dialog in dialogs if dialog.units and len(set(_truth([dialog]))) == 2]
     training = [dialog for dialog in annotated if dialog.name not in test_dialogs]
     tested = [dialog for dialog in annotated if dialog.name in test_dialogs]
     if not training:
-        return Segmentation()
+        return None, None
 
     def by_rules(dialog: Dialog) -> Cuts:
         return rule_cuts(dialog, vocabulary, settings.units.pause)
@@ -76,7 +69,7 @@ def learn_segmenter(
         learned_on_test = _score_cuts(tested, lambda dialog: fitted.cuts(dialog, vocabulary))
         segmenter = fitted if learned.f1 > rules.f1 else None
     test = (_score_cuts(tested, by_rules), learned_on_test) if tested else None
-    return Segmentation(SegmenterScores(len(training), sum(truth), rules, learned, test), segmenter)
+    return SegmenterScores(len(training), sum(truth), rules, learned, test), segmenter
 
 
 def _questions(dialog: Dialog) -> Iterator[tuple[str, list[bool | None]]]:

@@ -10,12 +10,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import (
-    accuracy_score,
-    confusion_matrix,
-    f1_score,
-    precision_recall_fscore_support,
-)
+from sklearn import metrics
 
 from pipeline.corpus.frame import NO_FRAME, slot_of
 from pipeline.evaluation.results import (
@@ -124,8 +119,10 @@ def _accuracies(right: pd.DataFrame, lineup: Lineup) -> Accuracies:
 
 def _use(rows: pd.DataFrame) -> PronounUse:
     said, chosen = rows["said"], rows["pronoun"]
-    (_, over_generated), (missed, _) = confusion_matrix(said, chosen, labels=[False, True]).tolist()
-    *rates, _, _ = precision_recall_fscore_support(
+    (_, over_generated), (missed, _) = metrics.confusion_matrix(
+        said, chosen, labels=[False, True]
+    ).tolist()
+    *rates, _, _ = metrics.precision_recall_fscore_support(
         said, chosen, average="binary", zero_division=np.nan
     )
     precision, recall = (None if math.isnan(rate) else float(rate) for rate in rates)
@@ -137,9 +134,9 @@ def _slot_scores(rows: pd.DataFrame, slot: str) -> SlotScores:
     counts = values.groupby(["human", "frame"]).size()
     said, chosen = zip(*counts.index, strict=True)
     labels = sorted({*said, *chosen} - {NO_FRAME})
-    f1 = f1_score(said, chosen, labels=labels, average="macro", sample_weight=counts)
+    f1 = metrics.f1_score(said, chosen, labels=labels, average="macro", sample_weight=counts)
     return SlotScores(
-        float(accuracy_score(said, chosen, sample_weight=counts)),
+        float(metrics.accuracy_score(said, chosen, sample_weight=counts)),
         round(float(f1), 6),
         {value: counts.loc[value].to_dict() for value in dict.fromkeys(said)},
     )

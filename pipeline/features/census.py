@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Census:
     """Targets are counted by frame, other mentions by reason, units and roles by origin."""
 
-    dialogs: int = 0
-    words: int = 0
-    frames: Mapping[str, int] = field(default_factory=dict)
-    left_out: Mapping[str, int] = field(default_factory=dict)
-    units: Mapping[str, int] = field(default_factory=dict)
-    roles: Mapping[str, int] = field(default_factory=dict)
+    dialogs: int
+    words: int
+    frames: Mapping[str, int]
+    left_out: Mapping[str, int]
+    units: Mapping[str, int]
+    roles: Mapping[str, int]
 
     @property
     def targets(self) -> int:
@@ -22,15 +22,9 @@ class Census:
 
 
 def total(parts: Iterable[Census]) -> Census:
-    parts = list(parts)
-    return Census(
-        sum(part.dialogs for part in parts),
-        sum(part.words for part in parts),
-        _added(part.frames for part in parts),
-        _added(part.left_out for part in parts),
-        _added(part.units for part in parts),
-        _added(part.roles for part in parts),
-    )
+    rows = (vars(part).values() for part in (Census(0, 0, {}, {}, {}, {}), *parts))
+    dialogs, words, *counts = zip(*rows, strict=True)
+    return Census(sum(dialogs), sum(words), *map(_added, counts))
 
 
 def counted(counts: Mapping[str, int]) -> str:

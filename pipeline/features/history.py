@@ -18,15 +18,6 @@ class PastMention:
     role: Role
 
 
-@dataclass(frozen=True, slots=True)
-class Moment:
-    """What the history needs to know of the onset. `turn_start` is when the turn began."""
-
-    speaker: str
-    time: float
-    turn_start: float
-
-
 class History:
     def __init__(self) -> None:
         # In order of each referent's last mention.
@@ -62,18 +53,18 @@ class History:
     def last(self, referent: str) -> PastMention | None:
         return self._mentions[referent][-1] if referent in self._mentions else None
 
-    def features(self, referent: str, now: Moment) -> dict[str, Value]:
+    def features(self, speaker: str, referent: str, turn_start: float) -> dict[str, Value]:
         past = self._mentions.get(referent, [])
-        others = [frame for name, frame in self._last_descriptions.items() if name != now.speaker]
-        habits = self._habits[now.speaker]
+        others = [frame for name, frame in self._last_descriptions.items() if name != speaker]
+        habits = self._habits[speaker]
         values: dict[str, Value] = {
             "mention_count": len(past),
             "chain_count": self._chain if self._is_latest(referent) else 0,
-            "own_mention_count": self._counts[now.speaker, referent],
+            "own_mention_count": self._counts[speaker, referent],
             "set_mention_count": self._in_sets[referent],
             "referents_so_far": len(self._mentions),
-            "own_last_frame": _written(self._last_frames.get(now.speaker)),
-            "own_last_description": _written(self._last_descriptions.get(now.speaker)),
+            "own_last_frame": _written(self._last_frames.get(speaker)),
+            "own_last_description": _written(self._last_descriptions.get(speaker)),
             "other_last_description": _written(others[-1] if others else None),
         }
         if habits:
@@ -83,11 +74,11 @@ class History:
             recency = enumerate(reversed(self._mentions))
             values |= {
                 "referents_since": next(place for place, name in recency if name == referent),
-                "last_said_by": "self" if past[-1].speaker == now.speaker else "other",
-                "introduced_by": "self" if past[0].speaker == now.speaker else "other",
+                "last_said_by": "self" if past[-1].speaker == speaker else "other",
+                "introduced_by": "self" if past[0].speaker == speaker else "other",
                 "previous_frame": _written(past[-1].frame) or "other",
                 "previous_role": str(past[-1].role),
-                "mentioned_in_turn": at_or_after(past[-1].span.start, now.turn_start),
+                "mentioned_in_turn": at_or_after(past[-1].span.start, turn_start),
             }
         if len(past) > 1:
             values["second_previous_frame"] = _written(past[-2].frame) or "other"

@@ -7,18 +7,18 @@ The pipeline and the live generator both use it.
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pipeline.corpus.dialog import Word
 from pipeline.corpus.frame import Frame, Role
-from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.lexicon import ENGLISH, Lexicon
 from pipeline.corpus.scene import SceneObject, Wall
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.disfluency import restart_length
 from pipeline.discourse.roles import REACH, expected_role
 from pipeline.discourse.units import SpeechSoFar, UnitCutter
 from pipeline.discourse.vocabulary import Token, Vocabulary, WordClass
-from pipeline.features.history import History, Moment, PastMention
+from pipeline.features.history import History, PastMention
 from pipeline.features.space import Surroundings
 from pipeline.features.values import Value, feature_names, object_feature
 from pipeline.span import Span, count_by
@@ -34,7 +34,7 @@ class FeatureSettings:
     pause: float = 0.5
     field_of_view: float = 100.0
     object_columns: tuple[str, ...] = ()
-    lexicon: Lexicon = field(default_factory=Lexicon)
+    lexicon: Lexicon = ENGLISH
 
     @classmethod
     def of(cls, settings: Settings) -> "FeatureSettings":
@@ -109,7 +109,7 @@ class Tracker:
             starts_unit = self._cutter.breaks_before(speaker, time)
         turn_start = time if starts_turn else speech.words[speech.turn_start].span.start
         values: dict[str, Value] = dict.fromkeys(feature_names(self._settings.object_columns))
-        values |= self._history.features(referent, Moment(speaker, time, turn_start))
+        values |= self._history.features(speaker, referent, turn_start)
         values |= self._since_last_mention(referent, time, starts_unit)
         values |= self.surroundings.features(referent, speaker, time)
         values |= wording_features(speech, starts_turn, starts_unit, self._vocabulary)

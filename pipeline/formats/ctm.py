@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from pipeline.errors import Problem, Severity, input_error, raise_errors
+from pipeline.errors import Problem, input_error, raise_errors, warning
 from pipeline.formats.cells import parse_number
 from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
@@ -38,12 +38,12 @@ def read_ctm(path: Path) -> Annotation:
     if alternations:
         cause = f"{len(alternations)} <ALT> marks are skipped, and all their alternatives kept"
         remedy, where = "Delete the words that were not said.", f"line {alternations[0]}"
-        problems.append(Problem(str(path), cause, remedy, where, Severity.WARNING))
+        problems.append(warning(path, cause, remedy, where))
     recordings = list(dict.fromkeys(recording for recording, _ in channels))
     if len(recordings) > 1:
         cause = f"the file holds {len(recordings)} recordings ({', '.join(recordings)[:100]})"
         remedy = "Their tracks are named <recording>.<channel>; a dialog needs a file of its own."
-        problems.append(Problem(str(path), cause, remedy, severity=Severity.WARNING))
+        problems.append(warning(path, cause, remedy))
     tracks = {}
     for (recording, channel), intervals in channels.items():
         name = f"{recording}.{channel}" if len(recordings) > 1 else channel

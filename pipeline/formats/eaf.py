@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from lxml import etree
 
-from pipeline.errors import Problem, Severity, SiturefError, input_error
+from pipeline.errors import Problem, SiturefError, input_error, warning
 from pipeline.formats.cells import parse_number
 from pipeline.formats.intervals import LabelledInterval, build_track
 from pipeline.formats.model import TOKEN, Annotation, Element, Track, TrackType
@@ -160,7 +160,7 @@ class _Reader:
         return slot
 
     def warn(self, node: Node, cause: str, remedy: str) -> None:
-        self.problems.append(Problem(str(self.path), cause, remedy, place(node), Severity.WARNING))
+        self.problems.append(warning(str(self.path), cause, remedy, place(node)))
 
     def _error(self, node: Node, cause: str) -> SiturefError:
         return input_error(self.path, cause, "Mend it in ELAN or a text editor.", place(node))

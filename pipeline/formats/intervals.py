@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.formats.model import TOKEN, Element, Track, TrackType
 from pipeline.span import Span, at_or_after
 
@@ -59,13 +59,12 @@ def fill_times(
     for each, begins, ends in zip(intervals, edges[1::2], edges[2::2], strict=False):
         each.start, each.end = begins, ends
     return [
-        Problem(
-            str(path),
+        warning(
+            path,
             f"{each.attributes.get(TOKEN, '')[:40]!r} lacks a time, and is placed between "
             f"its neighbours at {each.start:.2f}-{each.end:.2f} s",
             "Give it times if it begins or ends a mention.",
             f"line {each.line}" if each.line else "",
-            Severity.WARNING,
         )
         for each in untimed
     ]
@@ -119,7 +118,7 @@ def _describe(element: Element) -> str:
 
 def _warning(path: Path, track: Track, element: Element, cause: str, remedy: str) -> Problem:
     where = element_place(track, element)
-    return Problem(str(path), f"{_describe(element)} {cause}", remedy, where, Severity.WARNING)
+    return warning(path, f"{_describe(element)} {cause}", remedy, where)
 
 
 def clean_token(label: str) -> str | None:

@@ -4,9 +4,13 @@ import codecs
 import re
 from pathlib import Path
 from stat import S_ISREG
+from typing import TypeVar
+
+import msgspec
 
 from pipeline.errors import input_error
 
+T = TypeVar("T")
 MAX_BYTES = 128 * 2**20
 _SAVE_AS_UTF8 = "Save the file as plain text in UTF-8."
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
@@ -27,6 +31,18 @@ def read_text(path: Path) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removesuffix("\x1a")
+
+
+def read_stored(path: Path, kind: type[T], newest: int, what: str, remedy: str) -> T:
+    """A JSON file that situref wrote, with its version in `format`."""
+    try:
+        content = msgspec.json.decode(read_text(path), type=dict)
+        if isinstance(version := content.get("format"), int) and version > newest:
+            cause = f"the {what} has format {version}, and this situref reads up to {newest}"
+            raise input_error(path, cause, "Upgrade situref.")
+        return msgspec.convert(content, kind)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise input_error(path, f"this is no readable {what} ({error})", remedy) from error
 
 
 def read_bytes(path: Path) -> bytes:

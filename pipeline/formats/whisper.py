@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.text import read_text
@@ -49,7 +49,7 @@ def read_whisper(path: Path) -> Annotation:
     unassigned = sum(not speaker for speaker, _ in spoken)
     if 0 < unassigned < len(spoken):
         cause = f"{unassigned} words have no speaker, and go to whoever spoke before"
-        problems.append(Problem(str(path), cause, "Name their speaker.", "", Severity.WARNING))
+        problems.append(warning(path, cause, "Name their speaker.", ""))
     by_speaker: dict[str, list[LabelledInterval]] = defaultdict(list)
     current = next((speaker for speaker, _ in spoken if speaker), "words")
     for speaker, interval in spoken:

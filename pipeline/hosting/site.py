@@ -11,12 +11,7 @@ from werkzeug.exceptions import Gone, NotFound, TooManyRequests
 from pipeline.errors import input_error
 from pipeline.hosting.limits import RateLimiter
 from pipeline.hosting.places import Place, Register
-from pipeline.hosting.snapshot import (
-    Snapshot,
-    check_export,
-    check_snapshot,
-    take_snapshot,
-)
+from pipeline.hosting.snapshot import Snapshot, check_export, check_snapshot, take_snapshot
 from pipeline.loading.settings_file import load_settings
 from pipeline.scoring.database import DATABASE
 from pipeline.study.contents import read_contents

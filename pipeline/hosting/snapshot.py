@@ -4,12 +4,11 @@ Files are kept in study/hosted/ under the hash of their content, so each is stor
 is ever replaced. A snapshot only lists them, and comes into force as one row of the database.
 """
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
+from pipeline.build.digests import read_digest
 from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
 from pipeline.study.contents import CONTENTS, PAGE, Contents, read_contents
@@ -56,8 +55,7 @@ def take_snapshot(out: Path, study: Path) -> Snapshot:
         status = path.stat()
         identity = (status.st_dev, status.st_ino) if status.st_ino else path
         if identity not in copied:
-            with path.open("rb") as source:
-                copied[identity] = _store(study, source, path.suffix.lower())
+            copied[identity] = _store(study, path)
         return copied[identity]
 
     bundles = {}
@@ -88,7 +86,7 @@ def check_export(out: Path, study: Path) -> tuple[Key, Contents]:
             if not (path.is_file() and path.resolve().is_relative_to(bundle.resolve())):
                 cause = "the study needs this file, which is missing or lies outside its bundle"
                 raise input_error(path, cause, _EXPORT_AGAIN)
-        if hashlib.sha256((bundle / PAGE).read_bytes()).hexdigest() != contents.pages.get(judge):
+        if read_digest(bundle / PAGE) != contents.pages.get(judge):
             cause = f"this is not {judge}'s page for key {key.id} as it was exported"
             raise input_error(bundle / PAGE, cause, _EXPORT_AGAIN)
     return key, contents
@@ -106,11 +104,9 @@ def check_snapshot(study: Path, snapshot: Snapshot) -> None:
                 )
 
 
-def _store(study: Path, source: BinaryIO, suffix: str) -> StoredFile:
+def _store(study: Path, path: Path) -> StoredFile:
     folder = study / _FOLDER
-    with synced_draft(folder, source) as draft:
-        with draft.open("rb") as copy:
-            digest = hashlib.file_digest(copy, "sha256").hexdigest()
-        size = draft.stat().st_size
+    with path.open("rb") as source, synced_draft(folder, source) as draft:
+        digest, size = read_digest(draft), draft.stat().st_size
         # Whatever has this name already is the same content, or a damaged copy of it.
-        return StoredFile(draft.replace(folder / f"{digest[:24]}{suffix}").name, size)
+        return StoredFile(draft.replace(folder / f"{digest[:24]}{path.suffix.lower()}").name, size)

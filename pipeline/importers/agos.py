@@ -9,14 +9,8 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import input_error
-from pipeline.importers.imported import (
-    DOWNLOAD_AGAIN,
-    ImportedCorpus,
-    ImportedDialog,
-    ImportedSpeaker,
-    find_file,
-    json_lines,
-)
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
+from pipeline.importers.sources import DOWNLOAD_AGAIN, find_file, json_lines
 
 _NOUNS = {
     "dogs": "dog",

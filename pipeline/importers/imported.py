@@ -1,4 +1,4 @@
-"""What importers share: finding a download's files, and writing an ordinary corpus folder."""
+"""What every importer makes of its source, and the ordinary corpus folder that this becomes."""
 
 import re
 from collections import Counter
@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
-import msgspec
 import tomli_w
 
 from pipeline.corpus.settings import FORMAT, SETTINGS_FILE
@@ -17,51 +15,14 @@ from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.formats.anvil_spec import write_spec
 from pipeline.formats.model import span_tracks
 from pipeline.formats.tables import write_table
-from pipeline.formats.text import read_text
+from pipeline.importers.sources import DOWNLOAD_AGAIN
 from pipeline.loading.specs import SPEC_FILE, default_spec
 from pipeline.span import Span
 
-DOWNLOAD_AGAIN = "Download the corpus again: docs/real-corpora.md says from where."
-Record = TypeVar("Record")
 _WORD_SECONDS = 0.25
 _MESSAGE_GAP_SECONDS = 1.0
 _NO_OBJECT = "refers to no object"
 _SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-
-
-def find_files(source: Path, pattern: str) -> list[Path]:
-    """The matches in `source` or below it, so that the root of a download will do."""
-    if not source.is_dir():
-        raise input_error(source, "there is no such folder", "Name the downloaded corpus's folder.")
-    found = sorted(path for path in source.rglob(pattern) if not path.name.startswith("."))
-    if not found:
-        remedy = "Name the folder of the right corpus: docs/real-corpora.md lists its files."
-        raise input_error(source, f"the folder holds no {pattern}", remedy)
-    return found
-
-
-def find_file(source: Path, pattern: str) -> Path:
-    first, *others = find_files(source, pattern)
-    if others:
-        cause = f"both {first} and {others[0]} match {pattern}"
-        raise input_error(source, cause, "Name a folder that holds only one.")
-    return first
-
-
-def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after its place for messages."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            yield f"line {number}", line
-
-
-def json_lines(path: Path, kind: type[Record]) -> Iterator[Record]:
-    decoder = msgspec.json.Decoder(kind, strict=False)
-    for where, line in numbered_lines(path):
-        try:
-            yield decoder.decode(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise input_error(path, str(error), DOWNLOAD_AGAIN, where) from error
 
 
 @dataclass

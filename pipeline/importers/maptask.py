@@ -10,13 +10,8 @@ from pipeline.errors import input_error
 from pipeline.formats.cells import parse_number
 from pipeline.formats.safe_xml import Node, place, read_xml
 from pipeline.formats.tables import read_table
-from pipeline.importers.imported import (
-    DOWNLOAD_AGAIN,
-    ImportedCorpus,
-    ImportedDialog,
-    ImportedSpeaker,
-    find_files,
-)
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
+from pipeline.importers.sources import DOWNLOAD_AGAIN, find_files
 from pipeline.span import Span
 
 _NITE = "{http://nite.sourceforge.net/}"

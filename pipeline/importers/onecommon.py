@@ -6,14 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.errors import SiturefError, input_error
-from pipeline.importers.imported import (
-    DOWNLOAD_AGAIN,
-    ImportedCorpus,
-    ImportedDialog,
-    ImportedSpeaker,
-    find_files,
-    numbered_lines,
-)
+from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
+from pipeline.importers.sources import DOWNLOAD_AGAIN, find_files, numbered_lines
 
 _FIELDS = ("input", "dialogue", "referents", "real_ids", "scenario_id", "agent", "chat_id")
 _SPEAKERS = {"0": "a", "1": "b"}

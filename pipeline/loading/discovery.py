@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pipeline.corpus.names import fold, hint, tidy
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 
 # Each in order of preference.
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
@@ -101,7 +101,7 @@ def discover(folder: Path, settings: Settings) -> Listing:
         kind = _KINDS[ending]
         if settings.times == "nominal" and kind in (FileKind.AUDIO, FileKind.VIDEO, FileKind.POSES):
             cause = "it is not used, as the corpus's times are nominal"
-            problems.append(_warning(name, cause, 'If they are real, set times = "real".'))
+            problems.append(warning(name, cause, 'If they are real, set times = "real".'))
         elif _attach(name, stem, ending, found):
             continue
         elif kind is FileKind.ANNOTATION:
@@ -111,20 +111,20 @@ def discover(folder: Path, settings: Settings) -> Listing:
             FileKind.PICTURE,
         ):  # Annotations and tables may name these.
             near = hint(stem, (each[0] for each in found.values())) if len(problems) < 20 else ""
-            problems.append(_warning(name, f"there is no dialog {stem!r}{near}", _NAMING))
+            problems.append(warning(name, f"there is no dialog {stem!r}{near}", _NAMING))
     if not found:
         remedy = "Put one .anvil, .eaf or .TextGrid file per dialog directly in it."
         raise input_error(folder, "the corpus folder holds no dialog", remedy)
     shared = [Part(_SHARED[name.lower()], name) for name in names if name.lower() in _SHARED]
     problems += [
-        _warning(name, "it is not read", _NAMING)
+        warning(name, "it is not read", _NAMING)
         for name in names
         if name not in split and _is_stray(name.lower())
     ]
     for key, (_, _, parts) in found.items():
         if (copy := _COPY.fullmatch(key)) and copy[1] in found:
             cause = f"it looks like a copy of {found[copy[1]][0]!r}, and counts as another dialog"
-            problems.append(_warning(parts[0].path, cause, "If it is one, move it elsewhere."))
+            problems.append(warning(parts[0].path, cause, "If it is one, move it elsewhere."))
     dialogs = {}
     for dialog, _, parts in sorted(found.values(), key=lambda each: each[0]):
         own = {part.kind for part in parts}
@@ -189,7 +189,3 @@ def _is_stray(name: str) -> bool:
     # Windows hides the .txt that Notepad adds.
     hidden = name.removesuffix(".txt").removesuffix(".xml")
     return hidden.endswith((*_LOOKS_LIKE_DATA, *ANNOTATION_ENDINGS, ".ctm"))
-
-
-def _warning(file: str, cause: str, remedy: str) -> Problem:
-    return Problem(file, cause, remedy, severity=Severity.WARNING)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.errors import Problem, Severity, SiturefError
+from pipeline.errors import Problem, Severity, SiturefError, warning
 
 
 class Findings:
@@ -28,7 +28,7 @@ class Findings:
         self.problems.append(Problem(file, cause, remedy, where))
 
     def warn(self, file: str, cause: str, remedy: str, where: str = "") -> None:
-        self.problems.append(Problem(file, cause, remedy, where, Severity.WARNING))
+        self.problems.append(warning(file, cause, remedy, where))
 
     def adopt(self, file: str, problems: Iterable[Problem]) -> None:
         """Take a reader's problems, which name the file by its full path."""

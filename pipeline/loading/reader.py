@@ -70,11 +70,8 @@ class CorpusReader:
         self._specs = SpecChecker()
         self._mentions = MentionReader(settings.values)
 
-    def load(self, files: DialogFiles) -> Loaded:
-        """Bad input gives problems, never an exception. Times are on the recording's clock."""
-        return self.draft(files).finish()
-
     def draft(self, files: DialogFiles) -> Draft:
+        """Bad input gives problems, never an exception. Times are on the recording's clock."""
         settings, findings, speakers = self.settings, Findings(self.folder), Speakers(self.settings)
         file = only_file(files, FileKind.ANNOTATION, findings)
         source = read_source(file, settings.offsets.of(files.name, "annotation"), findings)

@@ -4,12 +4,12 @@ import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 from unicodedata import normalize
 
-from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.lexicon import ENGLISH, Lexicon
 from pipeline.corpus.names import hint, listed, nearest
 from pipeline.corpus.settings import FORMAT, SETTINGS_FILE, Settings
 from pipeline.errors import Problem, SiturefError, input_error, raise_errors
@@ -111,11 +111,8 @@ def _build_lexicon(entries: dict[str, Any], english: bool) -> Lexicon:
         else _lower(value)
         for name, value in entries.items()
     }
-    if english:
-        return Lexicon(**lowered)
-    defaults = Lexicon()
-    empty = {each.name: type(getattr(defaults, each.name))() for each in fields(Lexicon)}
-    return Lexicon(**(empty | {"bare_places": lowered.get("places", {})} | lowered))
+    base = ENGLISH if english else Lexicon(bare_places=lowered.get("places", {}))
+    return replace(base, **lowered)
 
 
 def _lower(value: Any) -> Any:
@@ -159,7 +156,7 @@ def _check_lexicon(lexicon: Lexicon) -> Iterator[Misfit]:
         cause = f"the lexicon has no words for {', '.join(empty)}"
         remedy = "Give them under [lexicon], with the language's word lists."
         yield Misfit(("lexicon",), cause, remedy)
-    directions = list(Lexicon().places)
+    directions = list(ENGLISH.places)
     for name in ("places", "bare_places"):
         given = getattr(lexicon, name)
         if given and set(given) != set(directions):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.errors import Problem, Severity, SiturefError
+from pipeline.errors import Problem, SiturefError, warning
 from pipeline.formats.anvil import Annotation
 from pipeline.formats.anvil.spec import (
     AttributeSpec,
@@ -64,4 +64,4 @@ def _read(path: Path, name: str) -> Spec | Problem:
         fault = error.problems[0]
         cause = f"{fault.cause}, so nothing is checked against this spec"
         # Only a warning, as no result depends on the spec.
-        return Problem(name, cause, fault.remedy, fault.where, Severity.WARNING)
+        return warning(name, cause, fault.remedy, fault.where)

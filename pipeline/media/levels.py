@@ -1,18 +1,19 @@
-"""What a media file really holds, found by decoding it: the evidence for the leak audit."""
+"""What a media file really holds, for the checks of a corpus and for the leak audit."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import numpy as np
 
+from pipeline.loading.discovery import AUDIO_ENDINGS
 from pipeline.media.audio_files import file_sound, open_audio, riff_chunks
 from pipeline.media.sound import Block, Sound, as_floats, to_samples, unreadable
 from pipeline.media.video_files import open_video, video_sound
 from pipeline.span import Span
 
-_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 # What every file of its kind has. Under any other value, the same tag is reported.
 _STRUCTURAL_TAGS = {
     "major_brand": ("isom",),
@@ -38,9 +39,19 @@ class Container:
     chapters: tuple[str, ...]
 
 
+def measure(path: Path) -> tuple[float, bool]:
+    """A recording's length in seconds, and whether it has sound. Reads only its header."""
+    if path.suffix.lower() in AUDIO_ENDINGS:
+        with open_audio(path, path.name) as audio:
+            return audio.frames / audio.samplerate, True
+    with open_video(path, path.name) as video:
+        length = video.duration / av.time_base if video.duration else float("inf")
+        return length, bool(video.streams.audio)
+
+
 def peak_levels(path: Path, spans: Sequence[Span]) -> list[float]:
     """The peak of each span over all channels, from 0 to 1. Where there is no sound, it is 0."""
-    if path.suffix.lower() in _AUDIO_SUFFIXES:
+    if path.suffix.lower() in AUDIO_ENDINGS:
         with open_audio(path, path.name) as audio:
             return _streamed_peaks(file_sound(audio, path.name), spans)
     with open_video(path, path.name) as container:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 
-from pipeline.formats.video import open_container
 from pipeline.media.sound import Block, Sound, to_samples, unreadable
 
 _BLOCK_FRAMES = 2**16
@@ -18,6 +18,10 @@ _BLOCK_FRAMES = 2**16
 _JITTER = 0.010
 # A longer hole is a broken timestamp, and filling it could fill the disk.
 _LONGEST_HOLE = 3600
+# No playlists, which would let a file name other files or addresses to be read in its place.
+_FORMATS = "mov,avi,matroska,mpeg,mpegts,asf,flv,ogg,dv,mxf,wav,flac,mp3"
+# Old files have tags that are not UTF-8. From version 19, PyAV accepts them and has no such option.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 @contextmanager
@@ -25,8 +29,12 @@ def open_video(path: Path, name: str) -> Iterator[InputContainer]:
     """`name` is what messages call the file."""
     if not path.is_file():
         raise unreadable(name, "there is no such file")
+    options = {"format_whitelist": _FORMATS}
+    if path.suffix == ".wav":  # searching its samples for a hidden codec takes 20 times as long
+        options["max_probe_packets"] = "1"
     with decoding(name):
-        container = open_container(path)
+        # An absolute path, or FFmpeg would take the "a:" of "a:b.mp4" for a protocol.
+        container = av.open(str(path.absolute()), container_options=options, **_LENIENT)
     with container:
         yield container
 

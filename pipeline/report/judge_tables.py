@@ -4,15 +4,7 @@ from collections.abc import Iterator
 
 from pipeline.report import paper
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
-from pipeline.scoring.results import (
-    Bounds,
-    Comparison,
-    Figures,
-    JudgeResults,
-    KeyResults,
-    Rate,
-    Scores,
-)
+from pipeline.scoring.results import Comparison, Figures, JudgeResults, KeyResults, Rate, Scores
 
 _MEASURES = {
     "System equal or preferred to human": Number(paper.SYSTEM_EQUAL_OR_PREFERRED),
@@ -80,12 +72,9 @@ def comparisons(figures: Figures) -> dict[str, Comparison]:
     }
 
 
-def rate_estimate(rate: Rate) -> Estimate:
-    return _estimate(rate.value, rate.interval)
-
-
-def _estimate(value: float | None, interval: Bounds | None, style: Style = Style.RATE) -> Estimate:
-    return Estimate(value, style, (interval.low, interval.high) if interval else None)
+def rate_estimate(rate: Rate, style: Style = Style.RATE) -> Estimate:
+    bounds = rate.interval
+    return Estimate(rate.value, style, (bounds.low, bounds.high) if bounds else None)
 
 
 def _main_table(name: str, scope: str, analysis: Scores) -> ReportTable:
@@ -106,12 +95,13 @@ def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
     """In the order of `_MEASURES`."""
     main, *with_random = comparisons(figures).values()
     agreement = figures.agreement
+    kappa = Rate(agreement.kappa, agreement.kappa_interval)
     return [
         _part(main),
         *((each.n, rate_estimate(each.second_preferred)) for each in with_random),
-        (agreement.pairs, _estimate(agreement.raw, agreement.raw_interval)),
+        (agreement.pairs, rate_estimate(Rate(agreement.raw, agreement.raw_interval))),
         (agreement.pairs, Estimate(agreement.expected)),
-        (agreement.pairs, _estimate(agreement.kappa, agreement.kappa_interval, Style.KAPPA)),
+        (agreement.pairs, rate_estimate(kappa, Style.KAPPA)),
     ]
 
 

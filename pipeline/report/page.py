@@ -14,7 +14,14 @@ from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
 from pipeline.report.judge_tables import judge_tables, rate_estimate
 from pipeline.report.plots import Plot
-from pipeline.report.table import Estimate, ReportTable, Style, cell_text, write_table_files
+from pipeline.report.table import (
+    TEMPLATES,
+    Estimate,
+    ReportTable,
+    Style,
+    cell_text,
+    write_table_files,
+)
 from pipeline.report.tree_drawing import LEVELS
 from pipeline.systems.cascade import SLOTS
 from pipeline.systems.lineup import LEAD, title_of
@@ -64,7 +71,7 @@ def _plots(data: ReportData) -> Iterator[Plot]:
 
 def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[str, Plot]) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -93,9 +100,7 @@ def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[st
         "SLOTS": SLOTS,
     }
     return environment.get_template("report.html").render(
-        vars(data),
-        whole=total(data.census.values()),
-        errors=list(commonest_errors(data)),
+        vars(data), whole=total(data.census.values()), errors=list(commonest_errors(data))
     )
 
 

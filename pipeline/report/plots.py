@@ -6,9 +6,8 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -17,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from pipeline.evaluation.results import MEASURES, Analyses, Metrics
 from pipeline.report.judge_tables import comparisons
 from pipeline.report.system_tables import estimates, system_label, variant_label
-from pipeline.report.table import Estimate, capitalized
+from pipeline.report.table import TEMPLATES, Estimate, capitalized
 from pipeline.scoring.results import KeyResults
 from pipeline.systems.lineup import LEAD
 
@@ -26,25 +25,6 @@ BLUE, GREY, ORANGE = "#2553c7", "#a9b2c3", "#d9822b"
 # Told apart with any kind of colour vision.
 PALETTE = (BLUE, ORANGE, "#56b4e9", "#00835f", "#cc79a7")
 
-_STYLE: dict[Any, object] = {
-    "svg.hashsalt": "situref",
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
-    "text.color": INK,
-    "axes.labelcolor": MUTED,
-    "axes.edgecolor": LINE,
-    "axes.axisbelow": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": LINE,
-    "xtick.color": MUTED,
-    "ytick.color": INK,
-    "xtick.major.size": 0,
-    "ytick.major.size": 0,
-    "legend.frameon": False,
-}
 _WIDTH = 6.4
 _ROW = 0.34
 _PALE = "#b9cbf5"
@@ -71,7 +51,7 @@ def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], Non
         # The viewer's fonts draw the text, so a script that ours lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
+        matplotlib.style.use(TEMPLATES / "plots.mplstyle")
         figure = Figure()
         draw(figure)
         width, height = figure.get_size_inches()

@@ -1,10 +1,11 @@
 """A table of the report, and its files: CSV with rates as fractions, and LaTeX for a paper."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from string import Template
 from typing import Self
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 from pipeline.evaluation.results import Interval
 from pipeline.formats.tables import write_frame
 
+TEMPLATES = Path(__file__).with_name("templates")
 MISSING = "–"
 # The page and LaTeX stop here, and say so; the CSV file has every row.
 MOST_ROWS = 100
@@ -141,7 +143,14 @@ def capitalized(text: str) -> str:
 
 def write_table_files(table: ReportTable, folder: Path) -> None:
     write_frame(folder / f"{table.name}.csv", table.figures)
-    (folder / f"{table.name}.tex").write_bytes("".join(_latex_lines(table)).encode("utf-8"))
+    latex = Template((TEMPLATES / "table.tex").read_text("utf-8")).substitute(
+        name=table.name,
+        caption=_escaped(f"{table.title} {table.omission}"),
+        alignment="".join("l" if kind == "text" else "r" for kind in table.kinds),
+        head=" & ".join(map(_escaped, table.cells.columns)),
+        rows="\n".join(" & ".join(map(_latex_cell, row)) + r" \\" for row in table.shown_rows),
+    )
+    (folder / f"{table.name}.tex").write_bytes(latex.encode("utf-8"))
 
 
 def _holds(column: Iterable[Cell], kind: type) -> bool:
@@ -150,27 +159,6 @@ def _holds(column: Iterable[Cell], kind: type) -> bool:
 
 def _plain(value: object) -> object:
     return round(value, 6) if isinstance(value, float) else value
-
-
-def _latex_lines(table: ReportTable) -> Iterator[str]:
-    alignment = "".join("l" if kind == "text" else "r" for kind in table.kinds)
-    lines = (
-        "% Needs the packages booktabs and graphicx; text in other scripts needs LuaLaTeX.",
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{_escaped(f'{table.title} {table.omission}')}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        " & ".join(map(_escaped, table.cells.columns)) + r" \\",
-        r"\midrule",
-        *(" & ".join(map(_latex_cell, row)) + r" \\" for row in table.shown_rows),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
-    )
-    return (f"{line}\n" for line in lines)
 
 
 def _latex_cell(cell: Cell) -> str:

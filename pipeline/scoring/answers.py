@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from pipeline.errors import Problem, Severity
+from pipeline.errors import Problem
 
 ANSWERS = "answers"
 # Of the answers that count, as in answers.csv. `preferred` is a source, or "equal".
@@ -40,7 +40,10 @@ class Answer:
 
 @dataclass(frozen=True)
 class Sheet:
-    """The answers of one file or one hosted place. `key` is empty unless the sheet names it."""
+    """The answers of one file or one hosted place. `key` is empty unless the sheet names it.
+
+    No returned file stops the scoring of the others, so its `problems` are warnings.
+    """
 
     file: str
     answers: tuple[Answer, ...] = ()
@@ -48,11 +51,6 @@ class Sheet:
     about: Mapping[str, str] = field(default_factory=dict)
     released: bool = False
     problems: tuple[Problem, ...] = ()
-
-
-def not_counted(file: str, cause: str, remedy: str, where: str = "") -> Problem:
-    """No returned file stops the scoring of the others, so its faults are warnings."""
-    return Problem(file, cause, remedy, where, Severity.WARNING)
 
 
 def answer_files(study: Path) -> list[Path]:

@@ -8,8 +8,8 @@ import msgspec
 import pandas as pd
 from scipy.special import bdtr
 
-from pipeline.errors import Problem, raise_errors
-from pipeline.scoring.answers import ANSWER_COLUMNS, ANSWERS, Choice, answer_files, not_counted
+from pipeline.errors import Problem, raise_errors, warning
+from pipeline.scoring.answers import ANSWER_COLUMNS, ANSWERS, Choice, answer_files
 from pipeline.scoring.database import hosted_sheets
 from pipeline.scoring.figures import analyse
 from pipeline.scoring.reading import read_sheet
@@ -34,7 +34,7 @@ def score_study(
             return None, pd.DataFrame(columns=ANSWER_COLUMNS)
         # Beside answers, blank files are just work still owed. Alone, they need explaining.
         remedy = "Ask the judge whether they saved their choices before sending them."
-        problems = [not_counted(ANSWERS, "no file here holds a choice", remedy)]
+        problems = [warning(ANSWERS, "no file here holds a choice", remedy)]
     trials = {key.id: _trials(key, tallies.get(key.id, Tally()), excluded) for key in keys}
     results = {
         key.id: _score_key(key, trials[key.id], tallies[key.id], key.id == current_key)

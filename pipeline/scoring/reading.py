@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.errors import SiturefError, input_error
+from pipeline.errors import SiturefError, input_error, warning
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.tables import Row, read_table
 from pipeline.formats.text import read_text
-from pipeline.scoring.answers import Answer, Choice, Sheet, not_counted
+from pipeline.scoring.answers import Answer, Choice, Sheet
 
 PAGE_FORMAT = 1
 BACKUP = ".backup"
@@ -61,7 +61,7 @@ def read_sheet(path: Path, name: str) -> Sheet:
     except OSError as error:
         causes = input_error(name, error.strerror or "no access", "Check its permissions.").problems
     problems = (
-        not_counted(name, f"NOTHING in it is counted: {each.cause}", each.remedy, each.where)
+        warning(name, f"NOTHING in it is counted: {each.cause}", each.remedy, each.where)
         for each in causes
     )
     return Sheet(name, problems=tuple(problems))
@@ -152,10 +152,10 @@ def _sheet(name: str, entries: Iterable[tuple[str, _Entry]]) -> Sheet:
         choice = _CHOICES.get(written.lower())
         if not trial:
             cause = f'the choice "{written}" has no trial ID, so it is not counted'
-            problems.append(not_counted(name, cause, "Ask the judge which trial it is.", where))
+            problems.append(warning(name, cause, "Ask the judge which trial it is.", where))
         elif choice is None:
             cause = f'trial {trial} has the choice "{written}", which is not counted'
-            problems.append(not_counted(name, cause, "A choice is 1, 2 or equal.", where))
+            problems.append(warning(name, cause, "A choice is 1, 2 or equal.", where))
         else:
             timed = entry.seconds is not None and entry.seconds >= 0
             seconds = entry.seconds if timed else None

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from pipeline.build.digests import read_digest
 from pipeline.build.files import synced_draft
 from pipeline.scoring.answers import ANSWERS, answer_files, candidate_files
 from pipeline.scoring.reading import BACKUP, read_sheet
@@ -15,7 +16,7 @@ def rescue_answers(bundles: Path, study: Path) -> list[Path]:
     endangered = [path for path in candidate_files(bundles) if _may_hold_answers(path)]
     if not endangered:
         return []
-    kept = {_digest(path) for path in answer_files(study) if path.is_file()}
+    kept = {read_digest(path) for path in answer_files(study) if path.is_file()}
     copies = []
     for path in endangered:
         content = path.read_bytes()
@@ -36,11 +37,6 @@ def _may_hold_answers(path: Path) -> bool:
         return bool(sheet.problems) and not sheet.answers
     sheet = read_sheet(path, path.name)
     return bool(sheet.answers or (sheet.problems and path.suffix.lower() in _ANSWER_SUFFIXES))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write_new(folder: Path, name: str, content: bytes) -> Path:

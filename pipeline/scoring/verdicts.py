@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pipeline.corpus.names import first_few
-from pipeline.errors import Problem
-from pipeline.scoring.answers import ANSWERS, Answer, Sheet, not_counted
+from pipeline.errors import Problem, warning
+from pipeline.scoring.answers import ANSWERS, Answer, Sheet
 from pipeline.study.keys import Key, Trial
 
 SETTLED = f"{ANSWERS}/settled.csv"
@@ -98,7 +98,7 @@ def _plain(text: str) -> list[str]:
 def _edited(trial: Trial, file: str, answer: Answer) -> Problem:
     edits = "; ".join(_edits(trial, answer))
     cause = f"trial {trial.trial} of {trial.judge} was edited, so this answer is not counted"
-    return not_counted(file, f"{cause}: {edits}", f"{_HOW_TO_SETTLE}.", answer.where)
+    return warning(file, f"{cause}: {edits}", f"{_HOW_TO_SETTLE}.", answer.where)
 
 
 def _conflict(trial: Trial, answers: list[_Returned]) -> Problem:
@@ -110,12 +110,12 @@ def _conflict(trial: Trial, answers: list[_Returned]) -> Problem:
     remedy = f"{_HOW_TO_SETTLE}, or move a superseded file out of {ANSWERS}/."
     if len({answer.answered_at for _, answer in answers} - {""}) > 1:
         remedy = f"The later answer may be a change of mind. {remedy}"
-    return not_counted(answers[-1][0], f"{cause}: {', '.join(versions)}", remedy)
+    return warning(answers[-1][0], f"{cause}: {', '.join(versions)}", remedy)
 
 
 def _unknown_trials(sheet: Sheet, trials: list[str]) -> Problem:
     owner = f"keys/{sheet.key}.csv" if sheet.key else "a key in keys/"
-    return not_counted(
+    return warning(
         sheet.file,
         f"answers to unknown trials are not counted: {first_few(trials, _NAMED_AT_MOST)}",
         f"Each must be a trial of {owner}. Mend a mistyped ID, or restore the key if it is gone.",

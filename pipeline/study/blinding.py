@@ -1,13 +1,13 @@
 """A dialog as judges get it: its turns with a blank for each item, and its media and pictures."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
+from pipeline.build.digests import read_digest
 from pipeline.corpus.dialog import Dialog, Turn, Word
 from pipeline.corpus.scene import SceneObject
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.span import Span
 from pipeline.study.files import safe_name
 from pipeline.study.items import Item, Stimulus
@@ -121,12 +121,11 @@ class Pictures:
             cause, remedy = "is of a kind that browsers do not show", "Save it as PNG or JPEG."
         else:
             try:
-                digest = hashlib.sha256(source.read_bytes()).hexdigest()
-                return Picture(f"media/pictures/{digest[:16]}{suffix}", source)
+                return Picture(f"media/pictures/{read_digest(source)[:16]}{suffix}", source)
             except (OSError, ValueError):
                 cause, remedy = "cannot be read", "Check its name and that it is there."
         cause = f"judges will not see this picture, which {cause}"
-        self.problems.append(Problem(name, cause, remedy, severity=Severity.WARNING))
+        self.problems.append(warning(name, cause, remedy))
         return None
 
 

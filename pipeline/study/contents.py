@@ -1,10 +1,10 @@
 """bundles.json: which key the bundles show, and which files make up each judge's page."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pipeline.build.digests import read_digest
 from pipeline.build.files import dump, files_below, load_or
 from pipeline.build.store import STATE, Store
 from pipeline.study.keys import Key
@@ -27,7 +27,7 @@ def write_contents(key: Key, out: Path) -> None:
     pages, media = {}, {}
     for judge in key.judges:
         bundle = out / "bundles" / judge
-        pages[judge] = hashlib.sha256((bundle / PAGE).read_bytes()).hexdigest()
+        pages[judge] = read_digest(bundle / PAGE)
         media[judge] = [f"media/{name}" for name in files_below(bundle / "media")]
     dump(out / CONTENTS, Contents(key.id, pages, media), indent=1)
 

@@ -4,18 +4,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import msgspec
+import pandas as pd
 
 from pipeline.errors import input_error
 from pipeline.seeding import seeded
 from pipeline.study.items import Item, reading_order
 from pipeline.study.keys import Key, Source, Trial
 from pipeline.systems.lineup import CONTROL
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _Pair = tuple[Source, Source]
 
@@ -46,7 +43,7 @@ class Wordings:
 
 
 def wordings_of(
-    items: Sequence[Item], predictions: "pd.DataFrame", judged: str
+    items: Sequence[Item], predictions: pd.DataFrame, judged: str
 ) -> dict[str, Wordings]:
     """From realized predictions, with the system called `judged` as the key's "system"."""
     own, control = (

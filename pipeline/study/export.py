@@ -8,7 +8,7 @@ from pathlib import Path
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.names import first_few
 from pipeline.corpus.settings import Settings
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.media.listening import write_clips
 from pipeline.media.recordings import write_audio, write_video
 from pipeline.span import Span
@@ -133,9 +133,8 @@ def _bare_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
     if bare:
         targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in bare))
         named = first_few(targets, _NAMED_TARGETS)
-        yield Problem(
+        yield warning(
             "objects.csv",
             f"in {len(bare)} of the items, judges have only an ID for the target ({named})",
             "Give these objects x and y, a name or an image, or add a picture <dialog>.png.",
-            severity=Severity.WARNING,
         )

@@ -17,7 +17,7 @@ import msgspec
 from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
 from pipeline.formats.tables import Row, format_rows, read_table
-from pipeline.formats.text import read_text
+from pipeline.formats.text import read_stored
 from pipeline.systems.lineup import LEAD
 
 FORMAT = 1
@@ -64,11 +64,6 @@ class Key:
 
 _COLUMNS = tuple(field.name for field in fields(Trial))
 _REQUIRED = tuple(column for column in _COLUMNS if column != "borrowed")
-
-
-@dataclass(frozen=True)
-class _Version:
-    format: int
 
 
 @dataclass(frozen=True)
@@ -135,14 +130,7 @@ def _files(study: Path, suffix: str) -> Iterator[Path]:
 
 
 def _read_record(path: Path) -> _StoredKey:
-    text = read_text(path)
-    try:
-        if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
-            cause = f"the key has format {version}, and this situref reads up to {FORMAT}"
-            raise input_error(path, cause, "Upgrade situref.")
-        record = msgspec.json.decode(text, type=_StoredKey)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise input_error(path, f"this is no readable key ({error})", _RESTORE) from error
+    record = read_stored(path, _StoredKey, FORMAT, "key", _RESTORE)
     if record.key.id != path.stem:
         remedy = f"Name it {record.key.id}.json, or move it out of this folder if it is a copy."
         raise input_error(path, f"the file holds key {record.key.id}", remedy)

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
+from pipeline.build.files import dump
 from pipeline.corpus.frame import Frame
-from pipeline.errors import input_error
+from pipeline.corpus.settings import Settings
 from pipeline.features.tracker import FeatureSettings
 from pipeline.features.values import Features, Value, as_level, as_number
-from pipeline.formats.text import read_text
+from pipeline.formats.text import read_stored
 
 # In the order of prediction: each tree sees the slots before it.
 SLOTS = ("mod", "det", "head")
@@ -85,6 +84,10 @@ class Cascade:
     mod: Node
     det: Node
     head: Node
+
+    def __post_init__(self) -> None:
+        if not self.frames or not all(Frame.parse(frame).is_sayable for frame in self.frames):
+            raise ValueError("its frames cannot all be said")
 
     def tree(self, slot: str) -> Node:
         return {"mod": self.mod, "det": self.det, "head": self.head}[slot]
@@ -164,23 +167,11 @@ class Model:
     settings: FeatureSettings
 
 
-@dataclass(frozen=True)
-class _Versioned:
-    format: int
+def save_model(file: Path, cascade: Cascade, settings: Settings, seed: int) -> None:
+    """With rules.txt beside it."""
+    dump(file, Model(FORMAT, settings.simulated, seed, cascade, FeatureSettings.of(settings)), 1)
+    file.with_name("rules.txt").write_bytes(written_rules(cascade, settings.simulated).encode())
 
 
 def load_model(path: Path) -> Model:
-    text = read_text(path)
-    try:
-        version = msgspec.json.decode(text, type=_Versioned).format
-        if version != FORMAT:
-            cause = f"the model has format {version}, and this situref reads {FORMAT}"
-            raise input_error(path, cause, "Upgrade situref, or train again.")
-        model = msgspec.json.decode(text, type=Model)
-        frames = [Frame.parse(frame) for frame in model.trees.frames]
-        if not frames or not all(frame.is_sayable for frame in frames):
-            raise ValueError("its frames cannot all be said")
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        remedy = "Give the model.json that TrainTrees wrote."
-        raise input_error(path, f"this is no situref model ({error})", remedy) from error
-    return model
+    return read_stored(path, Model, FORMAT, "model", "Give the model.json that TrainTrees wrote.")

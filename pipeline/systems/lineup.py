@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from importlib import import_module
@@ -132,13 +132,13 @@ def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
         return Path(entrant.source).parent, [Path(entrant.source).name]
     top = re.split(r"[.:]", entrant.source)[0]
     spec = find_spec(_importable(top))
-    if spec and spec.submodule_search_locations:
-        package = Path(next(iter(spec.submodule_search_locations)))
-        return package.parent, sorted(_python_files(package.parent, f"{package.name}/**/*.py"))
-    if spec and spec.origin:
-        return Path(spec.origin).parent, sorted(_python_files(Path(spec.origin).parent, "*.py"))
-    remedy = f"Put {top}.py in the working folder, or install its package."
-    raise input_error("--own-system", f"there is no module {top}", remedy)
+    places = spec and (spec.submodule_search_locations or [spec.origin or ""])
+    if not (spec and places and (place := next(iter(places)))):
+        remedy = f"Put {top}.py in the working folder, or install its package."
+        raise input_error("--own-system", f"there is no module {top}", remedy)
+    folder = Path(place).parent
+    found = folder.glob(f"{top}/**/*.py" if spec.submodule_search_locations else "*.py")
+    return folder, sorted(file.relative_to(folder).as_posix() for file in found)
 
 
 def make_system(entrant: Entrant, seed: int) -> System:
@@ -168,7 +168,3 @@ def _importable(module: str) -> str:
     if str(Path.cwd()) not in sys.path and not module.startswith("pipeline."):
         sys.path.append(str(Path.cwd()))
     return module
-
-
-def _python_files(folder: Path, pattern: str) -> Iterator[str]:
-    return (file.relative_to(folder).as_posix() for file in folder.glob(pattern))

@@ -5,18 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-# A run with nothing to do imports this package, and must not wait for these.
-if TYPE_CHECKING:
-    from pathlib import Path
+from pipeline.corpus.dialog import Turn
+from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.scene import Pose, SceneObject, Wall
+from pipeline.corpus.settings import Settings
 
+if TYPE_CHECKING:  # a run with nothing to do imports this package
     import pandas as pd
-
-    from pipeline.corpus.dialog import Turn
-    from pipeline.corpus.lexicon import Lexicon
-    from pipeline.corpus.scene import Pose, SceneObject, Wall
-    from pipeline.corpus.settings import Settings
 
 
 @dataclass(frozen=True)

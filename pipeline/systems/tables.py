@@ -19,11 +19,8 @@ class TextTable(System):
 
     def predict(self, situations: Situations) -> pd.DataFrame:
         """It must have just these items. Scoring a system on only some would flatter it."""
-        vocabulary, name, items = (
-            Vocabulary(situations.lexicon),
-            self._path.name,
-            situations.features.index,
-        )
+        vocabulary, name = Vocabulary(situations.lexicon), self._path.name
+        items = situations.features.index
         phrases: dict[str, Phrase] = {}
         texts, problems = {}, []
         for row in read_table(self._path, required=("item", "text")).rows:

@@ -12,21 +12,10 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from pipeline.boosted_trees import Floats
-from pipeline.build.files import dump
 from pipeline.corpus.frame import slot_of
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import fold_numbers
-from pipeline.features.tracker import FeatureSettings
-from pipeline.systems.cascade import (
-    FORMAT,
-    SLOTS,
-    Cascade,
-    Model,
-    Node,
-    Question,
-    load_model,
-    written_rules,
-)
+from pipeline.systems.cascade import SLOTS, Cascade, Node, Question, load_model, save_model
 from pipeline.systems.columns import UNKNOWN, Category, Columns, Indices
 from pipeline.systems.protocol import Situations, StoredSystem
 
@@ -67,10 +56,7 @@ class Trees(StoredSystem):
         )
 
     def save(self, file: Path, settings: Settings) -> None:
-        known = FeatureSettings.of(settings)
-        dump(file, Model(FORMAT, settings.simulated, self.seed, self.cascade, known), indent=1)
-        rules = written_rules(self.cascade, settings.simulated)
-        file.with_name("rules.txt").write_bytes(rules.encode())
+        save_model(file, self.cascade, settings, self.seed)
 
     def load(self, file: Path) -> None:
         self.cascade = load_model(file).trees

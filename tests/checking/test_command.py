@@ -16,16 +16,7 @@ from tests.builders import (
     write_noise,
 )
 from tests.conftest import ROOT
-from tests.corpus.reading import (
-    DIALOG,
-    MENTIONS,
-    clean,
-    ctm,
-    textgrid,
-    tier,
-    word_rows,
-    write,
-)
+from tests.corpus.reading import DIALOG, MENTIONS, clean, ctm, textgrid, tier, word_rows, write
 
 GERMAN = ROOT / "data" / "german"
 

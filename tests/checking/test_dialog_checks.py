@@ -4,13 +4,7 @@ import av
 import pytest
 
 from pipeline.resources import ANVIL_SPECS
-from tests.builders import (
-    dialog_tracks,
-    make_dialog,
-    write_anvil_tracks,
-    write_corpus,
-    write_noise,
-)
+from tests.builders import dialog_tracks, make_dialog, write_anvil_tracks, write_corpus, write_noise
 from tests.corpus.reading import DIALOG, load, told
 
 

@@ -1,5 +1,6 @@
 import shutil
 
+from pipeline.checking.dialogs import load_checked
 from pipeline.cli.main import main
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec
@@ -37,7 +38,7 @@ def test_automatic_tracks_are_exported_corrected_and_read_back(tmp_path):
     assert main(["tracks", str(corpus), str(work)]) == 0
     shutil.copy(exported, corpus)
     settings = load_settings(corpus)
-    loaded = CorpusReader(corpus, settings).load(discover(corpus, settings).dialogs["d01"])
+    loaded = load_checked(CorpusReader(corpus, settings), discover(corpus, settings).dialogs["d01"])
     assert not loaded.problems
     roles = [(mention.role, bool(mention.subject)) for mention in loaded.dialog.mentions]
     assert roles == [("PATIENT", False), ("COMP", False), ("AGENT", True)]

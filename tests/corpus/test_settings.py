@@ -70,7 +70,7 @@ def test_a_wrong_setting_gets_a_remedy(text, expected):
 def test_a_word_list_replaces_its_default_in_lower_case():
     lexicon = parse_settings('[lexicon]\nfillers = ["ÄH"]\nnouns = {Door = "Tür"}').lexicon
     assert (lexicon.fillers, lexicon.nouns) == (("äh",), {"Door": "tür"})
-    assert lexicon.definite == Lexicon().definite
+    assert lexicon.definite == ("the",)
 
 
 def test_another_language_inherits_no_english():

@@ -86,21 +86,21 @@ def cued_dialogs(count, cue):
 
 
 def test_a_segmenter_that_beats_the_rules_cuts_the_other_dialogs():
-    learned = learn_segmenter(cued_dialogs(5, "voila"), SETTINGS, {"d4"})
-    assert (learned.scores.dialogs, learned.scores.rules.f1) == (4, 0)
-    assert learned.scores.learned.f1 > 0.95 and learned.scores.test[1].f1 > 0.95
-    stored = msgspec.json.decode(msgspec.json.encode(learned.segmenter), type=Segmenter)
+    scores, segmenter = learn_segmenter(cued_dialogs(5, "voila"), SETTINGS, {"d4"})
+    assert (scores.dialogs, scores.rules.f1) == (4, 0)
+    assert scores.learned.f1 > 0.95 and scores.test[1].f1 > 0.95
+    stored = msgspec.json.decode(msgspec.json.encode(segmenter), type=Segmenter)
     dialog = make_dialog("g: voila big door voila far red wall voila red door")
     found = analyse(dialog, SETTINGS, VOCABULARY, stored).units
     assert [(unit.first, unit.origin) for unit in found] == [(i, "learned") for i in (0, 3, 7)]
 
 
 def test_the_rules_stay_where_they_are_not_beaten():
-    learned = learn_segmenter(cued_dialogs(3, "now"), SETTINGS)
-    assert learned.scores.rules.f1 == 1 and learned.scores.learned and not learned.segmenter
+    scores, segmenter = learn_segmenter(cued_dialogs(3, "now"), SETTINGS)
+    assert scores.rules.f1 == 1 and scores.learned and not segmenter
 
 
 def test_nothing_is_learned_from_too_few_dialogs_or_from_test_dialogs():
     dialogs = cued_dialogs(4, "voila")
-    assert learn_segmenter(dialogs, SETTINGS, {"d0", "d1"}).scores.learned is None
-    assert learn_segmenter(dialogs, SETTINGS, {d.name for d in dialogs}).scores is None
+    assert learn_segmenter(dialogs, SETTINGS, {"d0", "d1"})[0].learned is None
+    assert learn_segmenter(dialogs, SETTINGS, {d.name for d in dialogs})[0] is None

@@ -205,7 +205,7 @@ def test_no_other_track_chapter_or_tag_is_carried_over(tmp_path):
 
     write_video(tmp_path / "a.mkv", sound=BEEP, sound_codec="flac", prepare=decorate)
     before = describe_container(tmp_path / "a.mkv")
-    assert [stream.type for stream in before.streams] == ["video", "audio", "audio", "attachment"]
+    assert before.streams == ("attachment", "audio", "audio", "video")
     assert (before.tags["title"], before.chapters) == (SECRET, (SECRET,))
     written = export(tmp_path, [GAP], video="a.mkv")
     after = describe_container(written[1])

@@ -135,8 +135,8 @@ def test_one_group_is_too_few():
     ("content", "message"),
     [
         (b'{"format": 2}', "format 2"),
-        (b'{"format": 1}', "no situref model"),
-        (b"cos\nsystem", "no situref"),
+        (b'{"format": 1}', "no readable model"),
+        (b"cos\nsystem", "no readable model"),
     ],
 )
 def test_another_file_is_refused(tmp_path, content, message):

@@ -18,7 +18,7 @@ def test_a_missing_corpus_is_refused_before_any_folder_is_made(tmp_path):
 @pytest.mark.parametrize(
     ("args", "expected"),
     [
-        ("--test-dialogs d01,d99", 'there is no dialog "d99"'),
+        ("--test-dialogs d01,d99", "there is no dialog 'd99'"),
         ("--judges 3", "at least 4"),
         ("--seed one", "no whole number"),
         ("--max-items 0", "at least 1"),

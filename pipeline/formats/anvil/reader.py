@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from pipeline.errors import Problem, Severity, input_error, raise_errors
+from pipeline.errors import Problem, Severity, input_error, raise_errors, warning
 from pipeline.formats.anvil.extras import collect_extra, collect_prolog, leaf_extra, node_text
 from pipeline.formats.cells import parse_number
 from pipeline.formats.intervals import backward_intervals
@@ -156,7 +156,7 @@ def _dangling_links(tracks: Mapping[str, Track], names: set[str], path: Path) ->
                 if (name, index) not in present and (name in tracks or name not in names):
                     cause = f"{attribute!r} links to element {index} of {name!r}, which is absent"
                     where = f"line {element.line}, track {track.name!r}"
-                    yield Problem(str(path), cause, "Link it anew.", where, Severity.WARNING)
+                    yield warning(path, cause, "Link it anew.", where)
 
 
 class _BadElementError(Exception):

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 from lxml import etree
 
-from pipeline.errors import Problem, Severity, input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.formats.anvil.extras import (
     collect_extra,
     collect_prolog,
@@ -219,7 +219,7 @@ def check_against_spec(annotation: Annotation, spec: Spec, file: str) -> list[Pr
         else:
             remedy = f"Declare it, or rename it as one of: {', '.join(spec.tracks)[:300]}."
             cause, where = "the spec does not declare this track", f"track {track.name!r}"
-            problems.append(Problem(file, cause, remedy, where, Severity.WARNING))
+            problems.append(warning(file, cause, remedy, where))
     return problems
 
 
@@ -252,7 +252,7 @@ def _check_attributes(
                 undeclared.add(name)
                 cause = f"the spec does not declare the attribute {name!r}"
                 remedy = f"Declare it, or use one of: {', '.join(declared) or '(none)'}."
-                yield Problem(file, cause, remedy, _where(track, element), Severity.WARNING)
+                yield warning(file, cause, remedy, _where(track, element))
 
 
 def _expected(element: Element, attribute: AttributeSpec) -> str:

@@ -7,7 +7,7 @@ from statistics import median
 
 from pipeline.build.files import files_below
 from pipeline.corpus.dialog import Recordings
-from pipeline.errors import Problem, Severity
+from pipeline.errors import Problem, warning
 from pipeline.media.levels import describe_container, peak_levels
 from pipeline.media.listening import clip_gaps
 from pipeline.span import Span
@@ -42,7 +42,7 @@ def doubtful_gaps(corpus: Path, recordings: Recordings, gaps: Mapping[str, Span]
         else:
             continue
         remedy = "Check its word times against the recording."
-        problems.append(Problem(sources[0], cause, remedy, str(gap), Severity.WARNING))
+        problems.append(warning(sources[0], cause, remedy, str(gap)))
     return problems
 
 

@@ -1,7 +1,6 @@
 """Auditing a whole export: each file is one that must be there, and holds only what it may."""
 
 import filecmp
-import hashlib
 import re
 import zipfile
 from collections import defaultdict
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from pipeline.build.digests import read_digest
 from pipeline.build.files import files_below
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem
@@ -127,7 +127,7 @@ def _copy_faults(path: Path, audited: Path) -> Iterator[str]:
 def _is_picture(name: str, path: Path) -> bool:
     """Whether it is named by its content, and so says nothing in its name."""
     named = _PICTURE.fullmatch(name)
-    return named is not None and hashlib.sha256(path.read_bytes()).hexdigest().startswith(named[1])
+    return named is not None and read_digest(path).startswith(named[1])
 
 
 def _is_packed(bundle: Path, archive: Path) -> bool:
