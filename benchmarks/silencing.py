@@ -5,13 +5,16 @@ import tracemalloc
 from collections.abc import Sequence
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 from pydub import AudioSegment
 
 from benchmarks.figures import Figure, best_time
 from pipeline.corpus.dialog import Recordings
-from pipeline.media.recordings import write_audio
+from pipeline.media.cuts import Cuts, Gap
+from pipeline.media.recordings import write_audio, write_video
+from pipeline.seeding import stable_hash
 from pipeline.span import Span
 
 RATE = 44_100
@@ -19,8 +22,10 @@ SECONDS = 15 * 60
 
 
 def write_recording(path: Path, seconds: int = SECONDS) -> None:
-    """16-bit stereo noise."""
-    second = np.random.default_rng(0).integers(-8000, 8000, (RATE, 2), np.int16)
+    """16-bit stereo noise, which differs by name so that no two dialogs share a recording."""
+    second = np.random.default_rng(stable_hash(path.name)).integers(
+        -8000, 8000, (RATE, 2), np.int16
+    )
     with soundfile.SoundFile(path, "w", RATE, 2, "PCM_16") as file:
         for _ in range(seconds):
             file.write(second)
@@ -42,23 +47,55 @@ def pydub_splice(source: Path, gaps: Sequence[Span], dest: Path) -> None:
         sound.export(file, format="wav")
 
 
+def _cuts(gaps: Sequence[Span], length: float) -> Cuts:
+    return Cuts.of((Gap(span, span.start) for span in gaps), Cuts.margin, length)
+
+
+def _video(work: Path) -> Figure:
+    """The paper's protocol copies the picture, and the strict one must encode it."""
+    seconds, rate = 60, 25
+    scenery = (
+        np.random.default_rng(0)
+        .integers(0, 255, (45, 200, 3), np.uint8)
+        .repeat(16, 0)
+        .repeat(16, 1)
+    )
+    with av.open(str(work / "v.mp4"), "w") as file:
+        stream = file.add_stream("libx264", rate, {"preset": "veryfast"}, width=1280, height=720)
+        assert isinstance(stream, av.VideoStream)
+        for at in range(seconds * rate):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(scenery[:, at : at + 1280], "rgb24")))
+        file.mux(stream.encode())
+    write_recording(work / "v.wav", seconds)
+
+    def export(length: float) -> None:
+        cuts, out = _cuts(spread_gaps(seconds, 4), length), work / f"video{length}"
+        audio = write_audio(work, Recordings(audio="v.wav"), cuts, "d", out)
+        write_video(work, "v.mp4", audio, cuts, "d", out)
+
+    strict, paper = best_time(lambda: export(1.0), 1), best_time(lambda: export(0.0), 1)
+    return Figure(
+        "silencing a minute of 720p video, strictly", strict, "the paper's protocol", paper
+    )
+
+
 def run(work: Path) -> list[Figure]:
     source, out = work / "long.wav", work / "silenced"
     write_recording(source)
     write_recording(work / "short.wav", SECONDS // 10)
 
-    def silence(name: str = "long.wav", seconds: int = SECONDS) -> None:
+    def silence(name: str = "long.wav", seconds: int = SECONDS, length: float = 0.0) -> None:
         shutil.rmtree(out, ignore_errors=True)
-        write_audio(work, Recordings(audio=name), spread_gaps(seconds), "d", out)
+        write_audio(work, Recordings(audio=name), _cuts(spread_gaps(seconds), length), "d", out)
 
     def copy() -> None:
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
         shutil.copyfile(source, out / "d.wav")
 
-    def megabytes(name: str, seconds: int) -> float:
+    def megabytes(name: str, seconds: int, length: float = 0.0) -> float:
         tracemalloc.start()
-        silence(name, seconds)
+        silence(name, seconds, length)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak / 1e6
@@ -66,9 +103,17 @@ def run(work: Path) -> list[Figure]:
     silencing, copying = best_time(silence, 5), best_time(copy, 5)
     splicing = best_time(lambda: pydub_splice(source, spread_gaps(), out / "d.wav"), 1)
     long, short = megabytes("long.wav", SECONDS), megabytes("short.wav", SECONDS // 10)
+    strict = best_time(lambda: silence(length=1.0), 5)
+    strict_long, strict_short = (
+        megabytes("long.wav", SECONDS, 1),
+        megabytes("short.wav", SECONDS // 10, 1),
+    )
     label = "silencing 15 minutes of 44.1 kHz stereo"
     return [
         Figure(label, silencing, "a file copy", copying, at_most=1.5),
         Figure(label, silencing, "the usual pydub splice", splicing),
         Figure(f"memory allocated in {label}", long, "a tenth as long", short, 1.1, "MB"),
+        Figure(f"{label}, strictly", strict, "the paper's protocol", silencing, at_most=1.5),
+        Figure("memory allocated in that", strict_long, "a tenth as long", strict_short, 1.1, "MB"),
+        _video(work),
     ]

@@ -39,7 +39,7 @@ class Span:
     @property
     def widened(self) -> "Span":
         """With all the times that count as its edges, for searching among sorted ones."""
-        return Span(self.start - _TOLERANCE, self.end + _TOLERANCE)
+        return self.padded(_TOLERANCE)
 
     def overlaps(self, other: "Span") -> bool:
         return not (at_or_after(self.start, other.end) or at_or_after(other.start, self.end))
@@ -56,6 +56,14 @@ class Span:
     def lasts(self, seconds: float) -> bool:
         """Whether it is at least that long."""
         return at_or_after(self.duration, seconds)
+
+    def joined(self, *others: "Span") -> "Span":
+        """The shortest span that holds them all."""
+        spans = (self, *others)
+        return Span(min(span.start for span in spans), max(span.end for span in spans))
+
+    def padded(self, seconds: float) -> "Span":
+        return Span(self.start - seconds, self.end + seconds)
 
     def gap_to(self, later: "Span") -> "Span":
         """Its duration is negative where the two overlap."""

@@ -20,7 +20,7 @@ FEATURE_SETTINGS = ("lexicon", "units", "times", "scene")
 # Each part of the split has its own files, so that an edit to one spares the other's steps.
 TRAINING = ("training-targets.json", "training-dialogs.json")
 TEST = ("test-targets.json", "test-dialogs.json")
-_NOT_FOR_PARSING = ("name", "credit", "simulated", "test_dialogs", "groups", "units", "study")
+_NOT_FOR_PARSING = "name credit simulated test_dialogs groups units silence study".split()
 
 
 class ParseDialogs(Step):

@@ -37,6 +37,7 @@ class SiturefGoal(luigi.Task):
     )
     judged_system = option("judged_system", LEAD.name, "whose texts to judge: a model or your own")
     exclude_judges = option("exclude_judges", "", "also score without these judges")
+    protocol = option("protocol", "paper", "paper to replicate it, or strict for a blinder study")
 
     stage: ClassVar[str]
     result: ClassVar[str]

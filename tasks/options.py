@@ -13,6 +13,7 @@ from luigi.configuration import get_config
 from pipeline.configuration import SECTIONS, configured
 from pipeline.errors import input_error
 from pipeline.evaluation.results import ANALYSES
+from pipeline.study.protocols import Protocol
 from pipeline.systems.lineup import OWN, lineup_with, parse_own_systems
 
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
@@ -31,6 +32,7 @@ class Options:
     judges: int
     max_items: int
     zip: bool
+    protocol: Protocol
     analyses: tuple[str, ...]
     own_system: Mapping[str, str]
     judged_system: str
@@ -75,6 +77,7 @@ def read_options(given: dict[str, Any]) -> Options:
         raise input_error("--judged-system", "there is no own system", "Give --own-system FILE.")
     judgeable = [name for name, entrant in lineup_with(own).items() if entrant.is_judgeable]
     _require_among("--judged-system", given["judged_system"], judgeable)
+    _require_among("--protocol", given["protocol"].lower(), list(Protocol))
     options = Options(
         corpus=_absolute(given["corpus"]),
         out=_absolute(given["out"]),
@@ -84,6 +87,7 @@ def read_options(given: dict[str, Any]) -> Options:
         judges=_whole_number("--judges", given["judges"], FEWEST_JUDGES, MOST_JUDGES),
         max_items=_whole_number("--max-items", given["max_items"], 1, 10**9),
         zip=given["zip"],
+        protocol=Protocol(given["protocol"].lower()),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
         judged_system=given["judged_system"],

@@ -12,12 +12,14 @@ from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
 from pipeline.scoring.results import Judgments
+from pipeline.study.blindness import Blindness
 from pipeline.study.items import Item, Selection
 from pipeline.study.keys import Key
 from pipeline.systems.lineup import LEAD
 from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
+from tasks.items import SelectItems
 from tasks.step import Step
-from tasks.study import DesignTrials, ScoreAnswers, SelectItems, WriteBundles
+from tasks.study import DesignTrials, ScoreAnswers, WriteBundles
 from tasks.systems import (
     CrossValidate,
     ScorePredictions,
@@ -53,6 +55,7 @@ class WriteReport(Step):
         *("census.json", "boundaries.json", LEAD.model_file, "scores.json", "predictions.json"),
         *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),
         *("selection.json", "key.json", "judgments.json", "warnings.json", "drawings.json"),
+        "blindness.json",
     )
 
     def requires(self) -> list[Step]:
@@ -89,6 +92,7 @@ class WriteReport(Step):
             dialogs=by_name(self.read_joined("test-dialogs.json", list[Dialog])),
             selection=self.read("selection.json", Selection),
             key=self.read("key.json", Key),
+            blindness=self.read("blindness.json", Blindness),
             judgments=self.read_optional("judgments.json", Judgments),
             warnings=self.read_joined("warnings.json", list[Problem]),
         )

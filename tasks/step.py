@@ -155,7 +155,7 @@ class Step(luigi.Task):
         """Write into `stage`, which stands for `out`. May name further files that were read."""
         raise NotImplementedError
 
-    def watch(self, published: Collection[str]) -> Iterable[str]:
+    def watch(self) -> Iterable[str]:
         """Files whose later change calls for building again."""
         return ()
 

@@ -1,70 +1,53 @@
 """From predictions to the key, the silenced media, the judges' bundles and their results."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
 from pipeline.build.manifest import remove_superseded
-from pipeline.corpus.dialog import Dialog, Recordings
 from pipeline.errors import Problem
 from pipeline.scoring.answers import answer_files
 from pipeline.scoring.database import hosted_fingerprint
-from pipeline.span import Span
 from pipeline.study.files import safe_name
-from pipeline.study.items import Selection, Stimulus, gather_stimuli, pictures_in, select_items
+from pipeline.study.items import Selection, Stimulus, pictures_in
 from pipeline.study.keys import Key, load_keys, save_key
-from tasks.corpus import CheckCorpus, ParseDialogs, by_name, write_warnings
+from pipeline.study.silencing import Silencing, with_cuts
+from tasks.corpus import write_warnings
+from tasks.items import SelectItems, read_materials
 from tasks.step import Priority, Step
 from tasks.systems import WritePredictions
 
 
-@dataclass(frozen=True)
-class Gaps:
-    """All that a dialog's media depends on, besides the recordings' content."""
+class PlanSilence(Step):
+    """Sees all recordings together, since two dialogs may have the same."""
 
-    recordings: Recordings
-    spans: Mapping[str, Span]
-
-
-class SelectItems(Step):
-    """Needs no learned part, so that media is written beside training, and never because of it."""
-
-    title = "Choosing the items to judge"
+    title = "Planning the silences"
     layer = "study"
-    uses = ("lexicon", "directors")
-    reads = ("dialogs.json", "recordings.json")
-    preloads = ("pipeline.study.gaps",)
+    uses = ("silence",)
+    reads = ("chosen.json",)
+    preloads = ("pipeline.media.twins",)
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:
-        run = self.current
-        batches = (b for b, names in run.batches.items() if run.test_dialogs.intersection(names))
-        return [self.step(CheckCorpus), *(self.step(ParseDialogs, batch) for batch in batches)]
+        return [self.step(SelectItems)]
 
     def choices(self) -> Mapping[str, object]:
-        tested = sorted(self.current.test_dialogs)
-        return {"--max-items": self.current.options.max_items, "the test dialogs": tested}
+        return {"--protocol": self.current.options.protocol}
+
+    def files(self) -> Iterable[str]:
+        out, work = self.current.store.out, self.step(SelectItems).work
+        return [f"corpus/{path}" for path in load_or(out / work / "sounds.json", list[str], [])]
 
     def build(self, stage: Path) -> None:
-        from pipeline.discourse.vocabulary import Vocabulary
-        from pipeline.study.gaps import items_in
-
-        parsed, settings = self.read_joined("dialogs.json", list[Dialog]), self.settings
-        dialogs = by_name(dialog for dialog in parsed if dialog.name in self.current.test_dialogs)
-        vocabulary = Vocabulary(settings.lexicon)
-        items = [item for d in dialogs.values() for item in items_in(d, settings, vocabulary)]
-        selection = select_items(items, self.current.options.max_items)
-        batches = self.read_each("recordings.json", dict[str, Recordings])
-        recordings = {name: found for batch in batches for name, found in batch.items()}
-        stimuli = gather_stimuli(selection.items, dialogs, recordings)
-        self.keep(stage, "items.json", {item.id: item for item in items})
-        self.keep(stage, "selection.json", selection)
+        run, chosen = self.current, self.read("chosen.json", dict[str, Stimulus])
+        stimuli, warnings = with_cuts(
+            chosen, run.corpus, self.settings.silence, run.options.protocol
+        )
         self.keep(stage, "stimuli.json", stimuli)
+        self.keep(stage, "warnings.json", warnings)
         for name, stimulus in stimuli.items():
-            if stimulus.recordings.playable:
-                gaps = Gaps(stimulus.recordings, {item.id: item.gap for item in stimulus.items})
-                self.keep(stage, f"gaps/{safe_name(name)}.gaps", gaps)
+            if stimulus.is_played:
+                self.keep(stage, f"gaps/{safe_name(name)}.gaps", Silencing.of(stimulus))
 
 
 class SilenceDialog(Step):
@@ -76,7 +59,7 @@ class SilenceDialog(Step):
     layer = "study"
 
     def requires(self) -> list[Step]:
-        return [self.step(SelectItems)]
+        return [self.step(PlanSilence)]
 
     def files(self) -> Iterable[str]:
         gaps = self._gaps()
@@ -88,15 +71,15 @@ class SilenceDialog(Step):
             from pipeline.study.export import export_sound
 
             corpus, folder = self.current.corpus, stage / self.work
-            warnings = export_sound(corpus, gaps.spans, gaps.recordings, self.part, folder)
+            warnings = export_sound(corpus, gaps, self.part, folder)
             self.keep(stage, "warnings.json", warnings)
 
     def _gaps_file(self) -> str:
-        return f"{self.step(SelectItems).work}/gaps/{safe_name(self.part)}.gaps"
+        return f"{self.step(PlanSilence).work}/gaps/{safe_name(self.part)}.gaps"
 
-    def _gaps(self) -> Gaps | None:
+    def _gaps(self) -> Silencing | None:
         path = self.current.store.out / self._gaps_file()
-        return load(path, Gaps) if path.exists() else None
+        return load(path, Silencing) if path.exists() else None
 
 
 class SilenceVideo(SilenceDialog):
@@ -117,11 +100,11 @@ class SilenceVideo(SilenceDialog):
         return [*super().files(), *(f"out/{path}" for path in made if "/media/" in path)]
 
     def build(self, stage: Path) -> None:
-        if (gaps := self._gaps()) and (video := gaps.recordings.video):
+        if (gaps := self._gaps()) and gaps.recordings.video:
             from pipeline.study.export import export_video
 
             folders = self.current.store.out / self.work, stage / self.work
-            export_video(self.current.corpus, gaps.spans, video, self.part, *folders)
+            export_video(self.current.corpus, gaps, self.part, *folders)
 
 
 class DesignTrials(Step):
@@ -137,7 +120,7 @@ class DesignTrials(Step):
     def choices(self) -> Mapping[str, object]:
         options = self.current.options
         judging = {"--judges": options.judges, "--judged-system": options.judged_system}
-        return {"--seed": options.seed, **judging}
+        return {"--seed": options.seed, "--protocol": options.protocol, **judging}
 
     def build(self, stage: Path) -> None:
         from pipeline.study.design import design_key, wordings_of
@@ -146,7 +129,13 @@ class DesignTrials(Step):
         items = self.read("selection.json", Selection).items
         wordings = wordings_of(items, self.read_frame("predictions.json"), system)
         key = design_key(
-            items, wordings, options.judges, options.seed, system, self.settings.simulated
+            items,
+            wordings,
+            options.judges,
+            options.seed,
+            system,
+            self.settings.simulated,
+            options.protocol,
         )
         self.keep(stage, "key.json", key)
 
@@ -157,10 +146,10 @@ class WriteBundles(Step):
     title = "Writing and auditing the bundles"
     layer = "scoring"
     uses = ("name", "credit", "simulated", "times", "scene", "study", "lexicon", "directors")
-    reads = ("key.json", "stimuli.json", "warnings.json")
+    reads = ("key.json", "stimuli.json", "materials.json", "warnings.json")
 
     def requires(self) -> list[Step]:
-        return [self.step(DesignTrials), self.step(SelectItems), *self._silenced()]
+        return [*map(self.step, (DesignTrials, SelectItems, PlanSilence)), *self._silenced()]
 
     def choices(self) -> Mapping[str, object]:
         return {"--zip": self.current.options.zip}
@@ -170,8 +159,9 @@ class WriteBundles(Step):
         return [f"out/{path}" for record in records for path in record.outputs]
 
     def build(self, stage: Path) -> Iterable[str]:
-        from pipeline.scoring.rescue import rescue_answers
+        from pipeline.scoring.rescue import STRAYS, move_strays, rescue_answers
         from pipeline.study.export import export_study
+        from pipeline.study.guessers import check_blindness
 
         run, key = self.current, self.read("key.json", Key)
         stimuli = self.read("stimuli.json", dict[str, Stimulus])
@@ -186,19 +176,28 @@ class WriteBundles(Step):
         self.keep(stage, "warnings.json", warnings)
         write_warnings(stage / "export-warnings.txt", warnings)
         self.keep(stage, "exported-key.json", key.id)
+        blindness = check_blindness(key, stimuli, read_materials(self), self.settings.lexicon)
+        dump(stage / "blindness.json", blindness, indent=2)
         self._store_key(key)
         if rescued := rescue_answers(run.store.out / "bundles", run.study):
             kept_in = run.study / "answers" / "rescued"
             self.notify(f"Copied {len(rescued)} file(s) with answers from bundles to {kept_in}")
-        remove_superseded(run.store, set(files_below(stage)), below="bundles/")
+        made = set(files_below(stage))
+        for folder in ("bundles/", "clips/"):
+            remove_superseded(run.store, made, below=folder)
+        if strays := move_strays(
+            run.store.out, {*made, *run.store.record(self.name).outputs}, run.study
+        ):
+            self.notify(
+                f"Moved {len(strays)} file(s) that are no part of the export, such as {strays[0]}, "
+                f"to {run.study / STRAYS}"
+            )
         return {f"corpus/{path}" for path in pictures_in(stimuli.values())}
 
-    def watch(self, published: Collection[str]) -> Iterable[str]:
-        """The stored key, and whatever a judge saves into a bundle."""
+    def watch(self) -> Iterable[str]:
+        """The stored key, and whatever anyone saves among the files for judges."""
         key = self.read("key.json", Key).id
-        present = (f"bundles/{path}" for path in files_below(self.current.store.out / "bundles"))
-        foreign = [f"out/{path}" for path in present if path not in published]
-        return [f"study/keys/{key}.csv", f"study/keys/{key}.json", "out/bundles", *foreign]
+        return [f"study/keys/{key}.csv", f"study/keys/{key}.json", "out/bundles", "out/clips"]
 
     def _silenced(self) -> list[SilenceDialog]:
         is_spoken = self.current.settings.times == "real"

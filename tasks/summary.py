@@ -9,6 +9,7 @@ from pipeline.build.records import causes
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census, counted, total
 from pipeline.scoring.results import Judgments, summary_lines
+from pipeline.study.blindness import Blindness
 from pipeline.study.items import Selection
 from pipeline.study.keys import Key
 from tasks.step import Run, Step
@@ -72,6 +73,9 @@ def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
     )
     if selection.left_out:
         yield f"  Test targets not judged: {counted(selection.left_out)}"
+    if key.unsent:
+        yield f"  Identical pairs, which are ties and not sent: {sum(key.unsent.values()):,}"
+    yield from load(made["blindness.json"], Blindness).summary_lines()
     if others := len(list((run.study / "keys").glob("*.csv"))) - 1:
         yield f"  Other keys: {others}. Bundles that were made from those are out of date."
     if "judgments.json" in made:

@@ -11,6 +11,7 @@ from pipeline.evaluation.results import FOLDS, trained_in, variants_for
 from pipeline.systems.lineup import Entrant, Lineup, make_system
 from pipeline.systems.protocol import StoredSystem, System
 from tasks.corpus import FEATURE_SETTINGS, TEST, TRAINING, featurized, read_targets
+from tasks.items import SelectItems, read_materials
 from tasks.step import Priority, Step
 
 _LEARNING = ("sklearn.ensemble", "pipeline.evaluation.cross_validation")
@@ -93,18 +94,18 @@ class WritePredictions(Step):
     title = "Putting the predictions into words"
     layer = "evaluation"
     uses = ("lexicon",)
-    reads = (*TEST, "choices.json")
+    reads = (*TEST, "choices.json", "materials.json")
     priority = Priority.TRAINING
 
     def requires(self) -> list[Step]:
-        return [*featurized(self), *predictions(self)]
+        return [*featurized(self), *predictions(self), self.step(SelectItems)]
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import realized, side_by_side
         from pipeline.formats.tables import write_frame
 
         chosen = self.read_frame("choices.json")
-        said = realized(chosen, read_targets(self, TEST))
+        said = realized(chosen, read_targets(self, TEST), read_materials(self))
         write_frame(stage / "predictions.csv", side_by_side(said, self.current.lineup))
         self.keep_frame(stage, "predictions.json", said)
 
@@ -132,15 +133,15 @@ class WriteContexts(Step):
     preloads = ("pipeline.evaluation.predictions",)
     layer = "evaluation"
     uses = ("lexicon",)
-    reads = TEST
+    reads = (*TEST, "materials.json")
 
     def requires(self) -> list[Step]:
-        return featurized(self)
+        return [*featurized(self), self.step(SelectItems)]
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import context_lines
 
-        lines = context_lines(read_targets(self, TEST))
+        lines = context_lines(read_targets(self, TEST), read_materials(self))
         (stage / "contexts.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
 
 

@@ -7,7 +7,9 @@ from pipeline.discourse.analysis import analyse
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.predictions import predicted
 from pipeline.features.targets import TargetSet, find_targets
-from pipeline.study.gaps import items_in
+from pipeline.generation.usage import Usage
+from pipeline.study.casting import Casting
+from pipeline.study.protocols import Protocol
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
 from tests.builders import make_dialog
@@ -36,8 +38,19 @@ def last_features(script, settings=SETTINGS, **scene):
     return targets(script, settings, **scene)[-1].features
 
 
-def items(dialog, settings=SETTINGS):
-    return items_in(dialog, settings, VOCABULARY)
+def cast(dialog, settings=SETTINGS, protocol="paper", seed=0, training=()):
+    """Each target's item and material."""
+    vocabulary = Vocabulary(settings.lexicon)
+    usage = Usage(settings, vocabulary, training, [dialog])
+    return Casting(settings, vocabulary, usage, Protocol(protocol), seed).items_in(dialog)
+
+
+def items(dialog, *arguments, **options):
+    return [item for item, _ in cast(dialog, *arguments, **options)]
+
+
+def materials_of(dialogs, settings=SETTINGS):
+    return {item.id: material for dialog in dialogs for item, material in cast(dialog, settings)}
 
 
 def corpus_of(dialogs, settings=SETTINGS):

@@ -46,12 +46,12 @@ class Store:
         step: str,
         fingerprint: Fingerprint,
         work: Callable[[Path], Iterable[str] | None],
-        watch: Callable[[Collection[str]], Iterable[str]],
+        watch: Callable[[], Iterable[str]],
     ) -> None:
         """Run `work` in an empty folder that stands for `out`, and publish what it leaves there.
 
-        `work` may return the names of further files that it read. `watch` is given the published
-        paths, and names files whose state from now on matters to the step.
+        `work` may return the names of further files that it read. `watch` names files whose state
+        from now on matters to the step.
         """
         stage = self.state / "staging" / step
         shutil.rmtree(stage, ignore_errors=True)
@@ -64,7 +64,7 @@ class Store:
             self._publish(step, stage, outputs)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
-        consulted |= {name: self.digest(name) for name in watch(outputs)}
+        consulted |= {name: self.digest(name) for name in watch()}
         dump_atomically(self._record_file(step), Record(fingerprint, consulted, outputs))
 
     def outdated(self) -> list[str]:

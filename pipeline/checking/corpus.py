@@ -139,8 +139,8 @@ def _check_nouns(categories: set[str], settings: Settings) -> Iterator[Problem]:
 def _shared_recordings(played: Counter[str]) -> Iterator[Problem]:
     for file, dialogs in played.items():
         if dialogs > 1:
-            cause = f"{dialogs} dialogs share it, and each silences only its own phrases"
-            remedy = "Cut it into a recording per dialog, or judges may hear the answers."
+            cause = f"{dialogs} dialogs share it, so judges of each can hear the others"
+            remedy = "Check that this is meant. The judged phrases of all of them are silenced."
             yield warning(file, cause, remedy)
 
 

@@ -16,8 +16,11 @@ MESSAGE_GAP = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """If its time is only an estimate, `bounds` is all the time that could hold it."""
+
     span: Span
     text: str
+    bounds: Span | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,7 @@ class Mention:
     """Words `first` to `last` (inclusive) of its speaker, and what the annotator said of them.
 
     `span` is the extent of those words. Several `referents` are a set; None is "not annotated".
+    `is_guess` says that it was placed by its times among words whose own are estimates.
     """
 
     speaker: str
@@ -38,6 +42,7 @@ class Mention:
     role: Role | None = None
     subject: bool | None = None
     exclude: str = ""
+    is_guess: bool = False
 
     @property
     def referent(self) -> str:
@@ -81,6 +86,7 @@ class Dialog:
 
     A `typed` dialog has nominal times. They give the order of the words, and a gap of
     `MESSAGE_GAP` or more between two words starts a new message. They mean nothing else.
+    `recognised_in` names the file of a speech recogniser, if the words' times come from one.
     """
 
     name: str
@@ -89,6 +95,7 @@ class Dialog:
     units: tuple[Unit, ...] = ()
     scene: Scene = field(default_factory=Scene)
     typed: bool = False
+    recognised_in: str = ""
 
     def words_of(self, part: Mention | Unit) -> tuple[Word, ...]:
         return self.words[part.speaker][part.first : part.last + 1]
@@ -168,6 +175,12 @@ class Recordings:
     speaker_audio: Mapping[str, str] = field(default_factory=dict)
     video: str = ""
     picture: str = ""
+
+    @property
+    def sound(self) -> tuple[str, ...]:
+        """Where judges' sound comes from: the audio, else the speakers' files, else the video."""
+        own = [self.audio] if self.audio else sorted(self.speaker_audio.values())
+        return tuple(filter(None, own or [self.video]))
 
     @property
     def playable(self) -> tuple[str, ...]:

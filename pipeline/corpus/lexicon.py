@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -57,6 +58,36 @@ class Lexicon:
     places: Mapping[str, str] = field(default_factory=dict)
     bare_places: Mapping[str, str] = field(default_factory=dict)
     called: str = ""
+
+    # Which frames can be said. Those that `is_among` reads may hold endings, such as "-est".
+    plurals: Words = ()
+    subject_forms: Mapping[str, str] = field(default_factory=dict)
+    plural_nouns: Words = ()
+    singular_nouns: Words = ()
+    mass_nouns: Words = ()
+    not_nouns: Words = ()
+    counting: Words = ()
+    adjective_endings: Words = ()
+    unique_modifiers: Words = ()
+    restrictives: Words = ()
+    headless: Words = ()
+    passing_modifiers: Words = ()
+    partitives: Words = ()
+    attaching: Words = ()
+
+    def is_plural(self, noun: str) -> bool:
+        last = noun.rpartition(" ")[2]
+        return is_among(last, self.plural_nouns) and not is_among(last, self.singular_nouns)
+
+
+def is_among(word: str, entries: Words) -> bool:
+    """An entry that begins with a hyphen stands for all words that end in it."""
+    return word in entries or word.endswith(_endings(entries))
+
+
+@cache
+def _endings(entries: Words) -> Words:
+    return tuple(entry[1:] for entry in entries if entry.startswith("-"))
 
 
 ENGLISH = msgspec.convert(

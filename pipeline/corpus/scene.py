@@ -7,6 +7,8 @@ from functools import cached_property
 
 from pipeline.span import at_or_before
 
+# The kinds that browsers show.
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 # Trackers sample so often that the tolerance of words' times would let a later pose in.
 _POSE_DRIFT = 0.0001
 

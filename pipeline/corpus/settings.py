@@ -106,6 +106,8 @@ class SceneSettings:
     shade_column: str = ""
     # "down" for screen coordinates. They are turned over on loading.
     y_axis: Literal["up", "down"] = "up"
+    # Whether an ID is the same object in every dialog, though each has a table of its own.
+    shared_ids: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,11 +116,22 @@ class UnitSettings:
 
 
 @dataclass(frozen=True)
+class SilenceSettings:
+    """Seconds: what is silenced on each side of a phrase, and the strict protocol's one gap."""
+
+    margin: float = 0.02
+    length: float = 1.0
+
+
+@dataclass(frozen=True)
 class StudySettings:
     instructions: str = ""
     questions: tuple[str, ...] = ()
     consent: str = ""
     completion_code: str = ""
+    # For judges: a line on what the speakers are doing, and what to call each.
+    activity: str = ""
+    names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -146,3 +159,4 @@ class Settings:
     units: UnitSettings = field(default_factory=UnitSettings)
     lexicon: Lexicon = ENGLISH
     study: StudySettings = field(default_factory=StudySettings)
+    silence: SilenceSettings = field(default_factory=SilenceSettings)

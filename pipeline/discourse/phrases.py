@@ -29,7 +29,7 @@ _OPENS_NO_PHRASE = (
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """Fluent words without a final clitic, and the modifiers before and after their head.
+    """Fluent words without a final clitic, their head, and the modifiers before and after it.
 
     `frame` is None if the words fit none.
     """
@@ -39,6 +39,7 @@ class Phrase:
     before: Words = ()
     after: Words = ()
     clitic: str = ""
+    head: Words = ()
 
 
 def noun_for(category: str, lexicon: Lexicon) -> str:
@@ -96,9 +97,9 @@ def _parse(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[st
     lexicon = vocabulary.lexicon
     words = tuple(token.text for token in tokens)
     if len(words) == 1 and words[0] in lexicon.personal_pronouns:
-        return Phrase(words, Frame(Det.NONE, Head.IT, Mod.ABSENT))
+        return Phrase(words, Frame(Det.NONE, Head.IT, Mod.ABSENT), head=words)
     if len(words) == 1 and words[0] in lexicon.demonstrative_pronouns:
-        return Phrase(words, Frame(Det.NONE, Head.THAT, Mod.ABSENT))
+        return Phrase(words, Frame(Det.NONE, Head.THAT, Mod.ABSENT), head=words)
     det = _determiner(words[0], lexicon) if words else Det.NONE
     rest = tokens if det is Det.NONE else tokens[1:]
     if not rest or not _opens_nominal(rest[0], det, vocabulary, nouns):
@@ -109,7 +110,7 @@ def _parse(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[st
     )
     before, after = texts[:start], texts[stop:]
     frame = Frame(det, head, Mod.PRESENT if before or after else Mod.ABSENT)
-    return Phrase(words, frame if frame.is_sayable else None, before, after)
+    return Phrase(words, frame if frame.is_sayable else None, before, after, head=texts[start:stop])
 
 
 def _determiner(word: str, lexicon: Lexicon) -> Det:

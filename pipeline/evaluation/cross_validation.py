@@ -30,7 +30,8 @@ def run_fold(lineup: Lineup, given: TargetSet, variant: str, fold: int, seed: in
     parts = []
     for entrant in lineup.values():
         system = fitted(entrant, given._replace(targets=training), seed)
-        parts += predicted(entrant, system, given._replace(targets=held_out)).to_dict("records")
+        chosen = predicted(entrant, system, given._replace(targets=held_out))
+        parts += chosen.drop(columns="alternatives").to_dict("records")
     return pd.DataFrame(parts).assign(variant=variant, fold=fold, training_targets=len(training))
 
 

@@ -8,18 +8,21 @@ Predictions are a data frame with a row for each system and item:
     frame       the system's; missing if it only chooses between pronoun and description
     pronoun     whether it chose a pronoun
     text        its own words, if it writes any
+    alternatives    its next likeliest frames, if it names any
 
-`realized` fills in the other texts, and adds `human_text`, `borrowed`, `start` and `referent`.
+`realized` fills in the other texts, and adds `human_text`, `borrowed`, `start`, `referent` and
+`said`: the frame of the text, which is another where the system's cannot be said.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 import pandas as pd
 
-from pipeline.corpus.frame import NO_FRAME, Frame
+from pipeline.corpus.frame import NO_FRAME, Frame, Mod
 from pipeline.errors import input_error
 from pipeline.features.targets import TargetSet
-from pipeline.generation.realization import Material, realize, spelled, target_material
+from pipeline.generation.realization import Material, first_sayable, spelled
 from pipeline.systems import System
 from pipeline.systems.lineup import CONTROL, LEAD, Entrant, Lineup, Standing
 from pipeline.systems.situations import choices_of, frames_of, situations_of
@@ -38,21 +41,28 @@ def predicted(entrant: Entrant, system: System, given: TargetSet) -> pd.DataFram
     )
 
 
-def realized(predictions: pd.DataFrame, given: TargetSet) -> pd.DataFrame:
-    """A text is empty where no true modifier is known; `borrowed`, if it has the speaker's."""
-    targets, dialogs, lexicon = given
-    materials = {t.item: target_material(t, dialogs[t.dialog].scene, lexicon) for t in targets}
+def realized(
+    predictions: pd.DataFrame, given: TargetSet, materials: Mapping[str, Material]
+) -> pd.DataFrame:
+    """`materials` go by item. A text is `borrowed` if it has the speaker's modifier."""
+    targets, _, lexicon = given
+    parse = cache(Frame.parse)
 
-    def worded(material: Material, written: object, text: object) -> tuple[str, bool | None]:
+    def worded(
+        material: Material, written: object, others: object, text: object
+    ) -> tuple[object, str, bool | None]:
         if isinstance(text, str) or not isinstance(written, str):
-            return spelled(text.split(), lexicon) if isinstance(text, str) else "", None
-        frame = Frame.parse(written)
-        return realize(frame, material, lexicon) or "", material.borrows(frame)
+            return written, spelled(text.split(), lexicon) if isinstance(text, str) else "", None
+        ranked = [written, *(others.split() if isinstance(others, str) else ())]
+        frame, words = first_sayable(list(map(parse, ranked)), material, lexicon)
+        is_own = material.spoken is not None and frame == material.spoken.frame
+        return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_own)
 
-    items = predictions["item"]
-    rows = map(worded, items.map(materials), predictions["frame"], predictions["text"])
-    texts, borrowed = zip(*rows, strict=True)
-    return predictions.assign(
+    items, answers = predictions["item"], ("frame", "alternatives", "text")
+    rows = map(worded, items.map(materials), *(predictions[name] for name in answers))
+    said, texts, borrowed = zip(*rows, strict=True)
+    return predictions.drop(columns="alternatives").assign(
+        said=said,
         text=texts,
         borrowed=borrowed,
         human_text=items.map({t.item: spelled(t.phrase.words, lexicon) for t in targets}),
@@ -63,7 +73,7 @@ def realized(predictions: pd.DataFrame, given: TargetSet) -> pd.DataFrame:
 
 def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     """predictions.csv: a row for each item. It calls the lead system `system`."""
-    predictions = predictions.replace({"frame": {NO_FRAME: ""}})
+    predictions = predictions.replace({name: {NO_FRAME: ""} for name in ("frame", "said")})
     own = {name: rows.set_index("item") for name, rows in predictions.groupby("system")}
     framed = set(predictions["system"][predictions["frame"].notna()])
     lead = own[LEAD.name]
@@ -76,30 +86,35 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     classes = {True: "pronoun", False: "description"}
     columns = {
         **{name: lead[name] for name in ("dialog", "start", "referent", "anaphoric", "human")},
-        **part(judged, "frame"),
+        "system": lead["frame"],
+        # The random frame is drawn from those that can be said.
+        CONTROL.name: own[CONTROL.name]["said"],
         "human_text": lead["human_text"],
         **part(judged, "text", "_text"),
         **{name: own[name]["pronoun"].map(classes) for name in lineup if name not in framed},
         "borrowed": lead["borrowed"],
     }
-    return pd.DataFrame(
-        columns | part(rivals, "frame") | part(rivals, "text", "_text")
-    ).reset_index()
+    columns |= part(rivals, "frame") | part(rivals, "text", "_text")
+    # A user's system may have had a name like these before there were such columns.
+    said = part({"system": LEAD.name, **rivals}, "said", "_said")
+    return pd.DataFrame(columns | said | columns).reset_index()
 
 
-def context_lines(given: TargetSet) -> Iterator[dict[str, object]]:
+def context_lines(
+    given: TargetSet, materials: Mapping[str, Material]
+) -> Iterator[dict[str, object]]:
     """contexts.jsonl: what a system is shown, for one that runs elsewhere."""
     situations = situations_of(given)
     for target in given.targets:
         context = situations.context(target.item)
-        added = target_material(target, given.dialogs[target.dialog].scene, given.lexicon).added
+        added = materials[target.item].added
         yield {
             "item": target.item,
             "dialog": target.dialog,
             "speaker": context.speaker,
             "referent": context.referent,
             "noun": context.noun,
-            "true_modifier": " ".join((*added.before, *added.after)) if added else "",
+            "true_modifier": " ".join(added.words) if added else "",
             "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in context.turns],
             "features": target.features,
         }

@@ -43,6 +43,8 @@ def read_eaf(path: Path) -> Annotation:
 class _Reader:
     path: Path
     slots: dict[str, float | None] = field(default_factory=dict)
+    # The aligned times around each slot that had none.
+    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
     # Tier -> annotation ID -> element, for the tiers that refer to it.
     elements: dict[str, dict[str, Element]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -95,13 +97,13 @@ class _Reader:
             if None in map(self.slots.get, edges[node]):
                 raise self._error(node, "the annotation has no time, nor neighbours that have one")
         nodes = sorted(nodes, key=lambda node: self.slots[edges[node][0]] or 0.0)
-        intervals = [
-            LabelledInterval(
-                self.slots[edges[node][0]], self.slots[edges[node][1]], *_content(node)
-            )
-            for node in nodes
-        ]
-        return build_track(_tier_name(tier), intervals), nodes
+        return build_track(_tier_name(tier), [self._interval(n, *edges[n]) for n in nodes]), nodes
+
+    def _interval(self, node: Node, first: str, last: str) -> LabelledInterval:
+        start, end = self.slots[first] or 0.0, self.slots[last] or 0.0
+        bounds = self.bounds.get(first, (start, start))[0], self.bounds.get(last, (end, end))[1]
+        is_aligned = bounds == (start, end)
+        return LabelledInterval(start, end, *_content(node), None if is_aligned else bounds)
 
     def _spread_slots(self, following: dict[str, str]) -> None:
         """Parts of a time subdivision share their slots, in a chain between two aligned ones."""
@@ -113,6 +115,7 @@ class _Reader:
             if start is not None and end is not None:
                 for at, slot in enumerate(chain[:-1], 1):
                     self.slots[slot] = round(start + (end - start) * at / len(chain), 5)
+                    self.bounds[slot] = start, end
 
     def _symbolic(self, tier: Node, nodes: list[Node]) -> tuple[Track, list[Node]]:
         ref = tier.get("PARENT_REF", "")
@@ -130,10 +133,8 @@ class _Reader:
             edges = [parent.start, *inner, parent.end]
             for at, node in enumerate(self._in_sequence(parts[whole])):
                 values, line = _content(node)
-                place_in_parent = (line, parent.index, parent.index)
-                elements.append(
-                    Element(len(ordered), edges[at], edges[at + 1], values, *place_in_parent)
-                )
+                placed = (edges[at], edges[at + 1], values, line, parent.index, parent.index)
+                elements.append(Element(len(ordered), *placed, bounds=parent.bounds))
                 ordered.append(node)
         divided = any(len(group) > 1 for group in parts.values())
         if divided:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from pipeline.errors import Problem, input_error, warning
@@ -16,6 +16,8 @@ _BARE_MARKS = frozenset({"sil", "sp", "spn", "SIL", "SPN", "NSN", "!SIL", "!sil"
 _UNKNOWN_WORDS = frozenset({"<unk>", "[unk]", "<oov>"})
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|\+[A-Z]+\+")
 _VARIANT = re.compile(r"(?<=\S)\([0-9]{1,2}\)$")
+# The bound of an untimed word that no timed one follows. JSON has no infinity.
+OPEN_END = 1e9
 
 
 @dataclass(slots=True)
@@ -24,16 +26,39 @@ class LabelledInterval:
     end: float | None
     attributes: Mapping[str, str]
     line: int = 0
+    bounds: tuple[float, float] | None = None
 
 
 def build_track(name: str, intervals: Sequence[LabelledInterval]) -> Track:
     """A primary track in time order. Intervals that start together keep the file's order."""
     timed = sorted(intervals, key=lambda each: each.start or 0.0)
     elements = tuple(
-        Element(index, each.start or 0.0, each.end or 0.0, each.attributes, each.line)
+        Element(
+            index,
+            each.start or 0.0,
+            each.end or 0.0,
+            each.attributes,
+            each.line,
+            bounds=each.bounds,
+        )
         for index, each in enumerate(timed)
     )
     return Track(name, TrackType.PRIMARY, elements)
+
+
+def bound_untimed(intervals: Sequence[LabelledInterval]) -> None:
+    """Note the nearest known times around each interval that lacks one."""
+    if all(each.start is not None and each.end is not None for each in intervals):
+        return
+    edges = [edge for each in intervals for edge in (each.start, each.end)]
+
+    def latest_known(times: Iterable[float | None], first: float) -> list[float]:
+        return list(accumulate(times, lambda old, new: old if new is None else new, initial=first))
+
+    lows, highs = latest_known(edges, 0.0)[1::2], latest_known(edges[::-1], OPEN_END)[-2::-2]
+    for each, low, high in zip(intervals, lows, highs, strict=True):
+        if each.start is None or each.end is None:
+            each.bounds = each.bounds or (low, max(low, high))
 
 
 def fill_times(
@@ -42,10 +67,11 @@ def fill_times(
     start: float | None = None,
     end: float | None = None,
 ) -> list[Problem]:
-    """Spread missing times evenly between their neighbours, or the bounds `start` and `end`."""
+    """Spread missing times evenly between their neighbours, or `start` and `end`."""
     untimed = [each for each in intervals if each.start is None or each.end is None]
     if not untimed:
         return []
+    bound_untimed(intervals)
     edges = [start, *(edge for each in intervals for edge in (each.start, each.end)), end]
     if all(edge is None for edge in edges):
         where = f"line {untimed[0].line}" if untimed[0].line else ""

@@ -53,6 +53,7 @@ class Element(msgspec.Struct, frozen=True, gc=False):
 
     In a dependent track, `first` and `last` are the `index` of the parent's elements, inclusive.
     `links` maps an attribute to (track, index) pairs. `line` is 0 if no file was read.
+    Where the times are an estimate, `bounds` are the known times between which it must lie.
     """
 
     index: int
@@ -65,6 +66,7 @@ class Element(msgspec.Struct, frozen=True, gc=False):
     links: Mapping[str, tuple[tuple[str, int], ...]] = {}
     comment: str = ""
     extra: Extra | None = None
+    bounds: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

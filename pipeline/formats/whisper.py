@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import Problem, input_error, warning
-from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
+from pipeline.formats.intervals import LabelledInterval, bound_untimed, build_track, fill_times
 from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.text import read_text
 
@@ -37,12 +37,17 @@ def read_whisper(path: Path) -> Annotation:
     """A track per speaker, or one called `words`."""
     problems: list[Problem] = []
     spoken: list[tuple[str, LabelledInterval]] = []
+    segments = []
     for segment in _segments(path):
         words = segment.words or [_Word(part) for part in str(segment.text or "").split()]
         intervals = [
             LabelledInterval(_time(word.start), _time(word.end), {TOKEN: _label(word, path)})
             for word in words
         ]
+        segments.append((segment, words, intervals))
+    # WhisperX takes a segment's times from its timed words, so they bound no untimed one.
+    bound_untimed([interval for _, _, intervals in segments for interval in intervals])
+    for segment, words, intervals in segments:
         problems += fill_times(intervals, path, _time(segment.start), _time(segment.end))
         speakers = (segment.speaker if each.speaker is None else each.speaker for each in words)
         spoken += zip(("" if who is None else str(who) for who in speakers), intervals, strict=True)

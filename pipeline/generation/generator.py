@@ -12,7 +12,8 @@ from pipeline.discourse.phrases import known_nouns, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
-from pipeline.generation.realization import material_for, realize
+from pipeline.generation.modifiers import true_modifier
+from pipeline.generation.realization import Material, first_sayable
 from pipeline.span import Span
 from pipeline.systems.cascade import load_model
 
@@ -21,7 +22,10 @@ __all__ = ["Expression", "Generator", "SceneObject", "Wall"]
 
 @dataclass(frozen=True)
 class Expression:
-    """`path` gives, for each slot, what its tree found true on the way to its leaf."""
+    """`text` says the likeliest frame that can be said of this object, which is mostly `frame`.
+
+    `path` gives, for each slot, what its tree found true on the way to its leaf.
+    """
 
     frame: Frame
     text: str
@@ -91,10 +95,11 @@ class Generator:
         features = self._tracker.features(
             speaker, referent, time, Role(role) if role else None, subject, starts_unit
         )
-        frame, lexicon = self._model.trees.predict(features), self._vocabulary.lexicon
-        scene, pose = self._surroundings.scene, self._surroundings.pose
-        material = material_for(referent, speaker, time, scene, pose, lexicon)
-        text = realize(frame, material, lexicon)
-        if text is None:  # no true modifier is known, so the noun must do
-            text = realize(replace(frame, head=Head.NOUN, mod=Mod.ABSENT), material, lexicon)
-        return Expression(frame, text or "", self._model.trees.explain(features, frame))
+        frames, scene = self._model.trees.ranked(features), self._surroundings.scene
+        row, pose = scene.describe(referent, speaker, time), self._surroundings.pose
+        viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
+        added = true_modifier(row, scene, viewers, time, pose, self._vocabulary)
+        material = Material(row.category if row else "", added, added)
+        bare = [] if added else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
+        _, text = first_sayable([frames[0], *bare, *frames[1:]], material, self._vocabulary.lexicon)
+        return Expression(frames[0], text, self._model.trees.explain(features, frames[0]))

@@ -1,82 +1,99 @@
-"""Turns a frame into words, with a true modifier where the speaker's cannot be borrowed."""
+"""Turns a frame into words, unless it cannot be said with an item's words or in its place."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
 
 from pipeline.corpus.frame import Det, Frame, Head, Mod
-from pipeline.corpus.lexicon import Lexicon, Words
-from pipeline.corpus.scene import Pose, Scene, SceneObject
-from pipeline.discourse.analysis import Reference
+from pipeline.corpus.lexicon import Lexicon, Words, is_among
 from pipeline.discourse.phrases import Phrase, noun_for
-from pipeline.features.space import bearing
+from pipeline.generation.modifiers import Modifier
 
 _DETERMINER_LISTS = {Det.THE: "definite", Det.A: "indefinite", Det.THAT: "demonstrative"}
 _HEAD_LISTS = {Head.ONE: "one", Head.IT: "personal_pronouns", Head.THAT: "demonstrative_pronouns"}
+_FRAMES = [frame for slots in product(Det, Head, Mod) if (frame := Frame(*slots)).is_sayable]
 # English spelling misleads about the first sound of these.
-_CONSONANT_SOUNDS = ("one", "uni", "use", "usu", "eu")
-_VOWEL_SOUNDS = ("hour", "honest", "8")
-IN_FRONT = 20.0
-BEHIND = 120.0
+_CONSONANT_SOUNDS = ("one", "uni", "use", "usu", "eu", "u-")
+_VOWEL_SOUNDS = ("hour", "honest", "8", "suv")
 
 
 @dataclass(frozen=True, slots=True)
-class Modifier:
-    """The words before and after a head."""
+class Slot:
+    """What the words around a phrase allow. `agrees` means that a verb shows its number."""
 
-    before: Words = ()
-    after: Words = ()
+    is_subject: bool = False
+    agrees: bool = False
+    takes_it: bool = True
+    takes_that: bool = True
+    takes_bare: bool = False
+    takes_headless: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Material:
-    """What a phrase can be made of. `spoken` is the speaker's own, where there is one."""
+    """What a phrase can be made of. Without a `noun`, it is the category's.
+
+    `modifier` is the one that all frames get: the speaker's, if it `is_borrowed`. `added` is a
+    true one that draws on no hidden words. Where `opening` is a demonstrative, such as "this",
+    it stands in for the usual one.
+    """
 
     category: str
     added: Modifier | None
+    modifier: Modifier | None = None
+    is_borrowed: bool = False
+    noun: str = ""
+    opening: str = ""
     spoken: Phrase | None = None
-
-    @property
-    def borrowable(self) -> Modifier | None:
-        spoken = self.spoken
-        if not spoken or not spoken.frame or spoken.frame.mod is Mod.ABSENT:
-            return None
-        return Modifier(spoken.before, spoken.after) if spoken.before or spoken.after else None
-
-    def borrows(self, frame: Frame) -> bool:
-        return frame.mod is Mod.PRESENT and self.borrowable is not None
+    slot: Slot = Slot()
 
 
-def material_for(
-    referent: str, speaker: str, time: float, scene: Scene, pose: Pose | None, lexicon: Lexicon
-) -> Material:
-    row = scene.describe(referent, speaker, time)
-    added = _true_modifier(row, pose, scene.objects_at(time, speaker).values(), lexicon)
-    return Material(row.category if row else "", added)
+def first_sayable(
+    frames: Sequence[Frame], material: Material, lexicon: Lexicon
+) -> tuple[Frame, str]:
+    """With its text. If none of `frames` can be said, the nearest to the first that can."""
+    for frame in _then_nearest(frames):
+        if text := realize(frame, material, lexicon):
+            return frame, text
+    return frames[0], ""
 
 
-def target_material(target: Reference, scene: Scene, lexicon: Lexicon) -> Material:
-    said, onset = target.mention, target.mention.span.start
-    own = material_for(said.referent, said.speaker, onset, scene, scene.pose_at(onset), lexicon)
-    return replace(own, spoken=target.phrase)
+def _then_nearest(frames: Sequence[Frame]) -> Iterable[Frame]:
+    yield from frames
+    wanted = frames[0]
+    yield from sorted(
+        _FRAMES, key=lambda f: (f.mod != wanted.mod, f.head != wanted.head, f.det != wanted.det)
+    )
 
 
 def realize(frame: Frame, material: Material, lexicon: Lexicon) -> str | None:
-    """None if the frame wants a modifier and no true one is known."""
+    """None if it would be ungrammatical, or wants a modifier where no true one is known."""
     if material.spoken and frame == material.spoken.frame:
         return spelled(material.spoken.words, lexicon)
-    modifier = (material.borrowable or material.added) if frame.mod is Mod.PRESENT else Modifier()
-    if modifier is None:
+    modifier = material.modifier if frame.mod is Mod.PRESENT else Modifier()
+    if modifier is None or (modifier.noun and frame.head is not Head.NOUN):
         return None
-    before, after = modifier.before, modifier.after
-    if frame.det is not Det.NONE and len(before) > 1 and before[0] in lexicon.quantifiers:
-        before = before[1:]  # the "one" of "one large dot" stood where the determiner now does
-    if frame.head is Head.NONE and not before:
-        before, after = _without_head(after, lexicon), ()
-    determiner = _word(_DETERMINER_LISTS.get(frame.det), material.category, lexicon)
-    head = _word(_HEAD_LISTS.get(frame.head), material.category, lexicon)
-    if frame.head is Head.NOUN:
-        head = noun_for(material.category, lexicon)
-    return spelled(" ".join((determiner, *before, head, *after)).lower().split(), lexicon)
+    noun = modifier.noun or material.noun or noun_for(material.category, lexicon).lower()
+    said_plural = _is_said_plural(material.spoken, lexicon)
+    is_plural = lexicon.is_plural(noun)
+    if frame.head is not Head.NOUN and said_plural is not None:
+        is_plural = said_plural
+    if material.slot.agrees and said_plural not in (None, is_plural):
+        return None
+    if (
+        frame.head is Head.NOUN
+        and not modifier.noun
+        and _clashes(noun, modifier, material, lexicon)
+    ):
+        return None
+    if frame.head is Head.NONE and not modifier.before:
+        modifier = Modifier(_bare_place(modifier.after, lexicon))
+    if not _is_grammatical(frame, modifier, noun, is_plural, material.slot, lexicon):
+        return None
+    determiner = _word(_DETERMINER_LISTS.get(frame.det), is_plural, material, lexicon)
+    head = _word(_HEAD_LISTS.get(frame.head), is_plural, material, lexicon)
+    words = (determiner, *modifier.before, noun if frame.head is Head.NOUN else head)
+    return spelled(" ".join((*words, *modifier.after)).lower().split(), lexicon)
 
 
 def spelled(words: Sequence[str], lexicon: Lexicon) -> str:
@@ -91,78 +108,73 @@ def spelled(words: Sequence[str], lexicon: Lexicon) -> str:
     return " ".join(result)
 
 
-def _word(word_list: str | None, category: str, lexicon: Lexicon) -> str:
+def template_words(material: Material, lexicon: Lexicon) -> set[str]:
+    """The words that texts for this item can have without drawing on any speaker's."""
+    plain = Material(material.category, None)
+    lists = (*_DETERMINER_LISTS.values(), *_HEAD_LISTS.values())
+    texts = [
+        *(_word(name, many, plain, lexicon) for name, many in product(lists, (False, True))),
+        *(*lexicon.subject_forms.values(), *lexicon.places.values(), *lexicon.bare_places.values()),
+        *(lexicon.indefinite_before_vowel, lexicon.called, noun_for(material.category, lexicon)),
+    ]
+    return set(" ".join(texts).lower().split())
+
+
+def _clashes(noun: str, modifier: Modifier, material: Material, lexicon: Lexicon) -> bool:
+    """As in "the boats painting" or "the nuts with nuts". "A dot by a dot" is the speaker's own."""
+    words = modifier.before if material.is_borrowed else modifier.words
+    return lexicon.is_plural(" ".join(modifier.before)) or any(w.startswith(noun) for w in words)
+
+
+def _is_grammatical(
+    frame: Frame, modifier: Modifier, noun: str, is_plural: bool, slot: Slot, lexicon: Lexicon
+) -> bool:
+    before, det, head = modifier.before, frame.det, frame.head
+    if frame.is_pronoun:
+        return slot.takes_it if head is Head.IT else slot.takes_that
+    is_unique = any(is_among(word, lexicon.unique_modifiers) for word in before)
+    is_mass = is_among(noun, lexicon.mass_nouns)
+    if head is Head.NONE:  # "the darkest", but not "a darkest" or "the diamond"
+        stands = bool(before) and (not lexicon.headless or is_among(before[-1], lexicon.headless))
+        stands = stands and set(before).isdisjoint(lexicon.conjunctions)
+        return stands and det is Det.THE and slot.takes_headless and not modifier.after
+    if det is Det.NONE:  # "dark dot?" can be typed, and "carved stones" said
+        is_headline = slot.takes_bare and bool(before)
+        is_name_like = bool(before) and (is_plural or is_mass)
+        return is_headline or (head is Head.NOUN and is_name_like and not is_unique)
+    if det is Det.A:
+        return not (is_plural or is_mass or is_unique) and (head is Head.NOUN or bool(before))
+    if det is Det.THAT:
+        return not any(word in lexicon.restrictives for word in before)
+    return head is Head.NOUN or frame.mod is Mod.PRESENT
+
+
+def _is_said_plural(spoken: Phrase | None, lexicon: Lexicon) -> bool | None:
+    """None if the speaker's phrase does not show its number."""
+    if spoken is None or not spoken.head:
+        return None
+    return spoken.head[-1] in lexicon.plurals or (
+        spoken.frame is not None
+        and spoken.frame.head is Head.NOUN
+        and lexicon.is_plural(spoken.head[-1])
+    )
+
+
+def _word(word_list: str | None, is_plural: bool, material: Material, lexicon: Lexicon) -> str:
     if word_list is None:
         return ""
+    category, listed = material.category, getattr(lexicon, word_list)
     forms = lexicon.forms.get(category) or lexicon.forms.get(category.lower(), {})
-    usual: Words = getattr(lexicon, word_list)
-    return forms.get(word_list, usual[0] if usual else "")
+    if word_list in forms:
+        return forms[word_list]
+    is_own = word_list.startswith("demonstrative") and material.opening in listed
+    usual: Words = (material.opening, *listed) if is_own else listed
+    fitting = [word for word in usual if (word in lexicon.plurals) == is_plural]
+    word = next(iter(fitting or usual), "")
+    return lexicon.subject_forms.get(word, word) if material.slot.is_subject else word
 
 
-def _without_head(after: Words, lexicon: Lexicon) -> Words:
-    """ "on the left" becomes "left"; any other modifier stays as it is."""
+def _bare_place(after: Words, lexicon: Lexicon) -> Words:
+    """ "on the left" becomes "left"; any other modifier, nothing."""
     place = next((name for name, text in lexicon.places.items() if text == " ".join(after)), "")
-    return tuple(lexicon.bare_places.get(place, "").split()) or after
-
-
-def _true_modifier(
-    referent: SceneObject | None,
-    pose: Pose | None,
-    present: Collection[SceneObject],
-    lexicon: Lexicon,
-) -> Modifier | None:
-    """From the listener's pose, else the object's name, else its place among those `present`."""
-    if referent is None:
-        return None
-    is_there = referent in present
-    if pose and is_there and referent.x is not None and referent.y is not None:
-        return _placed(_side(bearing(pose, referent.x, referent.y)), lexicon)
-    named = _from_name(referent, lexicon)
-    return named or (_placed(_place_among(referent, present), lexicon) if is_there else None)
-
-
-def _placed(place: str, lexicon: Lexicon) -> Modifier | None:
-    words = tuple(lexicon.places.get(place, "").split())
-    return Modifier(after=words) if words else None
-
-
-def _side(angle: float) -> str:
-    if abs(angle) <= IN_FRONT:
-        return "front"
-    if abs(angle) > BEHIND:
-        return "behind"
-    return "left" if angle > 0 else "right"
-
-
-def _from_name(referent: SceneObject, lexicon: Lexicon) -> Modifier | None:
-    name = tuple(referent.name.lower().replace("_", " ").split())
-    noun = tuple(noun_for(referent.category, lexicon).lower().split())
-    if name and name[0] in lexicon.definite + lexicon.indefinite:
-        name = name[1:]
-    if not name or name == noun:
-        return None
-    for start in range(len(name)):
-        if name[start : start + len(noun)] == noun:
-            return Modifier(name[:start], name[start + len(noun) :])
-    if name[0] in lexicon.prepositions:
-        return Modifier(after=name)
-    if all(word in lexicon.adjectives for word in name):
-        return Modifier(before=name)
-    return Modifier(after=(*lexicon.called.split(), *name))
-
-
-def _place_among(referent: SceneObject, present: Collection[SceneObject]) -> str:
-    """The side of the objects' bounding box that the referent is most clearly on, if any."""
-    xs = [row.x for row in present if row.x is not None]
-    ys = [row.y for row in present if row.y is not None]
-    if referent.x is None or referent.y is None:
-        return ""
-    across, upward = referent.x - (min(xs) + max(xs)) / 2, referent.y - (min(ys) + max(ys)) / 2
-    size = max(max(xs) - min(xs), max(ys) - min(ys))
-    if not size:
-        return ""
-    if max(abs(across), abs(upward)) < size / 6:
-        return "middle"
-    if abs(across) >= abs(upward):
-        return "right" if across > 0 else "left"
-    return "top" if upward > 0 else "bottom"
+    return tuple(lexicon.bare_places.get(place, "").split())

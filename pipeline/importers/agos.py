@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from pipeline.corpus.scene import PICTURE_ENDINGS
 from pipeline.errors import input_error
 from pipeline.importers.imported import ImportedCorpus, ImportedDialog, ImportedSpeaker
 from pipeline.importers.sources import DOWNLOAD_AGAIN, find_file, json_lines
@@ -26,6 +27,11 @@ _SETTINGS = {
     "credit": "A Game Of Sorts, by Willemsen, Kalpakchi and Skantze (LREC 2022); MIT licence",
     "times": "nominal",
     "directors": ["a", "b"],
+    "scene": {"shared_ids": True},
+    "study": {
+        "activity": "Two players rank the same nine pictures. Each has them in another order.",
+        "names": {"a": "Player A", "b": "Player B"},
+    },
 }
 
 
@@ -85,8 +91,27 @@ def read_agos(source: Path) -> ImportedCorpus:
     dialogs = [
         _dialog(messages[name], mentions, boards[name], notes, log) for name in sorted(messages)
     ]
+    pictures = _add_pictures(dialogs, source, notes)
     notes["mentions dropped because their message is absent"] += sum(map(len, mentions.values()))
-    return ImportedCorpus(_SETTINGS, dialogs, notes)
+    return ImportedCorpus(_SETTINGS, dialogs, notes, files=pictures)
+
+
+def _add_pictures(
+    dialogs: Sequence[ImportedDialog], source: Path, notes: Counter[str]
+) -> dict[str, Path]:
+    """Each is named by its object's ID, anywhere below a folder `images`."""
+    found = {
+        name: path
+        for path in sorted(source.rglob("images/**/*"))
+        if path.suffix.lower() in PICTURE_ENDINGS and path.is_file()
+        for name in (path.name, path.stem)
+    }
+    ids = {str(row["id"]) for dialog in dialogs for row in dialog.objects}
+    notes["objects without a picture in images/"] += len(ids - found.keys())
+    names = {name: f"images/{found[name].name}" for name in ids & found.keys()}
+    for dialog in dialogs if names else ():
+        dialog.objects = [{**row, "image": names.get(str(row["id"]), "")} for row in dialog.objects]
+    return {copy: found[name] for name, copy in names.items()}
 
 
 def _dialog(

@@ -1,6 +1,7 @@
 """What every importer makes of its source, and the ordinary corpus folder that this becomes."""
 
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import tomli_w
 
+from pipeline.build.files import files_below
 from pipeline.corpus.settings import FORMAT, SETTINGS_FILE
 from pipeline.errors import input_error
 from pipeline.formats.anvil import Annotation, Track, write_anvil
@@ -67,12 +69,16 @@ class ImportedDialog:
 
 @dataclass(frozen=True)
 class ImportedCorpus:
-    """`settings` become corpus.toml. `notes` count what was merged, dropped or is missing."""
+    """`settings` become corpus.toml. `notes` count what was merged, dropped or is missing.
+
+    `files` are copied, each to its path within the corpus.
+    """
 
     settings: Mapping[str, object]
     dialogs: Sequence[ImportedDialog]
     notes: Counter[str]
     unit_attributes: tuple[str, ...] = ()
+    files: Mapping[str, Path] = field(default_factory=dict)
 
 
 def write_corpus_folder(corpus: ImportedCorpus, dest: Path) -> None:
@@ -86,19 +92,23 @@ def write_corpus_folder(corpus: ImportedCorpus, dest: Path) -> None:
     dest.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=dest, prefix=".situref-") as folder:
         _write_files(corpus, Path(folder))
-        drafts = {dest / draft.name: draft for draft in sorted(Path(folder).iterdir())}
+        drafts = {dest / name: Path(folder, name) for name in files_below(Path(folder))}
         present = {path for path in drafts if path.exists()}
         if changed := sorted(p.name for p in present if p.read_bytes() != drafts[p].read_bytes()):
             cause = f"{len(changed)} file(s) would be overwritten, such as {changed[0]}"
             raise input_error(dest, cause, "Import into another folder; this one is unchanged.")
         for path, draft in drafts.items():
             if path not in present:
+                path.parent.mkdir(exist_ok=True)
                 draft.rename(path)
 
 
 def _write_files(corpus: ImportedCorpus, folder: Path) -> None:
     settings = tomli_w.dumps({"format": FORMAT, **corpus.settings})
     (folder / SETTINGS_FILE).write_bytes(settings.encode("utf-8"))
+    for name, source in corpus.files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, folder / name)
     names: set[str] = set()
     for dialog in corpus.dialogs:
         annotation = Annotation.of(_tracks(dialog), SPEC_FILE)

@@ -22,6 +22,15 @@ _CREDIT = (
     "HCRC Map Task Corpus (Anderson et al. 1991), (c) 2007 Human Communication Research Centre, "
     "Universities of Edinburgh and Glasgow"
 )
+_SETTINGS = {
+    "directors": ["g"],
+    # A category is the last word of a landmark's name, which for these two is not its noun.
+    "lexicon": {"nouns": {"here": "treasure", "crash": "site"}},
+    "study": {
+        "activity": "The giver describes a route. The follower draws it, on a differing map.",
+        "names": {"g": "Giver", "f": "Follower"},
+    },
+}
 
 
 def read_maptask(source: Path) -> ImportedCorpus:
@@ -51,7 +60,7 @@ def read_maptask(source: Path) -> ImportedCorpus:
     )
     # Every third quad with mentions: a rule that no result can have influenced.
     tested = [names for names in groups.values() if annotated.intersection(names)][2::3]
-    settings: dict[str, object] = {"name": "HCRC Map Task", "credit": _CREDIT, "directors": ["g"]}
+    settings: dict[str, object] = {"name": "HCRC Map Task", "credit": _CREDIT, **_SETTINGS}
     if tested:
         settings["test_dialogs"] = [name for names in tested for name in names]
     return ImportedCorpus(settings | {"groups": groups}, list(dialogs.values()), notes, ("move",))

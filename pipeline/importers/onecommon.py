@@ -19,6 +19,10 @@ _SETTINGS = {
     "times": "nominal",
     "directors": ["a", "b"],
     "scene": {"features": ["size", "shade"], "size_column": "size", "shade_column": "shade"},
+    "study": {
+        "activity": "Two players look for a dot that both can see. Their views overlap in part.",
+        "names": {"a": "Player A", "b": "Player B"},
+    },
 }
 
 

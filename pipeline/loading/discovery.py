@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from pipeline.corpus.names import fold, hint, tidy
+from pipeline.corpus.scene import PICTURE_ENDINGS
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
 from pipeline.errors import Problem, input_error, warning
 
@@ -15,7 +16,6 @@ from pipeline.errors import Problem, input_error, warning
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
 AUDIO_ENDINGS = (".wav", ".flac", ".ogg", ".mp3")
 VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg")
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".m4a", ".aiff", ".toml")
 _COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")
 _NAMING = (

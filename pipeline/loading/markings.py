@@ -116,6 +116,7 @@ class Marking:
     span: Span
     first: int
     last: int
+    is_guess: bool = False
 
     @property
     def file(self) -> str:
@@ -168,7 +169,7 @@ def _place(
                 marked, element, speaker, speech[speaker].extent(first, last), first, last
             )
             if tier.layer is Layer.MENTIONS:
-                _check_edges(marking, speech[speaker], findings)
+                marking = _with_edges_checked(marking, speech[speaker], findings)
             yield marking
             continue
         where = source.place(tier.track, element)
@@ -188,16 +189,21 @@ def _place(
         findings.error(source.file, cause, remedy, f"track {tier.track.name!r}")
 
 
-def _check_edges(marking: Marking, speech: SpeakerWords, findings: Findings) -> None:
+def _with_edges_checked(marking: Marking, speech: SpeakerWords, findings: Findings) -> Marking:
     tier = marking.marked.tier
     if tier.track.ref and tier.track.ref == speech.spoken[marking.first].tier.track.name:
-        return
-    for edge in tier.source.times(marking.element):
+        return marking
+    edges = tier.source.times(marking.element)
+    beside = (at for at in (marking.first - 1, marking.last + 1) if 0 <= at < len(speech.words))
+    if any((bounds := speech.words[at].bounds) and bounds.overlaps(Span(*edges)) for at in beside):
+        return replace(marking, is_guess=True)
+    for edge in edges:
         for word in speech.cut_at(edge):
             taken = " ".join(w.text for w in speech.words[marking.first : marking.last + 1])
             cause = f"this mention cuts the word {word.text!r}, and is read as {taken[:80]!r}"
             remedy = "Move its edge to the word's, or set [offsets] if the files' clocks differ."
             findings.warn(marking.file, cause, remedy, marking.place)
+    return marking
 
 
 def make_units(

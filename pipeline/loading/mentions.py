@@ -78,7 +78,7 @@ class MentionReader:
         if exclude.lower() in (*_NO, "none"):
             exclude = ""
         words = (marking.speaker, marking.span, marking.first, marking.last)
-        return Mention(*words, referents, **slots, exclude=exclude)
+        return Mention(*words, referents, **slots, exclude=exclude, is_guess=marking.is_guess)
 
     def _value(self, slot: str, text: str, marking: Marking, findings: Findings) -> Any:
         values = self._values[slot]

@@ -90,7 +90,9 @@ class CorpusReader:
             mentions, units = apply_corrections(corrected, mentions, units, speech, findings)
         typed = settings.times == "nominal"
         words = {speaker: each.words for speaker, each in speech.items()}
-        dialog = Dialog(files.name, words, tuple(mentions), units, scene, typed)
+        origins = (each.spoken[0].tier.source.file for each in speech.values())
+        recognised = next((name for name in origins if name.lower().endswith(".json")), "")
+        dialog = Dialog(files.name, words, tuple(mentions), units, scene, typed, recognised)
         named = () if typed else source.annotation.video
         recordings = choose_recordings(files, named, speakers, speech, findings)
         return Draft(files, dialog, recordings, findings, mentions, speech)

@@ -11,11 +11,11 @@ from typing import Any, Generic, TypeVar, get_args
 from unicodedata import normalize
 
 from pipeline.corpus.names import fold, hint, listed, nearest, tidy
-from pipeline.corpus.scene import Pose, Scene, SceneObject, Wall
+from pipeline.corpus.scene import PICTURE_ENDINGS, Pose, Scene, SceneObject, Wall
 from pipeline.corpus.settings import ObjectColumn, PoseColumn, Settings, WallColumn
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.tables import Row, Table, column_name, read_table
-from pipeline.loading.discovery import PICTURE_ENDINGS, DialogFiles, FileKind
+from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.tiers import Speakers
 from pipeline.span import at_or_before

@@ -133,6 +133,10 @@ def _check_values(settings: Settings) -> Iterator[Misfit]:
     if not 0 < settings.units.pause <= 60:
         cause = f"a pause cannot be {settings.units.pause:g} seconds"
         yield Misfit(("units", "pause"), cause, "Give seconds, above 0 and up to 60.")
+    for name, least, most in (("margin", 0, 1), ("length", 0.3, 10)):
+        if not least <= (seconds := getattr(settings.silence, name)) <= most:
+            cause = f"the {name} of a silence cannot be {seconds:g} seconds"
+            yield Misfit(("silence", name), cause, f"Give seconds, from {least} to {most}.")
     for kind in ("words", "mentions", "units"):
         pattern = getattr(settings.tracks, kind)
         if {"{", "}"} & set(pattern.replace("{speaker}", "", 1)) or pattern.count("*") > 2:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -13,7 +13,7 @@ from pipeline.corpus.names import listed, tidy
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.intervals import clean_token
-from pipeline.formats.model import TOKEN, Element
+from pipeline.formats.model import TOKEN, Element, Track, TrackType
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.tiers import (
@@ -57,11 +57,13 @@ def read_words(
     speaker_key = "" if tier.speaker else attribute_key(track, names.speaker)
     # No aligner has been at typed text, where "[sic]" is a word.
     clean = tidy if settings.times == "nominal" else clean_token
-    spoken = defaultdict(list)
+    spoken, wholes = defaultdict(list), _evenly_divided(track)
     for element in track.elements:
         if not (text := clean(element.attributes.get(key, ""))):
             continue
-        word = Word(Span(*source.times(element)), normalize("NFC", text))
+        edges = element.bounds or wholes.get(element.first)
+        bounds = Span(edges[0] + source.offset, edges[1] + source.offset) if edges else None
+        word = Word(Span(*source.times(element)), normalize("NFC", text), bounds=bounds)
         label = element.attributes.get(speaker_key, "").strip() if speaker_key else ""
         if speaker_key and not label:
             cause = f"the word {text!r} has no {speaker_key!r}"
@@ -75,6 +77,18 @@ def read_words(
                 Spoken(word, tier, element)
             )
     return spoken
+
+
+def _evenly_divided(track: Track) -> dict[int | None, tuple[float, float]]:
+    """The times of each parent whose parts are all equally long, as no spoken words are."""
+    wholes = {}
+    divided = track.elements if track.type is TrackType.SUBDIVISION else ()
+    for parent, group in groupby(divided, lambda element: element.first):
+        parts = list(group)
+        lengths = [part.end - part.start for part in parts]
+        if len(parts) > 1 and at_or_after(min(lengths), max(lengths)):
+            wholes[parent] = parts[0].start, parts[-1].end
+    return wholes
 
 
 Heard = dict[str, list[Spoken]]

@@ -1,5 +1,6 @@
 """What a media file really holds, for the checks of a corpus and for the leak audit."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _STRUCTURAL_TAGS = {
 }
 _STRUCTURAL_CHUNKS = ("fmt ", "fact", "data", "ds64", "PEAK")
 _QUOTED_BYTES = 4096
+_THUMBNAIL = (32, 24)
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,21 @@ def peak_levels(path: Path, spans: Sequence[Span]) -> list[float]:
     with open_video(path, path.name) as container:
         sound = video_sound(container, path.name)
         return _streamed_peaks(sound, spans) if sound else [0.0] * len(spans)
+
+
+def picture_changes(path: Path, spans: Sequence[Span]) -> tuple[list[float], list[float]]:
+    """Each frame's time; and the picture's change, from 0 to 1, within each sorted span."""
+    times, changes = [], [0.0] * len(spans)
+    firsts: dict[int, Block] = {}
+    with open_video(path, path.name) as container:
+        for frame in container.decode(video=0):
+            times.append(frame.time)
+            at = bisect_right(spans, frame.time, key=lambda span: span.start) - 1
+            if at >= 0 and frame.time < spans[at].end:
+                small = frame.reformat(*_THUMBNAIL, "gray", interpolation="AREA").to_ndarray() / 255
+                firsts = {at: firsts.get(at, small)}
+                changes[at] = max(changes[at], float(np.abs(small - firsts[at]).mean()))
+    return times, changes
 
 
 def describe_container(path: Path) -> Container:
@@ -100,6 +117,8 @@ def _streamed_peaks(sound: Sound, spans: Sequence[Span]) -> list[float]:
         for start, end, index in begun:
             part = block[max(start - position, 0) : end - position]
             peaks[index] = max(peaks[index], _peak(part))
+        if not (ahead or begun):
+            break
         position += len(block)
     return peaks
 

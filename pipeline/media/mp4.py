@@ -1,12 +1,13 @@
 """The judges' video: the source's picture, the silenced sound, and nothing else.
 
-The picture is copied if browsers and Anvil can play it, and else encoded as H.264.
+The picture is copied if browsers and Anvil can play it, and nothing is cut from it.
+Else it is encoded as H.264.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from heapq import merge
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -15,15 +16,17 @@ from av.container import OutputContainer
 from av.filter import Graph
 from av.video.frame import PictureType
 
+from pipeline.media.cuts import Cuts
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, resampled_frames, unreadable
 from pipeline.media.video_files import decoding, open_video, origin, picture_stream
-from pipeline.span import Span
 
 # AAC smears sound over a window of 2,048 samples: 43 ms at this rate, but 128 ms at 16 kHz.
 _RATE = 48_000
 # With this margin no window holds both sound and gap, however the encoder sets its windows.
-_MARGIN, _FADE = 0.045, 0.004
+WINDOW_MARGIN, _FADE = 0.045, 0.004
+# Beyond this, a picture's stated rate is only the tick of its timestamps.
+_FASTEST = 60
 _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
 # The index goes first, so that playing can start before all has loaded; no encoder's name.
@@ -31,6 +34,8 @@ _MP4 = {"movflags": "+faststart", "fflags": "+bitexact"}
 Packets: TypeAlias = "Iterator[av.Packet[Any]]"
 _TICK = Fraction(1, 90_000)
 _MOST_REORDERED = 16
+# Containers round a frame's time to the millisecond.
+_DRIFT = 0.001
 # The mark of closed captions, which ride inside the picture's own packets.
 _CAPTIONS = b"\xb5\x00\x31GA94"
 # Filters that turn a picture counter-clockwise, as its display matrix asks.
@@ -41,20 +46,22 @@ _TURNS: dict[int, list[tuple[str, str | None]]] = {
 }
 
 
-def write_mp4(
-    video: Path, name: str, sound: Sound | None, gaps: Sequence[Span], dest: Path
-) -> None:
-    """`name` is what messages call the source."""
-    add_picture = copied if is_fit(video, name) else encoded
+def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Path) -> None:
+    """`sound` already has the `cuts`. `name` is what messages call the source."""
+    is_copied = not cuts.splices and is_fit(video, name)
     with (
         open_video(video, name) as source,
         av.open(str(dest.absolute()), "w", "mp4", container_options=_MP4) as output,
     ):
         picture = picture_stream(source)
         assert picture is not None
-        tracks = [add_picture(picture, output, name)]
+        tracks = [
+            copied(picture, output, name) if is_copied else encoded(picture, output, name, cuts)
+        ]
+        if sound is not None and not cuts.splices:
+            sound = silenced(sound, Cuts(cuts.gaps, WINDOW_MARGIN), name, _FADE)
         if sound is not None:
-            tracks.append(_aac(silenced(sound, gaps, name, _MARGIN, _FADE), output))
+            tracks.append(_aac(sound, output))
         output.start_encoding()
         for packet in merge(*tracks, key=_decoding_time):
             output.mux(packet)
@@ -114,9 +121,12 @@ def copied(source: av.VideoStream, output: OutputContainer, name: str) -> Packet
     return packets()
 
 
-def encoded(source: av.VideoStream, output: OutputContainer, name: str) -> Packets:
+def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cuts) -> Packets:
     """As `copied`. The picture comes out upright, with square pixels and even sides."""
-    frames = _decoded(source, name)
+    frames, rate = _decoded(source, name), source.guessed_rate or Fraction(25)
+    if cuts.splices:
+        rate = min(rate, Fraction(_FASTEST))
+        frames = _spliced(frames, cuts, rate)
     first = next(frames, None)
     if first is None:
         raise unreadable(name, "it holds no picture")
@@ -125,7 +135,7 @@ def encoded(source: av.VideoStream, output: OutputContainer, name: str) -> Packe
     turn = first.rotation % 360
     graph = _filters(first, width, height, turn)
     options = {"crf": "23", "preset": "veryfast", "a53cc": "0"}
-    stream = output.add_stream("libx264", source.guessed_rate or 25, options)
+    stream = output.add_stream("libx264", rate, options)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height = (height, width) if turn in (90, 270) else (width, height)
     stream.pix_fmt = "yuv420p"
@@ -187,6 +197,22 @@ def _decoded(stream: av.VideoStream, name: str) -> Iterator[av.VideoFrame]:
                     time = due
                     frame.pts, frame.time_base = round(time / _TICK), _TICK
                     yield frame
+
+
+def _spliced(
+    frames: Iterator[av.VideoFrame], cuts: Cuts, rate: Fraction
+) -> Iterator[av.VideoFrame]:
+    """At even steps of the judges' clock: the source's own steps would show how much was cut."""
+    shown, since = next(frames, None), 0.0
+    coming = next(frames, None)
+    for number in count():
+        moment = cuts.pictured(float(number / rate)) + _DRIFT
+        while coming is not None and coming.time <= moment:
+            shown, since, coming = coming, coming.time, next(frames, None)
+        if shown is None or (coming is None and moment >= since + 1 / rate):
+            return
+        shown.pts = round(number / rate / _TICK)
+        yield shown
 
 
 def _filters(first: av.VideoFrame, width: int, height: int, turn: int) -> Graph:

@@ -1,40 +1,41 @@
 """A dialog's recordings as judges get them, with the test phrases silenced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.media.audio_files import file_sound, open_audio, write_sound
+from pipeline.media.cuts import Cuts
+from pipeline.media.damage import checked
 from pipeline.media.listening import mixed, peak_of
 from pipeline.media.mp4 import write_mp4
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, unreadable
 from pipeline.media.video_files import open_video, picture_stream, video_sound
-from pipeline.span import Span
 
 
 def write_audio(
-    corpus: Path, recordings: Recordings, gaps: Sequence[Span], name: str, dest: Path
+    corpus: Path, recordings: Recordings, cuts: Cuts, name: str, dest: Path
 ) -> Path | None:
     """Write `<name>.wav` or `<name>.flac`, unless the dialog has only a mute video."""
     with _source_sound(corpus, recordings) as (sound, source):
         if sound is None:
             return None
         with _whole_or_absent(dest / f"{name}{sound.suffix}") as audio:
-            write_sound(silenced(sound, gaps, source), audio)
+            write_sound(silenced(sound, cuts, source), audio)
     return audio
 
 
 def write_video(
-    corpus: Path, video: str, audio: Path | None, gaps: Sequence[Span], name: str, dest: Path
+    corpus: Path, video: str, audio: Path | None, cuts: Cuts, name: str, dest: Path
 ) -> Path | None:
     """Write `<name>.mp4` with the sound that `write_audio` made, if `video` has a picture."""
     if not video or not _has_picture(corpus, video):
         return None
     with _whole_or_absent(dest / f"{name}.mp4") as written, ExitStack() as stack:
         track = _audio(stack, audio.parent, audio.name) if audio else None
-        write_mp4(corpus / video, video, track, gaps, written)
+        write_mp4(corpus / video, video, track, cuts, written)
     return written
 
 
@@ -50,8 +51,8 @@ def _whole_or_absent(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound | None, str]]:
-    """The dialog's audio file, else its speakers' files, else its video's sound; and its name."""
-    names = [recordings.audio] if recordings.audio else sorted(recordings.speaker_audio.values())
+    """With its name."""
+    names = [name for name in recordings.sound if name != recordings.video]
     with ExitStack() as stack:
         voices = [_audio(stack, corpus, name) for name in names]
         if len(voices) > 1:
@@ -66,7 +67,8 @@ def _source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound 
 
 
 def _audio(stack: ExitStack, folder: Path, name: str) -> Sound:
-    return file_sound(stack.enter_context(open_audio(folder / name, name)), name)
+    file = stack.enter_context(open_audio(folder / name, name))
+    return checked(file_sound(file, name), folder / name, file.format, name)
 
 
 def _has_picture(corpus: Path, video: str) -> bool:

@@ -11,21 +11,42 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.errors import Problem, SiturefError
+from pipeline.media.cuts import Cuts, Splice
 from pipeline.media.sound import Block, Sound, to_samples, unreadable
 from pipeline.span import Span
 
-# The margin allows for inexact word times.
-MARGIN = 0.020
 FADE = 0.015
 # Anvil snaps times to video frames, so a last word can end this far past the sound.
 _OVERRUN = 0.040
 
 
-def silenced(
-    sound: Sound, gaps: Sequence[Span], name: str, margin: float = MARGIN, fade: float = FADE
-) -> Sound:
-    """Reading the result to its end raises if a gap lies beyond that."""
-    return replace(sound, blocks=_silenced_blocks(sound, gaps, name, margin, fade))
+def silenced(sound: Sound, cuts: Cuts, name: str, fade: float = FADE) -> Sound:
+    """Reading the result to its end raises if a gap lies beyond that.
+
+    Gaps are zeroed before they are cut out, so that no slip in cutting can let a phrase through.
+    """
+    blocks = _silenced_blocks(sound, cuts.spans, name, cuts.margin, fade)
+    return replace(sound, blocks=_spliced(blocks, cuts.splices, sound.rate))
+
+
+def _spliced(blocks: Iterator[Block], splices: Sequence[Splice], rate: int) -> Iterator[Block]:
+    """Each cut begins where its silence is due, so that rounding cannot add up."""
+    ahead = deque(splices)
+    position = resume = written = 0
+    for block in blocks:
+        while True:
+            kept = block[max(resume - position, 0) :]
+            room = to_samples(ahead[0].silence.start, rate) - written if ahead else len(kept) + 1
+            if len(kept := kept[:room]):
+                written += len(kept)
+                yield kept
+            if len(kept) < room:
+                break
+            splice = ahead.popleft()
+            resume, due = (to_samples(each.end, rate) for each in (splice.removed, splice.silence))
+            yield np.zeros((due - written, block.shape[1]), block.dtype)
+            written = due
+        position += len(block)
 
 
 def _silenced_blocks(

@@ -13,6 +13,7 @@ from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
 from pipeline.report.plots import Plot
 from pipeline.scoring.results import Judgments
+from pipeline.study.blindness import Blindness
 from pipeline.study.items import Item, Selection
 from pipeline.study.keys import Key
 from pipeline.systems.cascade import Model
@@ -40,5 +41,6 @@ class ReportData:
     dialogs: Mapping[str, Dialog]
     selection: Selection
     key: Key
+    blindness: Blindness
     judgments: Judgments | None
     warnings: Sequence[Problem]

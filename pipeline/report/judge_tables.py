@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline.report import paper
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
 from pipeline.scoring.results import Comparison, Figures, JudgeResults, KeyResults, Rate, Scores
+from pipeline.study.blindness import Blindness, Guesses
 
 _MEASURES = {
     "System equal or preferred to human": Number(paper.SYSTEM_EQUAL_OR_PREFERRED),
@@ -61,6 +62,22 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
         f"What the judges of key {name} said about themselves.",
         ("Judge", "Question", "Answer"),
         [(_judge_label(judge), *reply) for judge in key.judges for reply in judge.about.items()],
+    )
+
+
+def blindness_table(blindness: Blindness) -> ReportTable:
+    def cells(guesses: Guesses) -> tuple[int, Estimate]:
+        return guesses.decided, Estimate(
+            guesses.share, Style.RATE, guesses.interval if guesses.decided else None
+        )
+
+    control = blindness.control.by_title
+    return ReportTable.of(
+        "blindness",
+        "How often a guesser that never reads the dialog finds the speaker's option, with 95% "
+        "intervals. The control shuffles the speakers' own frames among the items.",
+        ("Guessing by", "Pairs decided", "Found", "Decided (control)", "Found (control)"),
+        [(by, *cells(each), *cells(control[by])) for by, each in blindness.by_title.items()],
     )
 
 

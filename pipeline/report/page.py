@@ -12,7 +12,7 @@ from pipeline.report import paper, plots, system_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
 from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
-from pipeline.report.judge_tables import judge_tables, rate_estimate
+from pipeline.report.judge_tables import blindness_table, judge_tables, rate_estimate
 from pipeline.report.plots import Plot
 from pipeline.report.table import (
     TEMPLATES,
@@ -45,6 +45,7 @@ def _tables(data: ReportData) -> Iterator[ReportTable]:
         *system_tables.metric_tables(data.metrics, "", "in the test dialogs"),
         *system_tables.confusion_tables(data.metrics),
         system_tables.borrowing_table(data.predictions, data.lineup),
+        blindness_table(data.blindness),
         *(
             system_tables.analysis_tables(data.analyses, data.dialogs.values())
             if data.analyses

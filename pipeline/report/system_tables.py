@@ -99,12 +99,11 @@ def frame_confusions(metrics: Metrics, system: str) -> list[tuple[str, str, int]
 
 def borrowing_table(predictions: pd.DataFrame, lineup: Lineup) -> ReportTable:
     said = predictions.dropna(subset="frame")
-    has_text = said["text"] != ""
     flags = {
-        "Texts": has_text,
-        "Borrow the speaker's modifier": said["borrowed"].astype(float) * has_text,
+        "Texts": said["text"] != "",
+        "Borrow the speaker's modifier": said["borrowed"].astype(float),
         "Same as the speaker's": said["text"] == said["human_text"],
-        "Without a text": ~has_text,
+        "Said with another frame": said["said"] != said["frame"],
     }
     # A system that writes its own words borrows nothing, and its cell stays blank.
     counts = pd.DataFrame(flags).groupby(said["system"]).sum(min_count=1)
@@ -113,7 +112,10 @@ def borrowing_table(predictions: pd.DataFrame, lineup: Lineup) -> ReportTable:
         for name, entrant in lineup.items()
         if name in counts.index and entrant.standing is not Standing.BASELINE
     )
-    caption = "The wording of the test targets, by source."
+    caption = (
+        "The wording of the test targets, by source. Where a frame cannot be said in its gap, "
+        "the text is that of the source's next likeliest frame."
+    )
     return ReportTable.of("borrowing", caption, ("Source", *flags), rows)
 
 

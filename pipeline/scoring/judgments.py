@@ -96,6 +96,9 @@ def _score_key(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> K
         judges=tuple(_judge(str(j), own, tally) for j, own in trials.groupby("judge", sort=False)),
         borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
         settled=tuple(answers["trial"][answers["settled"]]),
+        items=trials["item"].nunique(),
+        protocol=key.protocol,
+        unsent=key.unsent,
     )
 
 

@@ -1,13 +1,17 @@
-"""Keeps answers that a judge saved into a bundle where it lies, before it is replaced."""
+"""Keeps what people saved into an export where it lies, before that is replaced."""
 
 import hashlib
+import shutil
+from collections.abc import Container
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.build.digests import read_digest
-from pipeline.build.files import synced_draft
+from pipeline.build.files import files_below, synced_draft
 from pipeline.scoring.answers import ANSWERS, answer_files, candidate_files
 from pipeline.scoring.reading import BACKUP, read_sheet
 
+STRAYS = "strays"
 _ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
@@ -28,6 +32,34 @@ def rescue_answers(bundles: Path, study: Path) -> list[Path]:
     return copies
 
 
+def move_strays(out: Path, ours: Container[str], study: Path) -> list[str]:
+    """Move to study/strays/ all that would go to judges and is not `ours`, and name it."""
+    sent = (
+        f"{folder}/{name}" for folder in ("bundles", "clips") for name in _entries(out / folder)
+    )
+    strays = [name for name in sent if name not in ours]
+    for name in strays:
+        target = _unused(study / STRAYS / name)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(out / name, target)
+        for emptied in Path(name).parents[:-1]:
+            with suppress(OSError):
+                (out / emptied).rmdir()
+    return strays
+
+
+def _entries(folder: Path) -> list[str]:
+    """Its files, and its links to folders."""
+    links = (path for path in folder.rglob("*") if path.is_symlink() and path.is_dir())
+    return [*files_below(folder), *(link.relative_to(folder).as_posix() for link in links)]
+
+
+def _unused(path: Path) -> Path:
+    while path.exists() or path.is_symlink():
+        path = path.with_name(f"_{path.name}")
+    return path
+
+
 def _may_hold_answers(path: Path) -> bool:
     if not path.is_file():
         return False
@@ -40,8 +72,6 @@ def _may_hold_answers(path: Path) -> bool:
 
 
 def _write_new(folder: Path, name: str, content: bytes) -> Path:
-    # An earlier copy of this name has since been edited by the researcher.
-    while (folder / name).exists():
-        name = f"_{name}"
     with synced_draft(folder, content) as draft:
-        return draft.replace(folder / name)
+        # An earlier copy of this name may since have been edited by the researcher.
+        return draft.replace(_unused(folder / name))

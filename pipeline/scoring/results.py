@@ -4,7 +4,7 @@ Rates are fractions. A figure that the answers cannot give is None.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.corpus.names import first_few
 from pipeline.errors import Problem
@@ -126,6 +126,16 @@ class KeyResults:
     borrowed_items: tuple[str, ...]
     # Trials whose choice is the researcher's ruling in settled.csv.
     settled: tuple[str, ...]
+    items: int = 0
+    protocol: str = "paper"
+    # By comparison: pairs of identical texts that no judge got. They are in no figure here.
+    unsent: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def identical(self) -> int:
+        """Answers to pairs in which the system's text is the speaker's."""
+        every, differing = self.results.with_identical, self.results.without_identical
+        return every.comparisons.system_vs_human.n - differing.comparisons.system_vs_human.n
 
 
 @dataclass(frozen=True)
@@ -167,14 +177,13 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
     notes += ["simulated corpus"] if key.simulated else []
     label = f"key {name} ({'; '.join(notes)})" if notes else f"key {name}"
     yield f"Judgments for {label}: {key.answered} of {key.trials} trials answered."
-    yield from _figure_lines(key.results.with_identical)
-    yield f"  Without identical pairs: {_headline(key.results.without_identical)}."
+    yield from _figure_lines(key)
     if key.before_exclusions:
         excluded = first_few(
             [judge.judge for judge in key.judges if judge.excluded], _LISTED_AT_MOST
         )
-        everyone = _headline(key.before_exclusions.with_identical)
-        yield f"  Excluded above: {excluded}. With every judge: {everyone}."
+        everyone = _outcomes(key.before_exclusions.without_identical.comparisons.system_vs_human)
+        yield f"  Excluded above: {excluded}. With every judge, the system {everyone}."
     if owing := [f"{each.judge} ({sum(each.owed.values())})" for each in key.judges if each.owed]:
         yield f"  Answers still owed: {first_few(owing, _LISTED_AT_MOST)}."
     if key.settled:
@@ -183,24 +192,25 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
         yield f"  Answers of released places, kept but not counted: {released}."
 
 
-def _figure_lines(figures: Figures) -> Iterator[str]:
-    main = figures.comparisons.system_vs_human
-    yield f"  System equal or preferred to human: {_rate(main.first_or_equal, main.n)}"
-    for name, comparison in (
-        ("system", figures.comparisons.system_vs_random),
-        ("human", figures.comparisons.human_vs_random),
-    ):
-        yield f"  Random preferred to {name}: {_rate(comparison.second_preferred, comparison.n)}"
-    agreement = figures.agreement
-    if agreement.pairs:
+def _figure_lines(key: KeyResults) -> Iterator[str]:
+    differing = key.results.without_identical
+    yield "  Where the two texts differ:"
+    for name, comparison in vars(differing.comparisons).items():
+        first, second = name.split("_vs_")
+        yield f"    {first.title()} against {second}: {_outcomes(comparison)}"
+    if (agreement := differing.agreement).pairs:
         kappa = _kappa(agreement.kappa) + _range(agreement.kappa_interval, ".2f")
-        yield f"  Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
+        yield f"    Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
+    unsent = f"; {count} more were not sent" if (count := key.unsent.get("system_vs_human")) else ""
+    yield f"  The system's text was the speaker's in {key.identical} further trials{unsent}."
+    if key.protocol == "paper":
+        main = key.results.with_identical.comparisons.system_vs_human
+        rate = _rate(main.first_or_equal, main.n)
+        yield f"  With those, as in the paper: equal or preferred in {rate}"
 
 
-def _headline(figures: Figures) -> str:
-    main = figures.comparisons.system_vs_human
-    rate = _rate(main.first_or_equal, main.n)
-    return f"system equal or preferred {rate}, {_kappa(figures.agreement.kappa)}"
+def _outcomes(comparison: Comparison) -> str:
+    return f"won {comparison.first}, tied {comparison.equal}, lost {comparison.second}"
 
 
 def _rate(rate: Rate, count: int) -> str:

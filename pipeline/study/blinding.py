@@ -6,15 +6,14 @@ from pathlib import Path, PureWindowsPath
 
 from pipeline.build.digests import read_digest
 from pipeline.corpus.dialog import Dialog, Turn, Word
-from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.scene import PICTURE_ENDINGS, SceneObject
 from pipeline.errors import Problem, input_error, warning
 from pipeline.span import Span
 from pipeline.study.files import safe_name
 from pipeline.study.items import Item, Stimulus
 
-# Nominal seconds in a typed dialog.
+# Nominal seconds in a dialog that judges only read.
 _WORD, _BLANK, _BETWEEN_TURNS = 0.4, 1.2, 1.0
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,7 @@ class Transcript:
 def blanked_transcript(stimulus: Stimulus) -> Transcript:
     said = {speaker: tuple(_blanked(stimulus, speaker)) for speaker in stimulus.dialog.words}
     turns = Dialog(stimulus.dialog.name, said).turns
-    if stimulus.dialog.typed:
+    if not stimulus.is_played:
         turns = list(_retimed(turns))
     places = {
         word.item: (number, place)
@@ -66,14 +65,21 @@ def without_overlaps(spans: Sequence[Span]) -> Iterator[Span]:
 
 
 def _blanked(stimulus: Stimulus, speaker: str) -> Iterator[Word]:
+    """On the judges' clock."""
     gaps = {item.first: item for item in stimulus.items if item.speaker == speaker}
-    hidden_to = -1
-    for index, word in enumerate(stimulus.dialog.words[speaker]):
+    words, cuts = stimulus.dialog.words[speaker], stimulus.cuts
+    hidden_to, silent_to = -1, 0.0
+    for index, word in enumerate(words):
         if item := gaps.get(index):
             hidden_to = max(hidden_to, item.last)
-            yield Blank(item.gap, item.referent, item.id)
+            span = word.span.joined(*(each.span for each in words[index : item.last + 1]))
+            if cuts.length:
+                span = cuts.silence_of(item.gap)
+                silent_to = span.end
+            yield Blank(span, item.referent, item.id)
         elif index > hidden_to:
-            yield Word(word.span, " ".join(word.text.split()))
+            start, end = (max(cuts.moved(t), silent_to) for t in (word.span.start, word.span.end))
+            yield Word(Span(start, end), " ".join(word.text.split()))
 
 
 def _retimed(turns: Sequence[Turn]) -> Iterator[Turn]:
@@ -117,7 +123,7 @@ class Pictures:
         source = self.corpus.joinpath(*relative.parts)
         if relative.anchor or ".." in relative.parts:
             cause, remedy = "lies outside the corpus folder", "Move it inside."
-        elif suffix not in PICTURE_SUFFIXES:
+        elif suffix not in PICTURE_ENDINGS:
             cause, remedy = "is of a kind that browsers do not show", "Save it as PNG or JPEG."
         else:
             try:
@@ -147,7 +153,7 @@ class BlindDialog:
     video: str
 
     def points_out(self, item: Item) -> bool:
-        """Whether judges get more of the target than its ID."""
+        """Whether judges get more of the target than its label."""
         if self.stimulus.recordings.picture in self.pictures:
             return True
         thing = self.views[item.id].get(item.referent)
@@ -164,8 +170,7 @@ def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -
     }
     images = {thing.image for view in views.values() for thing in view.values()}
     found = {name: pictures.find(name) for name in sorted({stimulus.recordings.picture, *images})}
-    # Nominal times say nothing of where a phrase lies in a recording, so that one is not shown.
-    recorded = bool(stimulus.recordings.playable) and not dialog.typed
+    recorded = stimulus.is_played
 
     def exported(*suffixes: str) -> str:
         names = (f"media/{safe_name(dialog.name)}{suffix}" for suffix in suffixes)

@@ -1,9 +1,13 @@
-"""The paper's design: four judges see each item, in three comparisons of its sources."""
+"""The paper's design: four judges see each item, in three comparisons of its sources.
+
+The strict protocol sends only the pairs that differ, and a few others as attention checks.
+"""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain, pairwise
 
 import msgspec
 import pandas as pd
@@ -12,9 +16,12 @@ from pipeline.errors import input_error
 from pipeline.seeding import seeded
 from pipeline.study.items import Item, reading_order
 from pipeline.study.keys import Key, Source, Trial
+from pipeline.study.protocols import Protocol
 from pipeline.systems.lineup import CONTROL
 
 _Pair = tuple[Source, Source]
+# An item's number, and the sources that are compared on it.
+_Task = tuple[int, _Pair]
 
 _COMPARISONS: tuple[_Pair, ...] = (
     (Source.SYSTEM, Source.HUMAN),
@@ -23,6 +30,7 @@ _COMPARISONS: tuple[_Pair, ...] = (
     (Source.HUMAN, Source.RANDOM),
 )
 ROUNDS = len(_COMPARISONS)
+ATTENTION_CHECKS = 3
 # What a key's ID is made from. Running studies depend on these names and their order, so a further
 # field may count only where it differs from its default.
 _IDENTIFYING = (
@@ -40,6 +48,9 @@ class Wordings:
     random: str
     # Whether the system's text has the speaker's own modifier.
     borrowed: bool = False
+
+    def of(self, source: Source) -> str:
+        return str(getattr(self, source))
 
 
 def wordings_of(
@@ -69,42 +80,97 @@ def design_key(
     seed: int,
     system: str,
     simulated: bool,
+    protocol: Protocol = Protocol.PAPER,
 ) -> Key:
     """Every judge's trials, in reading order. The same trials always get the same IDs."""
     if not items:
         raise input_error(
             "--test-dialogs",
             "the test dialogs hold no target that can be judged",
-            "Choose test dialogs in which a director mentions single objects.",
+            "Choose test dialogs in which a director mentions single objects, "
+            "and give those a name, a place or an image in the objects table.",
         )
     ordered = sorted(items, key=reading_order)
     digits = max(2, len(str(judges)))
-    trials = [
-        _trial(f"judge{judge + 1:0{digits}}", ordered[index], wordings[ordered[index].id], sides)
-        for judge, load in enumerate(_with_sides(_loads(len(ordered), judges, seed), seed))
-        for index, sides in load
-    ]
-    return _with_ids(Key("", tuple(trials), system, simulated))
-
-
-def _loads(items: int, judges: int, seed: int) -> Iterator[list[tuple[int, _Pair]]]:
-    """The items laid out four times and cut into a piece per judge, with their comparisons."""
     # Where the cycle begins is drawn, so that a trial's place does not tell its comparison.
     phase = seeded(seed, "comparisons").randrange(ROUNDS)
-    laid_out = [
-        (item, _COMPARISONS[(item + round_ + phase) % ROUNDS])
+    rounds = [
+        [(item, _COMPARISONS[(item + round_ + phase) % ROUNDS]) for item in range(len(ordered))]
         for round_ in range(ROUNDS)
-        for item in range(items)
     ]
+    if protocol is Protocol.STRICT:
+        loads, ties = _strict_loads(rounds, ordered, wordings, judges, seed)
+    else:
+        loads, ties = _cut(rounds, judges), []
+    trials = [
+        _trial(f"judge{judge + 1:0{digits}}", ordered[index], wordings[ordered[index].id], sides)
+        for judge, load in enumerate(_with_sides(map(sorted, loads), seed))
+        for index, sides in load
+    ]
+    unsent = Counter(f"{first}_vs_{second}" for _, (first, second) in ties)
+    return _with_ids(
+        Key("", tuple(trials), system, simulated, protocol, dict(sorted(unsent.items())))
+    )
+
+
+def _cut(
+    rounds: Sequence[list[_Task]], judges: int, longer_last: bool = False
+) -> list[list[_Task]]:
+    """The rounds laid end to end, and cut into a piece per judge."""
+    laid_out = [task for round_ in rounds for task in round_]
     size, longer = divmod(len(laid_out), judges)
-    for judge in range(min(judges, len(laid_out))):
-        start = judge * size + min(judge, longer)
-        yield sorted(laid_out[start : start + size + (judge < longer)])
+    sizes = sorted([size + 1] * longer + [size] * (judges - longer), reverse=not longer_last)
+    return [
+        laid_out[start:stop]
+        for start, stop in pairwise(accumulate(sizes, initial=0))
+        if stop > start
+    ]
 
 
-def _with_sides(
-    loads: Iterator[list[tuple[int, _Pair]]], seed: int
-) -> Iterator[list[tuple[int, _Pair]]]:
+def _strict_loads(
+    rounds: Sequence[list[_Task]],
+    items: Sequence[Item],
+    wordings: Mapping[str, Wordings],
+    judges: int,
+    seed: int,
+) -> tuple[list[list[_Task]], list[_Task]]:
+    """Each judge's tasks, and the ties that no one gets."""
+    differing: list[_Task] = []
+    ties: list[_Task] = []
+    for index, pair in chain.from_iterable(zip(*rounds, strict=True)):
+        first, second = map(wordings[items[index].id].of, pair)
+        (ties if first == second else differing).append((index, pair))
+    if not differing:
+        cause = "all three sources give the same text for every item, so there is nothing to judge"
+        raise input_error("--protocol strict", cause, "Choose more test dialogs, or more items.")
+    # Dealt like cards, an item's tasks fall into different rounds. With the rounds in reverse, a
+    # piece that reaches into the next one ends before the item that it began with.
+    dealt = [differing[start::ROUNDS] for start in reversed(range(ROUNDS))]
+    loads = _cut(dealt, judges, longer_last=True)
+    random = seeded(seed, "attention checks")
+    ties.sort(key=lambda _: random.random())
+    for _ in range(ATTENTION_CHECKS):
+        left = list(ties)
+        checks = [_take_check(left, load, items) for load in loads]
+        if None in checks:  # all get one or none, which keeps the loads even
+            break
+        loads = [[*load, check] for load, check in zip(loads, checks, strict=True) if check]
+        ties = left
+    return loads, ties
+
+
+def _take_check(ties: list[_Task], load: Sequence[_Task], items: Sequence[Item]) -> _Task | None:
+    """A tie on an item that the judge has not got, from one of their dialogs if there is any."""
+    own = {index for index, _ in load}
+    dialogs = {items[index].dialog for index in own}
+    free = (task for task in ties if task[0] not in own)
+    check = min(free, key=lambda task: items[task[0]].dialog not in dialogs, default=None)
+    if check:
+        ties.remove(check)
+    return check
+
+
+def _with_sides(loads: Iterable[list[_Task]], seed: int) -> Iterator[list[_Task]]:
     """Swap a random half of each judge's trials of each comparison."""
     random = seeded(seed, "sides")
     # A judge's odd trial is drawn and the next odd one offsets it, which balances the study too.
@@ -129,11 +195,6 @@ def _with_sides(
 
 
 def _trial(judge: str, item: Item, wordings: Wordings, sides: _Pair) -> Trial:
-    texts = {
-        Source.HUMAN: wordings.human,
-        Source.SYSTEM: wordings.system,
-        Source.RANDOM: wordings.random,
-    }
     return Trial(
         trial="",
         judge=judge,
@@ -144,8 +205,8 @@ def _trial(judge: str, item: Item, wordings: Wordings, sides: _Pair) -> Trial:
         end=round(float(item.gap.end), 3),
         source_1=sides[0],
         source_2=sides[1],
-        text_1=texts[sides[0]],
-        text_2=texts[sides[1]],
+        text_1=wordings.of(sides[0]),
+        text_2=wordings.of(sides[1]),
         borrowed=wordings.borrowed and Source.SYSTEM in sides,
     )
 
@@ -154,6 +215,8 @@ def _with_ids(key: Key) -> Key:
     """IDs from a digest of the whole key, which no judge gets, so none can be worked backwards."""
     rows = [{name: getattr(trial, name) for name in _IDENTIFYING} for trial in key.trials]
     content = {"id": "", "trials": rows, "system": key.system, "simulated": key.simulated}
+    if key.protocol is not Protocol.PAPER:
+        content |= {"protocol": key.protocol, "unsent": key.unsent}
     secret = hashlib.sha256(msgspec.json.encode(content)).digest()
 
     def opaque(label: object) -> str:

@@ -5,48 +5,43 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.names import first_few
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, input_error, warning
 from pipeline.media.listening import write_clips
 from pipeline.media.recordings import write_audio, write_video
-from pipeline.span import Span
 from pipeline.study.audit.media import audit_media, doubtful_gaps
 from pipeline.study.audit.study import audit_study
 from pipeline.study.blinding import BlindDialog, Pictures, prepare_dialog
 from pipeline.study.contents import PAGE, write_contents
-from pipeline.study.files import clip_name, link, pack, safe_name
-from pipeline.study.items import Stimulus
+from pipeline.study.files import link, pack, safe_name
+from pipeline.study.items import Item, Stimulus
 from pipeline.study.keys import Key, Trial
 from pipeline.study.other_tools import SPEC, write_clip_folder, write_judge_file, write_judging_spec
 from pipeline.study.page import instructions_text, page_data, page_text
+from pipeline.study.silencing import Silencing
 
 _NAMED_TARGETS = 5
 
 
-def export_sound(
-    corpus: Path, gaps: Mapping[str, Span], recordings: Recordings, name: str, dest: Path
-) -> list[Problem]:
-    """Write the audio into `dest/media`, and `dest/clips`. `gaps` go by item ID. A leak raises.
+def export_sound(corpus: Path, plan: Silencing, name: str, dest: Path) -> list[Problem]:
+    """Write the audio into `dest/media`, and `dest/clips`. A leak raises.
 
     Returns warnings of gaps whose times look wrong.
     """
-    audio = write_audio(corpus, recordings, sorted(gaps.values()), safe_name(name), dest / "media")
+    audio = write_audio(corpus, plan.recordings, plan.cuts, safe_name(name), dest / "media")
     if audio is None:
         return []
-    write_clips(audio, {dest / "clips" / clip_name(item): gap for item, gap in gaps.items()})
-    audit_media(gaps, dest)
-    return doubtful_gaps(corpus, recordings, gaps)
+    write_clips(audio, {dest / "clips" / clip: gap for clip, gap in plan.clip_gaps.items()})
+    audit_media(plan, dest)
+    return doubtful_gaps(corpus, plan)
 
 
-def export_video(
-    corpus: Path, gaps: Mapping[str, Span], video: str, name: str, sound: Path, dest: Path
-) -> None:
+def export_video(corpus: Path, plan: Silencing, name: str, sound: Path, dest: Path) -> None:
     """Write the video into `dest/media`. `sound` is the folder that `export_sound` filled."""
     audio = next((path for path in sound.glob("media/*") if path.suffix != ".mp4"), None)
-    write_video(corpus, video, audio, sorted(gaps.values()), safe_name(name), dest / "media")
-    audit_media(gaps, dest)
+    write_video(corpus, plan.recordings.video, audio, plan.cuts, safe_name(name), dest / "media")
+    audit_media(plan, dest)
 
 
 def export_study(
@@ -81,7 +76,7 @@ def export_study(
     write_clip_folder(key, dialogs, dest / "clips")
     audit_study(key, stimuli, media, settings, dest)
     write_contents(key, dest)
-    return [*pictures.problems, *_bare_targets(dialogs)]
+    return [*pictures.problems, *_unclear_targets(dialogs)]
 
 
 def _check_distinct(names: Sequence[str]) -> None:
@@ -123,18 +118,19 @@ def _place_media(shown: BlindDialog, folder: Path, copies: dict[str, Path]) -> N
             link(copies[picture.name], target)
 
 
-def _bare_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
-    bare = [
-        item
-        for shown in dialogs.values()
-        for item in shown.stimulus.items
-        if not shown.points_out(item)
-    ]
-    if bare:
-        targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in bare))
-        named = first_few(targets, _NAMED_TARGETS)
+def _unclear_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
+    causes: dict[str, list[Item]] = defaultdict(list)
+    for shown in dialogs.values():
+        for item in shown.stimulus.items:
+            if not shown.points_out(item):
+                causes["judges have only an ID for the target"].append(item)
+            elif not item.is_distinct:
+                causes["the scene does not tell the target from its neighbours"].append(item)
+    for cause, items in causes.items():
+        targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in items))
         yield warning(
             "objects.csv",
-            f"in {len(bare)} of the items, judges have only an ID for the target ({named})",
-            "Give these objects x and y, a name or an image, or add a picture <dialog>.png.",
+            f"in {len(items)} of the items, {cause} ({first_few(targets, _NAMED_TARGETS)})",
+            "Give these objects an image, a name or a place that both speakers share, "
+            "or add a picture <dialog>.png.",
         )

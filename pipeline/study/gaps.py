@@ -1,34 +1,54 @@
 """The gap that hides a target from judges: its phrase, and what beside it would give that away."""
 
+from collections.abc import Collection
+
 from pipeline.corpus.dialog import Dialog
-from pipeline.corpus.settings import Settings
-from pipeline.discourse.analysis import Reference, references_in
-from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.generation.realization import target_material
-from pipeline.span import Span
+from pipeline.discourse.analysis import Reference
+from pipeline.discourse.phrases import Phrase
+from pipeline.discourse.vocabulary import PREDICATES, Vocabulary
+from pipeline.generation.realization import Slot
+from pipeline.generation.slots import Neighbours
 from pipeline.study.items import Item
 
+UNTIMED = "its words have no times of their own"
+MISMARKED = "marked on more or less than its phrase"
+# Seconds. Silencing more than this for one phrase leaves a judge too little to follow.
+_WIDEST = 30.0
 
-def items_in(dialog: Dialog, settings: Settings, vocabulary: Vocabulary) -> list[Item]:
-    found = references_in(dialog, settings, vocabulary)
-    return [_item(reference, dialog, vocabulary) for reference in found if not reference.left_out]
 
-
-def _item(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> Item:
-    said, material = target.mention, target_material(target, dialog.scene, vocabulary.lexicon)
+def gap_of(
+    target: Reference, dialog: Dialog, nouns: Collection[str], vocabulary: Vocabulary
+) -> tuple[Item, Slot]:
+    """Where a word's time is an estimate, the gap takes all the time that could hold it."""
+    said, phrase = target.mention, target.phrase
     last, verb = _gap_end(target, dialog, vocabulary)
     hidden = dialog.words[said.speaker][target.begins : last + 1]
-    return Item(
-        target.item,
-        dialog.name,
-        said.speaker,
-        said.referent,
-        said.span,
-        Span(hidden[0].span.start, max(word.span.end for word in hidden)),
-        target.begins,
-        last,
-        verb,
-        "" if material.added or material.borrowable else "no true modifier is known",
+    bounds = [word.bounds for word in hidden if word.bounds and not dialog.typed]
+    gap = hidden[0].span.joined(*(word.span for word in hidden), *bounds)
+    around = Neighbours(dialog, said.speaker, target.begins, last, vocabulary)
+    may_possess = verb in vocabulary.lexicon.copulas and around.suggest_possessive(phrase)
+    left_out = ""
+    if said.is_guess or (bounds and gap.lasts(_WIDEST)):
+        left_out = UNTIMED
+    elif (
+        may_possess or _opens_with_verb(phrase, vocabulary) or around.continue_phrase(phrase, nouns)
+    ):
+        left_out = MISMARKED
+    names = target.item, dialog.name, said.speaker, said.referent
+    item = Item(*names, said.span, gap, target.begins, last, verb, left_out)
+    return item, around.slot(phrase, bool(verb))
+
+
+def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
+    """As in "where it [says lagoon]"."""
+    first = " ".join(phrase.words).partition(" ")[0]
+    is_predicate = any(
+        vocabulary.token(w).kind in PREDICATES for w in (first, first.removesuffix("s"))
+    )
+    return (
+        is_predicate
+        and len(" ".join(phrase.words)) > len(first)
+        and first not in vocabulary.adjectives
     )
 
 
@@ -37,6 +57,14 @@ def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple
     last, clitic, clitics = target.mention.last, target.phrase.clitic, vocabulary.lexicon.clitics
     words = dialog.words[target.mention.speaker][last + 1 : last + 3]
     following = [vocabulary.token(word.text).text for word in words]
+    # Typists leave the apostrophe out, and an annotator then marks the "it" of "its".
+    if (
+        not clitic
+        and following
+        and (bare := following[0].removeprefix("'"))
+        and f"'{bare}" in clitics
+    ):
+        following[0] = f"'{bare}"
     if not clitic and following and following[0] in clitics:
         last, clitic = last + 1, following.pop(0)
     return last, clitics.get(" ".join((clitic, *following[:1])), clitics.get(clitic, ""))

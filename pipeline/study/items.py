@@ -1,17 +1,18 @@
-"""The items of a study: each test target's gap, and which of them are judged.
+"""The items of a study, and what judges get of a dialog that has some.
 
-No system has a say, so retraining rewrites no media.
+No system has a say in either, so retraining rewrites no media.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from pipeline.corpus.dialog import Dialog, Recordings
+from pipeline.media.cuts import Cuts
 from pipeline.span import Span
+from pipeline.study.files import clip_name
 
-OVERLAPPING = "inside or overlapping another item"
 OVER_THE_LIMIT = "beyond --max-items"
 
 
@@ -20,8 +21,9 @@ class Item:
     """A target and the gap that hides it. Nothing here depends on a system.
 
     The gap is words `first` to `last` (inclusive) of the speaker: the phrase, with any restart
-    before it and clitic after it. `verb` spells that clitic out. `unjudgeable` is the reason why
-    the item cannot be judged, if any.
+    before it and clitic after it. `verb` spells that clitic out. `left_out` is the reason why
+    the item is not judged, if any. Where the scene does not tell the target from its neighbours,
+    it is not `is_distinct`, and may be `known_as` a description that judges can see.
     """
 
     id: str
@@ -33,7 +35,9 @@ class Item:
     first: int
     last: int
     verb: str = ""
-    unjudgeable: str = ""
+    left_out: str = ""
+    is_distinct: bool = True
+    known_as: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,39 +50,41 @@ class Selection:
 
 @dataclass(frozen=True)
 class Stimulus:
-    """All of `items` are blanked for every judge, whichever of them that judge is asked about."""
+    """All of `items` are blanked for every judge, whichever of them that judge is asked about.
+
+    `cuts` are made in its recordings, and put all its times on the judges' clock.
+    """
 
     dialog: Dialog
     recordings: Recordings
     items: tuple[Item, ...]
+    cuts: Cuts = field(default_factory=Cuts)
+
+    @property
+    def is_played(self) -> bool:
+        """A typed dialog's times say nothing of where a phrase lies in a recording."""
+        return bool(self.recordings.playable) and not self.dialog.typed
+
+    def clip_of(self, item: Item) -> str:
+        """An item's ID holds its onset, from which the length of earlier cuts would follow."""
+        onset = round(self.cuts.silence_of(item.gap).start * 1000)
+        return clip_name(
+            f"{item.dialog}_{onset:07d}_{item.referent}" if self.cuts.length else item.id
+        )
 
 
 def select_items(items: Sequence[Item], max_items: int) -> Selection:
-    left_out = Counter(item.unjudgeable for item in items if item.unjudgeable)
-    judgeable = sorted((item for item in items if not item.unjudgeable), key=reading_order)
-    dialogs = [_apart(list(same)) for _, same in groupby(judgeable, lambda item: item.dialog)]
+    left_out = Counter(item.left_out for item in items if item.left_out)
+    judgeable = sorted((item for item in items if not item.left_out), key=reading_order)
+    dialogs = [list(same) for _, same in groupby(judgeable, lambda item: item.dialog)]
     chosen = _whole_dialogs_first(dialogs, max_items)
-    apart = sum(map(len, dialogs))
-    left_out[OVERLAPPING] += len(judgeable) - apart
-    left_out[OVER_THE_LIMIT] += apart - len(chosen)
+    left_out[OVER_THE_LIMIT] += len(judgeable) - len(chosen)
     return Selection(tuple(sorted(chosen, key=reading_order)), dict(sorted((+left_out).items())))
 
 
 def reading_order(item: Item) -> tuple[str, float, float, float, str]:
     """By dialog and start; of two that start together, the outer one first."""
     return item.dialog, item.gap.start, -item.gap.end, -item.phrase.duration, item.id
-
-
-def _apart(items: Sequence[Item]) -> list[Item]:
-    """Those of a dialog's items that share no time and no word with an earlier one."""
-    kept: list[Item] = []
-    last_word: dict[str, int] = {}
-    for item in items:
-        shares_time = bool(kept) and not kept[-1].gap.ended_by(item.gap.start)
-        if not shares_time and item.first > last_word.get(item.speaker, -1):
-            kept.append(item)
-            last_word[item.speaker] = item.last
-    return kept
 
 
 def _whole_dialogs_first(dialogs: Sequence[list[Item]], limit: int) -> list[Item]:

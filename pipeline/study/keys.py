@@ -6,8 +6,8 @@ table only has to agree with it about who saw which source on which side.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
 from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
+from pipeline.study.protocols import Protocol
 from pipeline.systems.lineup import LEAD
 
 FORMAT = 1
@@ -50,19 +51,24 @@ class Trial:
 
 @dataclass(frozen=True)
 class Key:
-    """`system` names what wrote the system's texts; `simulated` marks a simulated corpus."""
+    """`system` names what wrote the system's texts; `simulated` marks a simulated corpus.
+
+    `unsent` counts, by comparison, the pairs of identical texts that no judge gets.
+    """
 
     id: str
     trials: tuple[Trial, ...]
     system: str = LEAD.name
     simulated: bool = False
+    protocol: Protocol = Protocol.PAPER
+    unsent: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def judges(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(trial.judge for trial in self.trials))
 
 
-_COLUMNS = tuple(field.name for field in fields(Trial))
+_COLUMNS = tuple(each.name for each in fields(Trial))
 _REQUIRED = tuple(column for column in _COLUMNS if column != "borrowed")
 
 

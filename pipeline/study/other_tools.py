@@ -13,7 +13,7 @@ from pipeline.media.listening import clip_gaps
 from pipeline.resources import ANVIL_SPECS
 from pipeline.span import Span
 from pipeline.study.blinding import Blank, BlindDialog, Transcript, without_overlaps, written
-from pipeline.study.files import clip_name, link
+from pipeline.study.files import link
 from pipeline.study.keys import Key, Trial
 
 SPEC = "judging.xml"
@@ -73,9 +73,9 @@ def write_clip_folder(key: Key, dialogs: Mapping[str, BlindDialog], folder: Path
         shown = dialogs[trial.dialog]
         item = shown.items[trial.item]
         if shown.audio and item.id not in clips:
-            name = clip_name(item.id)
+            name = shown.stimulus.clip_of(item)
             link(shown.media_folder / "clips" / name, folder / name)
-            (gap,) = clip_gaps(item.gap, [])
+            (gap,) = clip_gaps(shown.stimulus.cuts.silence_of(item.gap), [])
             clips[item.id] = name, round(gap.start, 3), round(gap.end, 3)
         clip = clips.get(item.id, (None, None, None))
         texts = item.referent, trial.text_1, trial.text_2, contexts[trial.dialog][item.id]

@@ -4,6 +4,8 @@ The audit has its own list of what may stand in the data.
 """
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,8 +14,10 @@ from urllib.parse import quote
 import msgspec
 
 from pipeline.corpus.dialog import Word
+from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import SceneSettings, Settings
+from pipeline.discourse.phrases import noun_for
 from pipeline.formats.cells import parse_number
 from pipeline.study.blinding import Blank, BlindDialog
 from pipeline.study.keys import Key, Trial
@@ -23,6 +27,7 @@ _SCRIPTS = ("dom", "store", "transcript", "player", "scene", "practice", "app")
 FORMAT = 1
 # Seconds between the poses that move the listener on the map.
 _POSE_STEP = 0.2
+_SHORT_ID = re.compile(r"[^\W\d_][\w-]{0,7}")
 _Json = dict[str, object]
 
 
@@ -43,6 +48,8 @@ def page_frame() -> tuple[str, str]:
 
 def instructions_text(key: Key, settings: Settings) -> str:
     parts = [_asset("instructions.txt").strip()]
+    if settings.study.activity:
+        parts += ["THE DIALOGS", settings.study.activity.strip()]
     if settings.study.instructions:
         parts += ["FROM THE RESEARCHER", settings.study.instructions.strip()]
     if key.simulated:
@@ -75,11 +82,13 @@ def page_data(
         "simulated": key.simulated,
         "credit": settings.credit,
         "instructions": settings.study.instructions,
+        "activity": settings.study.activity,
+        "names": settings.study.names,
         "questions": settings.study.questions,
         "field_of_view": settings.scene.field_of_view,
         "trials": rows,
         "scenes": [msgspec.Raw(scene) for scene in scenes],
-        "dialogs": [_dialog(shown) for shown in dialogs.values()],
+        "dialogs": [_dialog(shown, settings.lexicon) for shown in dialogs.values()],
     }
 
 
@@ -88,20 +97,28 @@ def _trial(trial: Trial, shown: BlindDialog) -> _Json:
     turn, token = shown.transcript.places[item.id]
     blank = shown.transcript.blank_of(item.id)
     pose = shown.stimulus.dialog.scene.pose_at(item.phrase.start)
+    start, end = round(blank.span.start, 3), round(blank.span.end, 3)
     return {
         "trial": trial.trial,
         "turn": turn,
         "token": token,
-        "start": round(blank.span.start, 3),
-        "end": round(blank.span.end, 3),
+        "start": start,
+        "end": end,
+        # When the video shows what the map does.
+        "moment": round(item.phrase.start if _keeps_time(shown) else (start + end) / 2, 3),
         "target": item.referent,
+        "known_as": " ".join(item.known_as.split()),
         "pose": pose and _place(pose),
         "option_1": trial.text_1,
         "option_2": trial.text_2,
     }
 
 
-def _dialog(shown: BlindDialog) -> _Json:
+def _keeps_time(shown: BlindDialog) -> bool:
+    return shown.stimulus.is_played and not shown.stimulus.cuts.length
+
+
+def _dialog(shown: BlindDialog, lexicon: Lexicon) -> _Json:
     scene = shown.stimulus.dialog.scene
     picture = shown.pictures.get(shown.stimulus.recordings.picture)
     return {
@@ -109,13 +126,30 @@ def _dialog(shown: BlindDialog) -> _Json:
         "video": quote(shown.video),
         "picture": picture.name if picture else "",
         "walls": [(wall.x1, wall.y1, wall.x2, wall.y2) for wall in scene.walls],
-        # Only playing moves the map, and a typed dialog's own times must stay unknown.
-        "poses": list(_path(scene.poses)) if shown.audio or shown.video else [],
+        # The listener's way across a cut would show how long that was.
+        "poses": list(_path(scene.poses)) if _keeps_time(shown) else [],
+        # A picture of the scene may have the IDs written on it.
+        "labels": {} if picture else _labels(shown, lexicon),
         "turns": [
             {"speaker": turn.speaker, "tokens": [_token(word) for word in turn.words]}
             for turn in shown.transcript.turns
         ],
     }
+
+
+def _labels(shown: BlindDialog, lexicon: Lexicon) -> dict[str, str]:
+    """By ID, such as "car 3". Numbers follow the objects table. IDs like B2 are kept."""
+    categories = {row.id: row.category for row in shown.stimulus.dialog.scene.objects}
+    names = dict.fromkeys([*categories, *(item.referent for item in shown.items.values())])
+    if all(_SHORT_ID.fullmatch(name) for name in names):
+        return {}
+    counts: Counter[str] = Counter()
+    labels = {}
+    for name in names:
+        noun = noun_for(categories.get(name, ""), lexicon)
+        counts[noun] += 1
+        labels[name] = f"{noun} {counts[noun]}"
+    return labels
 
 
 def _token(word: Word) -> tuple[float, float, str, bool]:

@@ -16,6 +16,7 @@ from pipeline.corpus.splits import fold_numbers
 from pipeline.features.values import as_level
 from pipeline.systems.columns import Category, Columns, number_column
 from pipeline.systems.protocol import Situations, StoredSystem
+from pipeline.systems.situations import ranked_answer
 
 # The model is the mean of this many, each stopped by a fifth of the dialogs that it did not see.
 # That steadies a small corpus's model; a large one makes do with one member and longer steps.
@@ -80,7 +81,9 @@ class Boosting(StoredSystem):
         scores = np.zeros((len(matrix), len(self.ensemble.frames)))
         for tree in self.ensemble.trees:
             scores[:, tree.answer] += tree.scores(matrix)
-        return pd.DataFrame({"frame": np.take(self.ensemble.frames, scores.argmax(axis=1))})
+        return ranked_answer(
+            np.take(self.ensemble.frames, (-scores).argsort(axis=1, kind="stable"))
+        )
 
     def describe(self) -> str:
         return "Gradient boosting predicted whole frames from the same features."

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.build.files import dump
-from pipeline.corpus.frame import Frame
+from pipeline.corpus.frame import Det, Frame, Head, Mod
 from pipeline.corpus.settings import Settings
 from pipeline.features.tracker import FeatureSettings
 from pipeline.features.values import Features, Value, as_level, as_number
@@ -92,11 +92,11 @@ class Cascade:
     def tree(self, slot: str) -> Node:
         return {"mod": self.mod, "det": self.det, "head": self.head}[slot]
 
-    def predict(self, features: Features) -> Frame:
-        """The most probable whole frame, which need not have each tree's likeliest value."""
+    def ranked(self, features: Features) -> list[Frame]:
+        """The most probable whole frame first. It need not have each tree's likeliest value."""
         chances = dict(self._chances(dict(features), (), 1.0))
-        mod, det, head = max(chances, key=chances.__getitem__)
-        return Frame.parse(f"{det}/{head}/{mod}")
+        order = sorted(chances, key=lambda slots: -chances[slots])
+        return [Frame(Det(det), Head(head), Mod(mod)) for mod, det, head in order]
 
     def explain(self, features: Features, frame: Frame) -> dict[str, tuple[str, ...]]:
         """For each slot, what its tree found true on the way to its leaf."""

@@ -60,7 +60,9 @@ class System(ABC):
     def predict(self, situations: Situations) -> pd.DataFrame:
         """A row for each item, with a `frame` or a `text`, or else just whether it is a `pronoun`.
 
-        No row may depend on another item's situation, which can hold this item's answer.
+        Beside a frame, `alternatives` may list others, likeliest first and parted by spaces, for
+        where it cannot be said. No row may depend on another item's situation, which can hold this
+        item's answer.
         """
 
     def describe(self) -> str:

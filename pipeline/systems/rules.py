@@ -4,7 +4,7 @@ import pandas as pd
 
 from pipeline.seeding import seeded
 from pipeline.systems.protocol import Situations, System
-from pipeline.systems.situations import are_pronouns
+from pipeline.systems.situations import are_pronouns, ranked_answer
 
 
 class MostFrequent(System):
@@ -32,9 +32,13 @@ class Random(System):
         self._frames = sorted(set(frames))
 
     def predict(self, situations: Situations) -> pd.DataFrame:
-        items = situations.features.index
-        drawn = [seeded("random frame", self.seed, item).choice(self._frames) for item in items]
-        return pd.DataFrame({"frame": drawn}, items)
+        return ranked_answer(map(self._drawn, situations.features.index))
+
+    def _drawn(self, item: str) -> list[str]:
+        """In a random order, so that the first which can be said is an even draw from those."""
+        random = seeded("random frame", self.seed, item)
+        first = random.choice(self._frames)
+        return sorted(self._frames, key=lambda frame: -1 if frame == first else random.random())
 
 
 class Centering(System):

@@ -1,7 +1,7 @@
 """Shows a system the targets up to their onsets, and checks what it gives back."""
 
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -18,7 +18,7 @@ from pipeline.systems.lineup import Entrant, make_system
 from pipeline.systems.protocol import Context, Situations, System
 
 CONTEXT_WORDS = 300
-_ANSWERS = ("frame", "text", "pronoun")
+_ANSWERS = ("frame", "text", "pronoun", "alternatives")
 _RETURN = "Return a data frame with a row for each item and a column frame, text or pronoun."
 
 
@@ -71,8 +71,14 @@ def fitted(entrant: Entrant, given: TargetSet, seed: int) -> System:
     return system
 
 
+def ranked_answer(rankings: Iterable[Iterable[str]]) -> pd.DataFrame:
+    """What `predict` returns, from each item's frames with the likeliest first."""
+    rows = ((first, " ".join(others)) for first, *others in rankings)
+    return pd.DataFrame(rows, columns=["frame", "alternatives"])
+
+
 def choices_of(entrant: Entrant, system: System, situations: Situations) -> pd.DataFrame:
-    """By item: `frame`, `text` and `pronoun`. The first two are missing where it gives none.
+    """By item: `frame`, `text`, `pronoun` and `alternatives`. Only `pronoun` is never missing.
 
     A text is normalised as the speakers' are, and gets its frame by the same rules.
     """
@@ -88,6 +94,8 @@ def choices_of(entrant: Entrant, system: System, situations: Situations) -> pd.D
         _require_complete(chosen, entrant.source)
     elif "frame" in chosen:
         chosen["frame"] = [_sayable(frame, entrant.source) for frame in chosen["frame"]]
+    for frame in {f for each in chosen.get("alternatives", ()) for f in str(each).split()}:
+        _sayable(frame, entrant.source)
     if "pronoun" not in chosen:
         chosen["pronoun"] = are_pronouns(chosen["frame"])
     return chosen.astype({"pronoun": bool}).reindex(columns=_ANSWERS)
@@ -100,7 +108,11 @@ def are_pronouns(frames: "pd.Series[str]") -> "pd.Series[bool]":
 def _checked(answer: object, items: "pd.Index[str]", source: str) -> pd.DataFrame:
     if not isinstance(answer, pd.DataFrame):
         raise input_error(source, f"predict gave a {type(answer).__name__}", _RETURN)
-    if answer.columns.empty or set(answer.columns) - set(_ANSWERS) or len(answer) != len(items):
+    if (
+        set(answer.columns) <= {"alternatives"}
+        or set(answer.columns) - set(_ANSWERS)
+        or len(answer) != len(items)
+    ):
         cause = f"for {len(items)} items, predict gave {len(answer)} rows of {list(answer.columns)}"
         raise input_error(source, cause, _RETURN)
     if answer.index.equals(pd.RangeIndex(len(items))):

@@ -18,6 +18,7 @@ from pipeline.corpus.splits import fold_numbers
 from pipeline.systems.cascade import SLOTS, Cascade, Node, Question, load_model, save_model
 from pipeline.systems.columns import UNKNOWN, Category, Columns, Indices
 from pipeline.systems.protocol import Situations, StoredSystem
+from pipeline.systems.situations import ranked_answer
 
 FOLDS = 5
 LEAVES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
@@ -43,7 +44,7 @@ class Trees(StoredSystem):
 
     def predict(self, situations: Situations) -> pd.DataFrame:
         rows: list[Any] = situations.features.to_dict("records")
-        return pd.DataFrame({"frame": [str(self.cascade.predict(row)) for row in rows]})
+        return ranked_answer(map(str, self.cascade.ranked(row)) for row in rows)
 
     def describe(self) -> str:
         leaves = {slot.title(): self.cascade.tree(slot).leaves for slot in SLOTS}

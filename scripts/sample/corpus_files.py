@@ -22,7 +22,11 @@ simulated = true
 directors = ["{director}"]
 test_dialogs = [{test_dialogs}]
 
+[scene]
+shared_ids = true
+
 [study]
+activity = "A director guides a follower through the rooms of a virtual building."
 questions = ["What is your native language?"]
 """
 

@@ -1,6 +1,7 @@
 """Other files and other schemes end in the same dialog."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -59,7 +60,8 @@ def wordless(tmp_path):
 )
 def test_words_from_an_alignment(wordless, files):
     write(wordless, files)
-    assert clean(wordless) == DIALOG
+    recognised = "".join(name for name in files if name.endswith(".json"))
+    assert clean(wordless) == replace(DIALOG, recognised_in=recognised)
 
 
 def test_channels_that_name_no_speaker(wordless):

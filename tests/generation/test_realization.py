@@ -5,8 +5,8 @@ import pytest
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
-from pipeline.generation.realization import Material, realize, target_material
-from tests.analysing import SETTINGS, targets_of
+from pipeline.generation.realization import Material, first_sayable, realize
+from tests.analysing import SETTINGS, cast
 from tests.builders import make_dialog
 
 LEFT = (SceneObject("D", "door", 1, 1),)
@@ -15,8 +15,7 @@ POSES = (Pose(0, 0, 0, 0),)
 
 def said(spoken, frame, objects=LEFT, poses=POSES):
     dialog = make_dialog(f"g: open [{spoken}|D]", objects=objects, poses=poses)
-    material = target_material(targets_of(dialog)[0], dialog.scene, SETTINGS.lexicon)
-    return realize(Frame.parse(frame), material, SETTINGS.lexicon)
+    return realize(Frame.parse(frame), cast(dialog)[0][1], SETTINGS.lexicon)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +25,7 @@ def said(spoken, frame, objects=LEFT, poses=POSES):
         ("the door", "none/that/-", "that"),
         ("it", "that/one/-", "that one"),
         ("it", "a/noun/-", "a door"),
-        ("it", "none/noun/-", "door"),
+        ("it", "none/noun/-", None),
         ("the exit", "that/noun/-", "that door"),
         # The same frame gives the speaker's text, normalised.
         ("THIS uh this Exit,", "that/noun/-", "this exit"),
@@ -46,6 +45,61 @@ def said(spoken, frame, objects=LEFT, poses=POSES):
 )
 def test_realization(spoken, frame, text):
     assert said(spoken, frame) == text
+
+
+@pytest.mark.parametrize(
+    ("script", "frame", "text"),
+    [
+        ("open [another door|D]", "the/noun/+", "the door on the left"),
+        ("open [the darkest door|D]", "a/one/+", None),
+        ("open [the other door|D]", "a/noun/+", None),
+        ("open [the only red door|D]", "that/noun/+", "that red door"),
+        ("open [one door|D]", "the/one/+", "the one on the left"),
+        ("open [it|D]", "a/one/+", None),
+        ("open [the door|D]", "the/one/-", None),
+        ("open [the edge of the green door|D]", "the/none/+", None),
+        ("open [the edge of the green door|D]", "that/noun/+", "that edge of the green door"),
+        ("open [the edge of the green door|D]", "that/one/+", None),
+        ("open [one of the doors|D]", "the/noun/+", None),
+        ("open [the kitchen door|D]", "the/one/+", None),
+        ("open [the kitchen door|D]", "a/noun/+", "a kitchen door"),
+        ("open [the wooden door|D]", "the/none/+", None),
+        ("open [a large one of dark color|D]", "a/noun/+", None),
+        ("open [a medium size|D]", "the/noun/+", "the medium size door"),
+        ("[the door|D] on top is very large", "none/none/+", None),
+        ("[the door|D] on top is very large", "none/it/-", None),
+        ("open [the door|D] that creaks", "none/that/-", None),
+        ("put [the door|D] in the box", "none/it/-", "it"),
+        ("there is [a door|D]", "none/it/-", None),
+        ("is there [a door|D]", "none/that/-", None),
+        ("mine is [the door|D]", "none/it/-", None),
+        ("is [the door|D] red", "none/it/-", "it"),
+        ("pass [the carved stones|S]", "a/noun/+", None),
+        ("pass [the carved stones|S]", "that/one/+", "those carved ones"),
+        ("pass [the carved stones|S]", "none/it/-", "them"),
+        ("pass [the carved stones|S]", "none/noun/+", "carved stones"),
+        ("[the carved stones|S] are near", "none/it/-", "they"),
+        ("[it|S] is near", "the/noun/-", None),
+        ("pass [the stones|S]", "none/noun/-", None),
+        ("open [the doorway one|D]", "the/noun/+", None),
+        ("open [the hatch with two parts one|D]", "the/one/+", None),
+        ("open [the boats one|D]", "the/noun/+", None),
+        ("one with [a grey door|D] its size", "none/it/-", None),
+        ("open one of [the black ones|D]", "a/noun/-", None),
+        ("cross [the farmed land|L]", "a/noun/+", None),
+    ],
+)
+def test_an_option_is_grammatical_in_its_gap_or_there_is_none(script, frame, text):
+    things = (*LEFT, SceneObject("S", "stones", 1, 2), SceneObject("L", "land", 2, 1))
+    _, material = cast(make_dialog(f"g: {script}", objects=things, poses=POSES))[0]
+    assert realize(Frame.parse(frame), material, SETTINGS.lexicon) == text
+
+
+def test_the_likeliest_frame_that_can_be_said_is_taken_or_else_the_nearest():
+    _, material = cast(make_dialog("g: open [the darkest door|D]", objects=LEFT))[0]
+    ranked = [Frame.parse(frame) for frame in ("a/one/+", "none/noun/-", "none/it/-")]
+    assert first_sayable(ranked, material, SETTINGS.lexicon) == (ranked[2], "it")
+    assert first_sayable(ranked[:2], material, SETTINGS.lexicon)[1] == "the darkest one"
 
 
 @pytest.mark.parametrize(
@@ -79,21 +133,21 @@ def test_without_a_pose_the_name_serves(name, text):
 
 
 @pytest.mark.parametrize(
-    ("place", "words"),
+    ("speakers", "listeners", "text"),
     [
-        ((-4, 1), "on the left"),
-        ((4, 0), "on the right"),
-        ((1, 4), "at the top"),
-        ((0, 0), "in the middle"),
+        ((-4, 1), (-3, 0), "the dot on the left"),
+        ((4, 3), (-4, 4), "the dot at the top"),
+        ((0, 0), (1, 1), "the dot in the middle"),
+        ((-4, 1), (0, -4), None),
+        ((-4, 1), None, None),
     ],
 )
-def test_without_a_name_the_place_in_the_speakers_own_view_serves(place, words):
-    corners = [SceneObject("A", "dot", -5, -5), SceneObject("B", "dot", 5, 5)]
-    views = [
-        SceneObject("D", "dot", *place, speaker="g"),
-        SceneObject("D", "dot", 0, -4, speaker="f"),
-    ]
-    assert said("it", "the/noun/+", corners + views, ()) == f"the dot {words}"
+def test_without_a_name_only_a_place_that_holds_in_both_views_serves(speakers, listeners, text):
+    things = [SceneObject("A", "dot", -5, -5), SceneObject("B", "dot", 5, 5)]
+    places = {"g": speakers, "f": listeners}
+    things += [SceneObject("D", "dot", *at, speaker=who) for who, at in places.items() if at]
+    _, material = cast(make_dialog("g: take [it|D] / f: yes", objects=things))[0]
+    assert realize(Frame.parse("the/noun/+"), material, SETTINGS.lexicon) == text
 
 
 def test_a_language_can_inflect_by_category():

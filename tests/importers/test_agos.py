@@ -1,5 +1,9 @@
 import json
 
+from pipeline import load_corpus
+from pipeline.importers.agos import read_agos
+from pipeline.importers.imported import write_corpus_folder
+
 
 def lines(*records):
     return "".join(json.dumps({"interaction_id": "game1", **record}) + "\n" for record in records)
@@ -54,6 +58,18 @@ def test_mentions_end_at_words_and_boards_change_with_rounds(source, imported, c
     assert [(each.x, each.y) for each in seen] == [(-1, 1), (1, 0), (1, -1)]
     assert {(each.category, each.name) for each in seen} == {("pastry", "")}
     assert capsys.readouterr().out.count(" 1 mentions dropped") == 2
+
+
+def test_pictures_are_brought_along_where_there_are_any(source, imported, capsys):
+    things = imported("agos", source(FILES))[1]["game1"].scene.objects
+    pictured, *others = dict.fromkeys(thing.id for thing in things)
+    assert f"{1 + len(others)} objects without a picture" in capsys.readouterr().out
+    folder = source(FILES | {f"dataset/images/{pictured}.svg": "a picture"})
+    corpus = folder.parent / "pictured"
+    write_corpus_folder(read_agos(folder), corpus)
+    images = {row.id: row.image for row in load_corpus(corpus).dialogs["game1"].scene.objects}
+    assert images == {pictured: f"images/{pictured}.svg", **dict.fromkeys(others, "")}
+    assert (corpus / images[pictured]).read_text("utf-8") == "a picture"
 
 
 def test_a_damaged_line_is_named(source, refused):

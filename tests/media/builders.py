@@ -7,6 +7,7 @@ import numpy as np
 import soundfile
 
 from pipeline.corpus.dialog import Recordings
+from pipeline.media.cuts import Cuts, Gap
 from pipeline.media.recordings import write_audio
 from pipeline.media.recordings import write_video as write_silenced_video
 
@@ -25,8 +26,12 @@ def tone(seconds, rate, pitch=440, level=0.3):
     return level * np.sin(2 * np.pi * pitch * np.arange(round(seconds * rate)) / rate)
 
 
-def export(folder, gaps=(), dest="out", **recordings):
-    files, place = Recordings(**recordings), (gaps, "d", folder / dest)
+def cuts_at(gaps, length=0.0, margin=Cuts.margin):
+    return Cuts.of((Gap(span, span.start) for span in gaps), margin, length)
+
+
+def export(folder, gaps=(), dest="out", length=0.0, **recordings):
+    files, place = Recordings(**recordings), (cuts_at(gaps, length), "d", folder / dest)
     audio = write_audio(folder, files, *place)
     return tuple(filter(None, (audio, write_silenced_video(folder, files.video, audio, *place))))
 

@@ -14,7 +14,7 @@ from pipeline.media.levels import describe_container
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound
 from pipeline.span import Span
-from tests.media.builders import SECRET, export, noise, samples, tone
+from tests.media.builders import SECRET, cuts_at, export, noise, samples, tone
 
 GAPS = [Span(0.0, 0.1), Span(0.5, 0.8), Span(0.7, 0.9), Span(0.95, 1.2), Span(1.9, 2.0)]
 
@@ -113,7 +113,7 @@ def test_any_gaps_give_the_same_in_blocks_of_any_size(places, rate, size):
 
     def silence(step):
         blocks = [before[at : at + step].copy() for at in range(0, rate, step)]
-        sound = silenced(Sound(rate, 2, "WAV", "DOUBLE", blocks), gaps, "a.wav")
+        sound = silenced(Sound(rate, 2, "WAV", "DOUBLE", blocks), cuts_at(gaps), "a.wav")
         return np.concatenate(list(sound.blocks))
 
     after = silence(size)

@@ -6,6 +6,7 @@ from re import sub
 
 import pandas as pd
 
+from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import analyse
 from pipeline.evaluation.cross_validation import run_fold, summarize
@@ -20,11 +21,12 @@ from pipeline.report.data import ReportData
 from pipeline.report.page import write_report
 from pipeline.report.tree_drawing import tree_plots
 from pipeline.study.design import design_key, wordings_of
-from pipeline.study.items import select_items
+from pipeline.study.guessers import check_blindness
+from pipeline.study.items import gather_stimuli, select_items
 from pipeline.systems.cascade import FORMAT, Model
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
-from tests.analysing import VOCABULARY, corpus_of, items, targets_of
+from tests.analysing import VOCABULARY, corpus_of, items, materials_of, targets_of
 from tests.builders import small_dialog
 
 SEED = 7
@@ -47,7 +49,8 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         write_table(own, ("item", "text"), [(t.item, " ".join(t.phrase.words)) for t in test[0]])
     lineup = lineup_with({"own": str(own)} if own else {})
     systems = {name: fitted(entrant, training, SEED) for name, entrant in lineup.items()}
-    said = realized(joined(predicted(lineup[n], systems[n], test) for n in lineup), test)
+    materials = materials_of(split["test"], settings)
+    said = realized(joined(predicted(lineup[n], systems[n], test) for n in lineup), test, materials)
     found = [item for dialog in split["test"] for item in items(dialog, settings)]
     selection = select_items(found, 1000)
     wordings, whole = wordings_of(selection.items, said, "trees"), corpus_of(dialogs, settings)
@@ -57,6 +60,8 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         for fold in range(FOLDS)
     )
 
+    key = design_key(selection.items, wordings, 4, SEED, "trees", simulated)
+    stimuli = gather_stimuli(selection.items, test[1], dict.fromkeys(test[1], Recordings()))
     model = Model(FORMAT, simulated, SEED, systems["trees"].cascade, FeatureSettings.of(settings))
 
     def census(dialog):
@@ -77,7 +82,8 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         items={item.id: item for item in found},
         dialogs=test[1],
         selection=selection,
-        key=design_key(selection.items, wordings, 4, SEED, "trees", simulated),
+        key=key,
+        blindness=check_blindness(key, stimuli, materials, settings.lexicon),
         judgments=None,
         warnings=[],
     )

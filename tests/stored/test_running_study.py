@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -39,11 +40,21 @@ def rerun(folder, task="FullPipeline"):
 
 
 def results(folder):
+    out = folder / "out"
     tables = ("features.csv", "units.csv", "left_out.csv", "predictions.csv", "clips/trials.csv")
-    found = {name: (folder / "out" / name).read_bytes() for name in (*tables, "rules.txt")}
+    found = {name: pd.read_csv(out / name, dtype=str, na_filter=False).to_dict() for name in tables}
     for name in ("model.json", "metrics.json", "judgments.json"):
-        found[name] = json.loads((folder / "out" / name).read_bytes())
-    return found
+        found[name] = json.loads((out / name).read_bytes())
+    # Its word lists have grown.
+    del found["model.json"]["settings"]["lexicon"]
+    return found | {"rules.txt": (out / "rules.txt").read_bytes()}
+
+
+def without_added(new, old):
+    if isinstance(new, dict) and isinstance(old, dict):
+        added = set() if all(isinstance(key, int) for key in new) else new.keys() - old.keys()
+        return {key: without_added(new[key], old.get(key)) for key in new.keys() - added}
+    return new
 
 
 def test_a_rerun_keeps_the_key_the_answers_and_the_results(folder):
@@ -53,7 +64,7 @@ def test_a_rerun_keeps_the_key_the_answers_and_the_results(folder):
     assert f"{KEY} (simulated corpus): 13 of 16 trials answered" in printed
     assert "NEW KEY" not in printed
     assert snapshot(folder / "study") == study
-    assert results(folder) == before
+    assert without_added(results(folder), before) == before
 
 
 def test_the_links_and_the_snapshots_page_still_work(folder, browser):
@@ -86,11 +97,11 @@ def test_a_new_field_gives_no_new_key(tmp_path, monkeypatch):
 
     @dataclass(frozen=True)
     class LaterKey(Key):
-        protocol: str = "paper"
+        language: str = "en"
 
     monkeypatch.setattr(design, "Trial", LaterTrial)
     monkeypatch.setattr(design, "Key", LaterKey)
     monkeypatch.setattr(builders, "save_key", lambda *_: None)
     key = builders.make_key(tmp_path)
-    assert (key.protocol, key.trials[0].is_check) == ("paper", False)
+    assert (key.language, key.trials[0].is_check) == ("en", False)
     assert [key.id, key.trials[0].trial] == ["k023ca5e78c", "t8a50532094fb"]

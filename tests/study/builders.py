@@ -15,6 +15,8 @@ from pipeline.study.design import Wordings, design_key
 from pipeline.study.export import export_sound, export_study, export_video
 from pipeline.study.items import Item, Stimulus, select_items
 from pipeline.study.keys import Key, save_key
+from pipeline.study.protocols import Protocol
+from pipeline.study.silencing import Silencing, with_cuts
 from tests.builders import small_dialog, write_noise
 
 SETTINGS = Settings(simulated=True)
@@ -71,6 +73,7 @@ def exported_study(
     settings=SETTINGS,
     zipped=False,
     out="out",
+    protocol="paper",
 ):
     """Export into `folder/<out>` and `folder/study`.
 
@@ -84,7 +87,7 @@ def exported_study(
     if isinstance(dialogs, int):
         dialogs = [small_dialog(f"d{number + 1:02}") for number in range(dialogs)]
     items = select_items([item for one in dialogs for item in items_of(one)], max_items).items
-    stimuli, media, wordings, warnings = {}, {}, {}, []
+    stimuli, media, wordings = {}, {}, {}
     for number, dialog in enumerate(dialogs):
         own = tuple(item for item in items if item.dialog == dialog.name)
         if not own:
@@ -93,15 +96,17 @@ def exported_study(
         if audio:
             files = replace(files, audio=f"{number}.wav")
             end = max(words[-1].span.end for words in dialog.words.values())
-            write_noise(corpus / files.audio, end + 1)
-        if files.playable:
-            media[dialog.name] = out / ".state" / "media" / str(number)
-            gaps = {item.id: item.gap for item in own}
-            warnings += export_sound(corpus, gaps, files, dialog.name, media[dialog.name])
-            export_video(corpus, gaps, files.video, dialog.name, *[media[dialog.name]] * 2)
+            # With equal lengths, the files would be copies of one recording.
+            write_noise(corpus / files.audio, end + 1 + number / 100)
         stimuli[dialog.name] = Stimulus(dialog, files, own)
         wordings |= {item.id: wordings_of(dialog, item) for item in own}
-    key = design_key(items, wordings, judges, seed, "trees", settings.simulated)
+    stimuli, warnings = with_cuts(stimuli, corpus, settings.silence, Protocol(protocol))
+    for number, (name, stimulus) in enumerate(stimuli.items()):
+        if stimulus.is_played:
+            media[name], plan = out / ".state" / "media" / str(number), Silencing.of(stimulus)
+            warnings += export_sound(corpus, plan, name, media[name])
+            export_video(corpus, plan, name, media[name], media[name])
+    key = design_key(items, wordings, judges, seed, "trees", settings.simulated, Protocol(protocol))
     save_key(folder / "study", key)
     warnings += export_study(key, stimuli, media, corpus, settings, out, zipped)
     return Exported(out, folder / "study", key, stimuli, media, settings, warnings)

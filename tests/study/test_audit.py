@@ -16,7 +16,8 @@ from pipeline.errors import SiturefError
 from pipeline.study import blinding, export
 from pipeline.study.audit.media import audit_media
 from pipeline.study.audit.study import audit_study, key_faults
-from pipeline.study.files import clip_name, pack
+from pipeline.study.files import pack
+from pipeline.study.silencing import Silencing
 from tests.builders import make_dialog, write_noise
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 from tests.study.test_design import comparison, design, grouped
@@ -78,7 +79,7 @@ EDITS = {
     "a head entry": (ANVIL, "</head>", '<info key="x">human first</info></head>', "head holds"),
     "the original video": (ANVIL, "media/spoken.mp4", "../../corpus/v.mp4", "head holds"),
     "a source in a trial": (ANVIL, '"option_1">', '"option_1">human: ', "trials are not"),
-    "a longer blank": (TYPED, 'start="0.4" end="1.6"', 'start="0.4" end="1.5"', "times of a typed"),
+    "a longer blank": (TYPED, 'start="0.4" end="1.6"', 'start="0.4" end="1.5"', "its times vary"),
     "a longer trial": (TYPED, '(name="trials".*?end=")1.6', r"\g<1>1.3", "not its blank's"),
     "a frame in the spec": (f"{BUNDLE}/judging.xml", ">equal<", ">the/noun/+<", "declares"),
     "text in the instructions": (f"{BUNDLE}/instructions.txt", "Thank", "red", "instructions"),
@@ -116,7 +117,7 @@ DATA_EDITS = {
     "the order": (lambda d: d["trials"].reverse(), "time order"),
     "the corpus's index": (lambda d: d["trials"][1].update(token=6), "not its blank's"),
     "the corpus's time": (lambda d: d["trials"][2].update(end=2.2), "not its blank's"),
-    "a pause after a blank": (delay_after_blank, "times of a typed"),
+    "a pause after a blank": (delay_after_blank, "its times vary"),
     "poses on the old clock": (lambda d: d["dialogs"][1].update(poses=[[1, 0, 0, 0]]), "poses"),
     "an object's old time": (lambda d: d["scenes"][0][0].update(since=2.2), "since"),
     "a phrase as a name": (lambda d: d["scenes"][0][0].update(name="the red button"), "object"),
@@ -191,41 +192,41 @@ def test_sides_that_follow_a_rule(swap):
 
 @pytest.fixture
 def media(clean, tmp_path):
-    """A copy of the spoken dialog's media, and its gaps."""
+    """A copy of the spoken dialog's media, and what is silenced in them."""
     folder = shutil.copytree(clean.media["spoken"], tmp_path / "media")
-    gaps = {item.id: item.gap for item in clean.stimuli["spoken"].items}
-    audit_media(gaps, folder)
-    return folder, gaps
+    plan = Silencing.of(clean.stimuli["spoken"])
+    audit_media(plan, folder)
+    return folder, plan
 
 
 @pytest.mark.parametrize("in_clip", [False, True])
 def test_one_faint_sample_in_a_gap(media, in_clip):
-    folder, gaps = media
+    folder, plan = media
     # The first gap is at 1.3-2.2 s, and a clip's own gap starts 3 s into it.
-    path = folder / (f"clips/{clip_name([*gaps][1])}" if in_clip else "media/spoken.wav")
+    path = folder / (f"clips/{[*plan.clip_gaps][1]}" if in_clip else "media/spoken.wav")
     sound, rate = soundfile.read(path, dtype="int16")
     sound[round((3.1 if in_clip else 2.0) * rate)] = 1
     soundfile.write(path, sound, rate)
     with failure("not silent"):
-        audit_media(gaps, folder)
+        audit_media(plan, folder)
 
 
 def test_the_original_sound_in_the_video(clean, media):
-    folder, gaps = media
+    folder, plan = media
     write_video(folder / "media/spoken.mp4", 8, clean.out.parent / "corpus" / "v.wav")
     with failure("not silent"):
-        audit_media(gaps, folder)
+        audit_media(plan, folder)
 
 
 def test_a_title_in_the_video(media):
-    folder, gaps = media
+    folder, plan = media
     write_video(folder / "media/spoken.mp4", 8, tags={"title": "the red button"})
     with failure("carries text: title"):
-        audit_media(gaps, folder)
+        audit_media(plan, folder)
 
 
 def test_a_second_sound_track_in_the_video(media):
-    folder, gaps = media
+    folder, plan = media
     silenced = (folder / "media/spoken.mp4").rename(folder / "silenced.mp4")
     with av.open(str(silenced)) as source, av.open(str(folder / "media/spoken.mp4"), "w") as twice:
         kept = [twice.add_stream_from_template(stream) for stream in source.streams]
@@ -237,26 +238,28 @@ def test_a_second_sound_track_in_the_video(media):
                     packet.stream = twice.streams[index or packet.stream.index]
                     twice.mux(packet)
     with failure("audio, audio, video"):
-        audit_media(gaps, folder)
+        audit_media(plan, folder)
 
 
 def test_a_comment_in_the_audio(media):
-    folder, gaps = media
+    folder, plan = media
     sound, rate = soundfile.read(folder / "media/spoken.wav")
     with soundfile.SoundFile(folder / "media/spoken.wav", "w", rate, 1) as file:
         file.comment = "press the red button"
         file.write(sound)
     with failure("carries text"):
-        audit_media(gaps, folder)
+        audit_media(plan, folder)
 
 
 def test_a_faulty_writer_stops_the_export(tmp_path, monkeypatch):
     monkeypatch.setattr(blinding, "_retimed", iter)
-    with failure("times of a typed"):
+    with failure("no recording, yet its times vary"):
         exported_study(tmp_path / "typed", [make_dialog(SCRIPT, typed=True)])
     write_audio = export.write_audio
     monkeypatch.setattr(
-        export, "write_audio", lambda a, b, gaps, *rest: write_audio(a, b, gaps[1:], *rest)
+        export,
+        "write_audio",
+        lambda a, b, cuts, *rest: write_audio(a, b, replace(cuts, gaps=cuts.gaps[1:]), *rest),
     )
     with failure("not silent"):
         exported_study(tmp_path / "spoken", [make_dialog(SCRIPT)], audio=True)

@@ -24,7 +24,9 @@ from pipeline.formats.anvil_spec import check_against_spec, read_spec
 from pipeline.span import Span
 from pipeline.study.export import export_sound, export_study
 from pipeline.study.files import safe_name
+from pipeline.study.silencing import Silencing
 from tests.builders import make_dialog, write_noise
+from tests.media.builders import cuts_at
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 
 SCRIPT = "g: press [the red button|B1] now / f: the red button ? / g: yes [it|B1] is <0.7> near"
@@ -71,7 +73,7 @@ def test_the_anvil_file_fits_its_spec_and_asks_only_this_judges_trials(spoken):
 
 
 def test_a_phrase_becomes_one_blank_and_the_same_words_elsewhere_stay(tmp_path):
-    path = exported_study(tmp_path, [make_dialog(SCRIPT)]).bundle() / "d01.anvil"
+    path = exported_study(tmp_path, [make_dialog(SCRIPT)], audio=True).bundle() / "d01.anvil"
     assert tokens(path, "g")[:3] == [(1.0, 1.3, "press"), (1.3, 2.2, "[B1]"), (2.2, 2.5, "now")]
     assert [text for *_, text in tokens(path, "f")] == ["the", "red", "button", "?"]
 
@@ -80,7 +82,7 @@ def test_overlapping_words_give_tracks_without_overlap(tmp_path):
     dialog = make_dialog(SCRIPT)
     early = (Word(Span(1.0, 1.6), "press"), *dialog.words["g"][1:])
     over = tuple(Word(Span(*at), "mhm") for at in [(1.4, 1.9), (1.5, 1.5), (1.5, 2.0)])
-    study = exported_study(tmp_path, [replace(dialog, words={"g": early, "f": over})])
+    study = exported_study(tmp_path, [replace(dialog, words={"g": early, "f": over})], audio=True)
     path = study.bundle() / "d01.anvil"
     assert tokens(path, "g")[:2] == [(1.0, 1.3, "press"), (1.3, 2.2, "[B1]")]
     assert len(tokens(path, "f")) == 3
@@ -247,7 +249,8 @@ def test_gaps_with_doubtful_times_are_warned_of(tmp_path):
     sound[rate : 2 * rate] *= 0.005
     soundfile.write(tmp_path / "d.wav", sound, rate)
     gaps = {"quiet": Span(1.2, 1.8), "fine": Span(2.5, 3), "brief": Span(4, 4.01)}
-    quiet, brief = export_sound(tmp_path, gaps, Recordings("d.wav"), "d", tmp_path / "out")
+    plan = Silencing(Recordings("d.wav"), cuts_at(gaps.values()), gaps, {})
+    quiet, brief = export_sound(tmp_path, plan, "d", tmp_path / "out")
     assert "quiet was already silent" in quiet.cause
     assert "brief lasts 0.01 s" in brief.cause
 

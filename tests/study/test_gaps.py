@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
+from pipeline.span import Span
+from pipeline.study.gaps import MISMARKED, UNTIMED
 from tests.analysing import items
 from tests.builders import make_dialog
 
 
 def test_whether_an_item_can_be_judged_needs_no_prediction():
     bare, modified = items(make_dialog("g: [the door|D] [the red door|D]"))
-    assert (bare.unjudgeable, modified.unjudgeable) == ("no true modifier is known", "")
+    assert (bare.left_out, modified.left_out) == ("no true modifier is known", "")
 
 
 @pytest.mark.parametrize(
@@ -23,6 +27,7 @@ def test_whether_an_item_can_be_judged_needs_no_prediction():
         ("it [it's|D] red", "it it's", "is"),
         ("[it|D] 's red", "it 's", "is"),
         ("[it 's|D] red", "it 's", "is"),
+        ("[it|D] s red", "it s", "is"),
         ("[it's|D] got a knob", "it's", "has"),
     ],
 )
@@ -35,3 +40,34 @@ def test_the_gap_takes_in_what_would_give_it_away(script, gap, verb):
         blanked[0].span.start,
         blanked[-1].span.end,
     )
+
+
+@pytest.mark.parametrize(
+    ("script", "is_whole"),
+    [
+        ("open the big [door|D]", False),
+        ("open my [red door|D]", False),
+        ("open [the red|D] one", False),
+        ("open [the one|D] on top", False),
+        ("open [the larger|D] of the two", False),
+        ("[the red door|D] 's handle", False),
+        ("go to [the red one|D] 's left", False),
+        ("where it [says lagoon|D]", False),
+        ("take [a large light|D] grey", False),
+        ("it is small and [grey|D]", False),
+        ("go to [it|D] s right", False),
+        ("[the red door|D] 's open", True),
+        ("open [that one|D] on top", True),
+    ],
+)
+def test_a_mention_that_is_not_marked_on_just_its_phrase_is_not_judged(script, is_whole):
+    (item,) = items(make_dialog(f"g: {script}", typed=True))
+    assert (item.left_out != MISMARKED) == is_whole
+
+
+@pytest.mark.parametrize(("bounds", "left_out"), [(Span(0.5, 9), ""), (Span(0, 1e9), UNTIMED)])
+def test_a_gap_takes_all_the_time_that_could_hold_an_estimated_word(bounds, left_out):
+    dialog = make_dialog("g: open [the red door|D]")
+    *timed, last = dialog.words["g"]
+    (item,) = items(replace(dialog, words={"g": (*timed, replace(last, bounds=bounds))}))
+    assert (item.gap, item.left_out) == (bounds, left_out)

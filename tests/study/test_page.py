@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -203,9 +204,10 @@ def test_markup_stays_text(page, tmp_path):
     for place in ("#own-instructions", "#questions label", "#credit"):
         expect(page.locator(place)).to_have_text(markup)
     judge.start(page)
-    expect(page.locator("#transcript")).to_have_text(f"<b>g</b>{markup} {markup}")
-    for place in ("#target-name", "#target-id"):
-        expect(page.locator(place)).to_have_text(markup)
+    label = f"{markup.lower()} 1"
+    expect(page.locator("#transcript")).to_have_text(f"<b>g</b>{markup} {label}")
+    expect(page.locator("#target-name")).to_have_text(markup)
+    expect(page.locator("#target-id")).to_have_text(label)
     assert page.evaluate("[window.hit, document.querySelector('main img, main b')]") == [None, None]
 
 
@@ -275,3 +277,45 @@ def test_a_page_without_its_media_says_what_to_do(page, spoken, tmp_path):
     expect(page.locator("#error")).to_contain_text("unpack all of it")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#error")).to_contain_text("unpack all of it")
+
+
+def test_a_board_shows_every_picture_under_a_short_label(tmp_path, page):
+    (tmp_path / "corpus").mkdir()
+    square = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="{}" height="9"/></svg>'
+    things = []
+    for at in range(3):
+        (tmp_path / "corpus" / f"{at}.svg").write_text(square.format(at + 1), encoding="utf-8")
+        things.append(SceneObject(f"58064231_{at}_o", "car", at, 0, image=f"{at}.svg"))
+    dialog = make_dialog(
+        "a: i 'd take [it|58064231_2_o] , yes ? / b: no", objects=things, typed=True
+    )
+    told = Settings(study=StudySettings(activity="They rank cars.", names={"a": "Player A"}))
+    page.goto(exported_study(tmp_path, [dialog], settings=told).url())
+    judge.start(page)
+    expect(page.locator("#transcript")).to_have_text("Player Ai'd take car 3, yes?Speaker Bno")
+    expect(page.locator("#activity")).to_have_text("They rank cars.")
+    assert sorted(page.locator("#scene text").all_text_contents()) == ["car 1", "car 2", "car 3"]
+    boxes = sorted(
+        (each.bounding_box() for each in page.locator("#scene image").all()),
+        key=lambda box: box["x"],
+    )
+    assert len(boxes) == 3
+    assert all(
+        one["width"] > 40 and one["x"] + one["width"] < other["x"] for one, other in pairwise(boxes)
+    )
+
+
+@pytest.mark.parametrize(("protocol", "moment"), [("paper", 1.3), ("strict", 1.75)])
+def test_when_the_item_stops_the_video_shows_the_maps_moment(tmp_path, page, protocol, moment):
+    (tmp_path / "corpus").mkdir()
+    write_noise(tmp_path / "corpus" / "v.wav", 8)
+    write_video(tmp_path / "corpus" / "v.mp4", 8, tmp_path / "corpus" / "v.wav")
+    recordings = {"d01": Recordings(video="v.mp4")}
+    study = exported_study(
+        tmp_path, [make_dialog(SCRIPT)], recordings=recordings, protocol=protocol
+    )
+    page.goto(study.url(next(t.judge for t in study.key.trials if t.start == 1.3)))
+    judge.start(page)
+    judge.listen(page)
+    page.wait_for_function("media.paused && !media.seeking")
+    assert page.evaluate("media.currentTime") == pytest.approx(moment, abs=0.01)

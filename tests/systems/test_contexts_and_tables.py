@@ -7,7 +7,7 @@ from pipeline.errors import SiturefError
 from pipeline.evaluation.predictions import context_lines, predicted
 from pipeline.span import Span
 from pipeline.systems.lineup import lineup_with, make_system
-from tests.analysing import corpus_of
+from tests.analysing import corpus_of, materials_of
 from tests.builders import make_dialog
 
 CORPUS = corpus_of([make_dialog("g: open [the door|D] and close [it|D]")])
@@ -15,7 +15,7 @@ FIRST, SECOND = (target.item for target in CORPUS[0])
 
 
 def last_context(dialog):
-    return list(context_lines(corpus_of([dialog])))[-1]
+    return list(context_lines(corpus_of([dialog]), materials_of([dialog])))[-1]
 
 
 def turns(dialog):

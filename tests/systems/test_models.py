@@ -55,7 +55,7 @@ def accuracy(system, told):
 def test_the_trees_find_a_rule():
     trees = trained(Trees, examples(400, rule))
     assert accuracy(trees, examples(200, rule, seed=1)) == 1
-    assert str(trees.cascade.predict({"since": 2, "verb": "never heard"})) == IT
+    assert str(trees.cascade.ranked({"since": 2, "verb": "never heard"})[0]) == IT
     assert "since is unknown" in written_rules(trees.cascade, True)
     assert "noise" not in written_rules(trees.cascade, True)
 
@@ -94,7 +94,7 @@ def test_the_most_probable_whole_frame_wins_and_can_be_said():
     frames = {"none/it/-": 1, "the/noun/+": 1, "a/noun/+": 1}
     det = Node(1, {"the": 0.4, "a": 0.4, "none": 0.2})
     cascade = Cascade(frames, Node(1, {"+": 0.6, "-": 0.4}), det, Node(1, {"it": 0.9, "noun": 0.1}))
-    assert str(cascade.predict({})) == IT  # 0.4, against 0.3 for either description
+    assert str(cascade.ranked({})[0]) == IT  # 0.4, against 0.3 for either description
 
 
 def test_questions_in_words():

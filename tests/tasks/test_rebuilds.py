@@ -153,7 +153,8 @@ def test_fewer_judges_leave_no_stale_file_and_remove_none_of_the_users(built, lo
     built.build()
     assert "up to date" in built.build()
     found, clean = built.result(), built.clean_result()
-    assert set(found) - set(clean) == {*own, "bundles/judge06/"}
+    assert set(found) - set(clean) == {"notes.txt"}
+    assert set(snapshot(built.study / "strays")) == set(own[1:])
     assert clean.items() <= found.items()
 
 
@@ -186,6 +187,6 @@ def test_a_file_of_answers_dropped_into_a_bundle_is_scored(built):
     dropped = built.out / "bundles" / "judge01" / "mine.csv"
     dropped.write_text(f"trial,choice\n{trial},2\n", encoding="utf-8")
     built.build()
-    assert dropped.exists()
+    assert (built.study / "strays/bundles/judge01/mine.csv").exists()
     assert (built.out / "judgments.json").exists()
     assert "up to date" in built.build()

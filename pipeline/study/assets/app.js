@@ -23,10 +23,10 @@ const mediaTrouble = {
 };
 
 const scene = createScene(study.field_of_view);
-const transcript = createTranscript((time) => player.seekTo(time));
+const transcript = createTranscript(study.names, (time) => player.seekTo(time));
 const player = createPlayer({
-  onTime(time) {
-    transcript.follow(time);
+  onTime(time, isPlaying) {
+    transcript.follow(isPlaying ? time : null);
     scene.follow(time);
   },
   onHeard() {
@@ -104,11 +104,12 @@ function showTrial(next) {
   byId("trial").dataset.trial = trial.trial;
   byId("dialog-name").textContent =
     practising ? dialog.name : `Dialog ${trial.dialog + 1} of ${study.dialogs.length}`;
-  byId("option-1").textContent = trial.option_1;
-  byId("option-2").textContent = trial.option_2;
+  setText("activity", practising ? "" : study.activity);
+  byId("option-1").textContent = spaced(trial.option_1);
+  byId("option-2").textContent = spaced(trial.option_2);
   showAnswerState();
-  player.show(dialog, trial, continues ? previous.end : 0);
   scene.show(dialog, practising ? practice.things : study.scenes[trial.scene], trial);
+  player.show(dialog, trial, continues ? previous.end : 0);
   transcript.show(dialog, trial);
 }
 
@@ -235,6 +236,7 @@ function fillWelcome() {
   byId("simulated").hidden = !study.simulated;
   byId("trial-count").textContent = trials.length;
   byId("send-back").hidden = Boolean(store.hosted);
+  setText("about-dialogs", study.activity);
   setText("own-instructions", study.instructions);
   const simulated = study.simulated ? "These dialogs are simulated: no real people speak in them." : "";
   setText("credit", `${simulated} ${study.credit}`.trim());

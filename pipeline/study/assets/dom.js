@@ -13,6 +13,15 @@ const html = (tag, attributes = {}, children = []) =>
 const svg = (tag, attributes = {}, children = []) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// An object's short name on the page. Its ID may be long, or a bare number.
+const labelOf = (dialog, id) => (Object.hasOwn(dialog.labels, id) ? dialog.labels[id] : id);
+
+// Corpora part marks and clitics from their words.
+const isSpaced = (before, after) =>
+  !/^([.,;:!?…)\]%]+|['’](s|re|m|ve|ll|d)|n['’]t)$/i.test(after) && !/^[([]$/.test(before);
+const spaced = (text) => text.split(" ")
+  .reduce((line, word, at, all) => line + (isSpaced(all[at - 1], word) ? " " : "") + word);
+
 function setText(id, text) {
   byId(id).textContent = text;
   byId(id).hidden = !text;

@@ -39,7 +39,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     byId("seek-gap").style.setProperty("--at", Math.min(1, trial.start / length));
     byId("clock").textContent = `${clock(time)} / ${clock(length)}`;
     byId("play").textContent = media.paused ? "Play" : "Pause";
-    onTime(media.paused ? null : time);
+    onTime(time, !media.paused);
     if (media.seeking || !media.played.length) return;
     if (unbrokenFrom <= trial.start + SLACK && (time >= trial.end || media.ended)) {
       unbrokenFrom = Infinity;
@@ -48,6 +48,8 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     if (time >= stopAt) {
       stopAt = Infinity;
       media.pause();
+      // The video goes back to the gap, which is what the map shows.
+      if (dialog.video) media.currentTime = trial.moment;
       onItemEnd();
     }
   }

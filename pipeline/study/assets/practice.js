@@ -4,6 +4,7 @@ const practice = {
     name: "An invented example",
     walls: [],
     poses: [],
+    labels: {},
     turns: [
       ["guide", "can you see the two lamps?"],
       ["visitor", "yes, on both sides of the table"],

@@ -2,13 +2,13 @@
 function createScene(fieldOfView) {
   const box = byId("scene");
   const MOST_LISTED = 40;
+  const SMALLEST_PICTURE = 28;
   let moveListener = () => {};
   let redraw = () => {};
   const resizes = new ResizeObserver(() => redraw());
 
   const placed = (thing) => thing.x !== undefined && thing.y !== undefined;
   const caption = (text) => html("p", { class: "small" }, [text]);
-  const shortened = (id) => (id.length > 9 ? `${id.slice(0, 5)}…${id.slice(-3)}` : id);
   const radians = (degrees) => (degrees * Math.PI) / 180;
 
   function nearestFirst(things, { x, y }) {
@@ -26,7 +26,7 @@ function createScene(fieldOfView) {
 
   // From the scene to pixels. With a pose, up is where the listener faces, as in the video, and
   // the map closes in on the listener, the target and the objects nearest to them.
-  function projection(things, target, pose, width, height) {
+  function projection(things, target, pose, width, height, side) {
     const turn = pose ? radians(90 - pose[2]) : 0;
     const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
     const turned = (x, y) => [x * cos - y * sin, x * sin + y * cos];
@@ -37,7 +37,7 @@ function createScene(fieldOfView) {
       framed = [listener, target, ...nearest].map(({ x, y }) => turned(x, y));
     }
     const frame = extent(framed);
-    const fit = Math.min((width - 84) / frame.width, (height - 56) / frame.height);
+    const fit = Math.min((width - 84 - side / 2) / frame.width, (height - 56 - side * 0.7) / frame.height);
     const scale = Number.isFinite(fit) && fit > 0 ? fit : 1;
     return (x, y) => {
       const [across, up] = turned(x, y);
@@ -45,16 +45,41 @@ function createScene(fieldOfView) {
     };
   }
 
-  function drawThing(thing, meant, [cx, cy], unit) {
+  // The side of the pictures, in pixels: as large as the two closest objects allow.
+  function pictureSide(things, target, pose, width, height) {
+    if (!things.some(({ image }) => image)) return 0;
+    const fits = (side) => {
+      const at = projection(things, target, pose, width, height, side);
+      const places = nearestFirst(things, target).slice(0, MOST_LISTED).map(({ x, y }) => at(x, y));
+      return places.every(([x, y], index) => places.slice(index + 1).every(([u, v]) =>
+        Math.abs(x - u) > side + 6 || Math.abs(y - v) > side + 20));
+    };
+    let side = Math.min(width, height) / 2;
+    while (side > SMALLEST_PICTURE && !fits(side)) side *= 0.95;
+    return side;
+  }
+
+  function drawPicture({ image }, meant, [cx, cy], side) {
+    const square = (reach) => ({ x: cx - reach, y: cy - reach, width: 2 * reach, height: 2 * reach });
+    const mark = svg("image", { ...square(side / 2), href: image });
+    mark.addEventListener("click", () => enlarge(image));
+    return [side / 2, mark, meant ? svg("rect", { ...square(side / 2 + 2), rx: 3, class: "ring" }) : ""];
+  }
+
+  function drawDot(thing, meant, [cx, cy], unit) {
     const r = thing.size === undefined ? 5 : unit * (1 + 0.35 * thing.size);
     const mark = svg("circle", { cx, cy, r, class: meant ? "thing meant" : "thing" });
     if (thing.shade !== undefined) mark.style.fill = `hsl(0 0% ${48 + 32 * thing.shade}%)`;
-    const label = { x: cx, y: cy - r - (meant ? 9 : 4), class: meant ? "meant" : "" };
+    return [r, mark, meant ? svg("circle", { cx, cy, r: r + 4.5, class: "ring" }) : ""];
+  }
+
+  function drawThing(thing, label, meant, [x, y], unit, side) {
+    const [reach, ...marks] =
+      thing.image ? drawPicture(thing, meant, [x, y], side) : drawDot(thing, meant, [x, y], unit);
     return svg("g", {}, [
       svg("title", {}, [`${thing.id} ${thing.name || thing.category || ""}`]),
-      mark,
-      meant ? svg("circle", { cx, cy, r: r + 4.5, class: "ring" }) : "",
-      svg("text", label, [shortened(thing.id)]),
+      ...marks,
+      svg("text", { x, y: y - reach - (meant ? 8 : 4), class: meant ? "meant" : "" }, [label]),
     ]);
   }
 
@@ -90,7 +115,8 @@ function createScene(fieldOfView) {
 
   function draw(canvas, dialog, things, target, pose) {
     const { width, height } = canvas.getBoundingClientRect();
-    const at = projection(things, target, pose, width, height);
+    const side = pictureSide(things, target, pose, width, height);
+    const at = projection(things, target, pose, width, height, side);
     const unit = Math.max(5, Math.min(width, height) / 36);
     const walls = dialog.walls.map(([x1, y1, x2, y2]) => [at(x1, y1), at(x2, y2)]);
     const reach = Math.hypot(width, height);
@@ -100,7 +126,8 @@ function createScene(fieldOfView) {
     }
     const others = nearestFirst(things, target).filter((thing) => thing !== target);
     for (const thing of [...others.reverse(), target]) {
-      canvas.append(drawThing(thing, thing === target, at(thing.x, thing.y), unit));
+      const label = labelOf(dialog, thing.id);
+      canvas.append(drawThing(thing, label, thing === target, at(thing.x, thing.y), unit, side));
     }
     dropCrowdedLabels(canvas);
     if (!pose) return;
@@ -119,7 +146,8 @@ function createScene(fieldOfView) {
   }
 
   function drawing(dialog, things, target, pose) {
-    const canvas = svg("svg", { role: "img", "aria-label": `The scene, with ${target.id} ringed` });
+    const described = `The scene, with ${labelOf(dialog, target.id)} ringed`;
+    const canvas = svg("svg", { role: "img", "aria-label": described });
     const frame = html("div", { class: "drawing" }, [canvas]);
     redraw = () => draw(canvas, dialog, things.filter(placed), target, pose);
     resizes.observe(frame);
@@ -129,21 +157,23 @@ function createScene(fieldOfView) {
     return [frame, caption(legend)];
   }
 
+  function enlarge(src) {
+    byId("enlarged").querySelector("img").src = src;
+    byId("enlarged").showModal();
+  }
+
   function picture(src, alt) {
     const button = html("button", { class: "picture", type: "button", title: "Enlarge" },
       [html("img", { src, alt })]);
-    button.addEventListener("click", () => {
-      byId("enlarged").querySelector("img").src = src;
-      byId("enlarged").showModal();
-    });
+    button.addEventListener("click", () => enlarge(src));
     return button;
   }
 
-  function listed(things) {
+  function listed(dialog, things) {
     const known = things.filter((thing) => thing.name || thing.image);
     if (!known.length || known.length > MOST_LISTED) return [];
     const entries = known.map(({ id, name, image }) =>
-      html("li", { title: id }, [image ? html("img", { src: image, alt: "" }) : "", name || id]));
+      html("li", { title: id }, [image ? html("img", { src: image, alt: "" }) : "", name || labelOf(dialog, id)]));
     return [caption("Also in the scene"), html("ul", { class: "others" }, entries)];
   }
 
@@ -154,14 +184,18 @@ function createScene(fieldOfView) {
       const target = things.find(({ id }) => id === trial.target) || { id: trial.target };
       resizes.disconnect();
       moveListener = redraw = () => {};
-      byId("target-id").textContent = target.id;
-      byId("target-name").textContent = target.name || target.category || "";
+      const label = labelOf(dialog, target.id);
+      byId("target-id").textContent = label;
+      byId("target-id").title = target.id;
+      byId("target-name").textContent = target.name || (label === target.id && target.category) || "";
+      setText("known-as", trial.known_as ? `Earlier called “${spaced(trial.known_as)}”` : "");
       box.replaceChildren(
         ...(placed(target) ? drawing(dialog, things, target, trial.pose) : []),
-        ...(target.image ? [picture(target.image, "The object that the speaker means")] : []),
+        ...(target.image && !placed(target) ? [picture(target.image, "The object that the speaker means")] : []),
         ...(dialog.picture ? [picture(dialog.picture, "The scene")] : []),
-        ...(placed(target) ? [] : listed(things.filter((thing) => thing !== target))),
+        ...(placed(target) ? [] : listed(dialog, things.filter((thing) => thing !== target))),
       );
+      byId("trial").classList.toggle("pictured", placed(target) && things.some(({ image }) => image));
       byId("target").classList.toggle("plain", !box.querySelector(".drawing, .picture"));
       redraw();
     },

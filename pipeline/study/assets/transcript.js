@@ -1,5 +1,5 @@
 // The dialog as text: marks the current gap, and follows the sound.
-function createTranscript(onSeek) {
+function createTranscript(names, onSeek) {
   const box = byId("transcript");
   let shown = null;
   let rows = [];
@@ -10,22 +10,30 @@ function createTranscript(onSeek) {
     if (target.dataset.start && getSelection().isCollapsed) onSeek(Number(target.dataset.start));
   });
 
+  function nameOf(speaker) {
+    if (Object.hasOwn(names, speaker)) return names[speaker];
+    return speaker.length === 1 ? `Speaker ${speaker.toUpperCase()}` : speaker;
+  }
+
   function render(dialog) {
     const first = dialog.turns[0].speaker;
     rows = dialog.turns.map(({ speaker, tokens }, index) => {
       const words = tokens.map(([start, end, text, blank]) => {
-        const node = html("span", { "data-start": start, class: blank ? "blank" : "" }, [text]);
-        return { start, end, node };
+        const node = blank
+          ? html("span", { "data-start": start, class: "blank", title: text }, [labelOf(dialog, text)])
+          : html("span", { "data-start": start }, [text]);
+        return { start, end, text, node };
       });
       const continued = index > 0 && dialog.turns[index - 1].speaker === speaker;
       const node = html("div", { class: "turn" }, [
         html("span", { class: speaker === first ? "speaker" : "speaker other", title: speaker },
-          [continued ? "" : speaker]),
-        html("p", { dir: "auto" }, words.flatMap((word) => [word.node, " "])),
+          [continued ? "" : nameOf(speaker)]),
+        html("p", { dir: "auto" }, words.flatMap(({ text, node: word }, at) =>
+          [at && isSpaced(words[at - 1].text, text) ? " " : "", word])),
       ]);
       return { node, words, start: words[0].start, end: words[words.length - 1].end };
     });
-    const longest = dialog.turns.reduce((most, { speaker }) => Math.max(most, speaker.length), 0);
+    const longest = dialog.turns.reduce((most, { speaker }) => Math.max(most, nameOf(speaker).length), 0);
     box.style.setProperty("--letters", Math.min(longest, 12));
     box.replaceChildren();
     for (const row of rows) box.append(row.node);

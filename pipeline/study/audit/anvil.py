@@ -57,8 +57,9 @@ def anvil_faults(
         for trial in trials
     ]:
         yield "its trials are not exactly the key's IDs, targets and options, in time order"
-    elif allowed.stimulus.dialog.typed:
+    elif allowed.hides_lengths:
         shown = {(start, end) for read in transcript.values() for start, end, _ in read}
+        shown |= {(silence.start, silence.end) for silence in allowed.stimulus.cuts.silences}
         if any(_times(el) not in shown for el in asked):
             yield "a trial's times are not its blank's, so they may count the hidden words"
 

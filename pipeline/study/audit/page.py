@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import msgspec
 
 from pipeline.corpus.settings import Settings
+from pipeline.discourse.phrases import noun_for
 from pipeline.study.audit.words import Allowed, Read
 from pipeline.study.keys import Key, Trial
 from pipeline.study.page import page_frame
@@ -30,6 +31,7 @@ class _Dialog(_Closed):
     walls: list[tuple[float, float, float, float]]
     poses: list[tuple[float, float, float, float]]
     turns: list[_Turn]
+    labels: dict[str, str]
 
 
 class _Thing(_Closed):
@@ -51,7 +53,9 @@ class _PageTrial(_Closed):
     token: int
     start: float
     end: float
+    moment: float
     target: str
+    known_as: str
     pose: tuple[float, float, float] | None
     option_1: str
     option_2: str
@@ -64,6 +68,8 @@ class _Page(_Closed):
     simulated: bool
     credit: str
     instructions: str
+    activity: str
+    names: dict[str, str]
     questions: tuple[str, ...]
     field_of_view: float
     trials: list[_PageTrial]
@@ -91,8 +97,9 @@ def page_faults(
     except msgspec.DecodeError as error:
         yield f"its data is not as expected ({error})"
         return
-    own = key.id, trials[0].judge, settings.credit, settings.study.instructions
-    found = page.key, page.judge, page.credit, page.instructions
+    study = settings.study
+    own = key.id, trials[0].judge, settings.credit, study.instructions, study.activity, study.names
+    found = page.key, page.judge, page.credit, page.instructions, page.activity, page.names
     if found != own or page.questions != tuple(settings.study.questions):
         yield "its heading, instructions or questions are not those of the study"
     due = [(t.trial, dialogs[t.dialog].items[t.item].referent, t.text_1, t.text_2) for t in trials]
@@ -103,6 +110,15 @@ def page_faults(
         return
     for dialog, allowed in zip(page.dialogs, dialogs.values(), strict=True):
         yield from _dialog_faults(dialog, allowed)
+        yield from _label_faults(dialog.labels, allowed, settings)
+    for shown, trial in zip(page.trials, trials, strict=False):
+        allowed = dialogs[trial.dialog]
+        if shown.known_as and not any(
+            allowed.is_excerpt(who, shown.known_as) for who in allowed.words
+        ):
+            yield "it describes a target in words that the transcript does not show"
+        if allowed.hides_lengths and shown.moment != round((shown.start + shown.end) / 2, 3):
+            yield "a trial's moment is not the middle of its blank"
     if not all(_is_at_blank(trial, page) for trial in page.trials):
         yield "a trial's place or times are not its blank's, so they may count the hidden words"
     yield from _scene_faults(page, dialogs, files)
@@ -114,8 +130,16 @@ def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
         for start, end, text, blank in turn.tokens:
             transcript[turn.speaker].append((start, end, f"[{text}]" if blank else text))
     yield from allowed.faults(transcript)
-    if allowed.stimulus.dialog.typed and dialog.poses:
-        yield "it has poses on a typed dialog's own clock, which counts the hidden words"
+    if allowed.hides_lengths and dialog.poses:
+        yield "it has poses, whose times or steps would count the hidden words"
+
+
+def _label_faults(labels: Mapping[str, str], allowed: Allowed, settings: Settings) -> Iterator[str]:
+    for name, label in labels.items():
+        categories = {"", *(row.category for row in allowed.stimulus.dialog.scene.rows_of(name))}
+        noun, _, number = label.rpartition(" ")
+        if not (number.isdigit() and noun in {noun_for(c, settings.lexicon) for c in categories}):
+            yield f"the label {label!r} says more than a category and a number"
 
 
 def _is_at_blank(trial: _PageTrial, page: _Page) -> bool:

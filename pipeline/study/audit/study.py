@@ -17,10 +17,11 @@ from pipeline.study.audit import leak, stop_on
 from pipeline.study.audit.anvil import anvil_faults, spec_faults
 from pipeline.study.audit.page import page_faults
 from pipeline.study.audit.words import Allowed, table_faults
-from pipeline.study.files import clip_name, safe_name
+from pipeline.study.files import safe_name
 from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key, Source, Trial
 from pipeline.study.page import instructions_text
+from pipeline.study.protocols import Protocol
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
 _STRAY = "nothing accounts for this file"
@@ -54,6 +55,13 @@ class _Audit:
     def leaks(self) -> Iterator[Problem]:
         yield from (leak(f"key {self.key.id}", fault) for fault in key_faults(self.key))
         for name, allowed in self.dialogs.items():
+            stimulus = allowed.stimulus
+            if (
+                self.key.protocol is Protocol.STRICT
+                and stimulus.is_played
+                and not stimulus.cuts.length
+            ):
+                yield leak(name, "its gaps have not been given one length")
             for item in allowed.uncovered_phrases():
                 yield leak(name, f"the gap of {item} does not cover its whole phrase")
         loads = defaultdict(list)
@@ -101,9 +109,9 @@ class _Audit:
     def _clip_faults(self) -> Iterator[tuple[str, str]]:
         folder = self.folder / "clips"
         clips = {
-            clip_name(item): self.media[name] / "clips"
+            self.dialogs[name].stimulus.clip_of(item): self.media[name] / "clips"
             for name in filter(self._is_recorded, self.dialogs)
-            for item in self.dialogs[name].items
+            for item in self.dialogs[name].items.values()
         }
         for name in files_below(folder):
             if name == "trials.csv":

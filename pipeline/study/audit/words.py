@@ -1,12 +1,13 @@
 """What a transcript and the clips' table may show, and whether their times count hidden words."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
+from operator import attrgetter
 from pathlib import Path
 
 from pipeline.formats.tables import read_table
-from pipeline.study.files import clip_name
 from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key
 
@@ -14,6 +15,9 @@ from pipeline.study.keys import Key
 Read = tuple[float, float, str]
 _FROM_KEY = ("trial", "judge", "dialog", "target", "option_1", "option_2")
 _OF_CLIP = ("clip", "gap_start", "gap_end")
+# Seconds. Anvil allows no empty words, so those that a cut swallows take a millisecond each.
+_NUDGE = 0.03
+_start = attrgetter("start")
 
 
 class Allowed:
@@ -21,6 +25,7 @@ class Allowed:
 
     def __init__(self, stimulus: Stimulus) -> None:
         self.stimulus = stimulus
+        self.hides_lengths = bool(stimulus.cuts.length) or not stimulus.is_played
         self.items = {item.id: item for item in stimulus.items}
         self.words: dict[str, list[str]] = {}
         self._is_blank: dict[str, list[bool]] = {}
@@ -56,8 +61,27 @@ class Allowed:
                 if found != due:
                     yield f"the words of {speaker} have {found!r} where {due!r} belongs"
                     return
-        if self.stimulus.dialog.typed and not self._is_nominal(transcript):
-            yield "the times of a typed dialog vary, so they may count the hidden words"
+        if not self.stimulus.is_played and not self._is_nominal(transcript):
+            yield "it has no recording, yet its times vary, so they may count the hidden words"
+        if self.stimulus.cuts.length and not self._is_spliced(transcript):
+            yield "its times are not those of the cut recording, so they may show a phrase's length"
+
+    def _is_spliced(self, transcript: Mapping[str, Sequence[Read]]) -> bool:
+        """Each blank is one of the silences, and no word begins or ends within one."""
+        silences = self.stimulus.cuts.silences
+        for speaker, read in transcript.items():
+            for (start, end, _), blank in zip(read, self._is_blank.get(speaker, ()), strict=True):
+                for time in (start, end):
+                    near = silences[bisect_right(silences, time + _NUDGE, key=_start) - 1]
+                    if near.padded(-_NUDGE).holds(time):
+                        return False
+                    if (
+                        blank
+                        and time == start
+                        and abs(near.start - start) + abs(near.end - end) > _NUDGE
+                    ):
+                        return False
+        return True
 
     def _is_nominal(self, transcript: Mapping[str, Sequence[Read]]) -> bool:
         """One length for words, one for blanks, one for pauses, and no time before the first."""
@@ -85,10 +109,14 @@ def table_faults(path: Path, key: Key, dialogs: Mapping[str, Allowed]) -> Iterat
         due = trial.trial, trial.judge, trial.dialog, target, trial.text_1, trial.text_2
         if [row.text(column).strip() for column in _FROM_KEY] != [text.strip() for text in due]:
             yield f"line {row.line} is not the key's trial"
-        if allowed.stimulus.dialog.typed and any(row.text(column) for column in _OF_CLIP):
-            yield f"line {row.line} has a typed dialog's own times, which count the hidden words"
-        elif row.text("clip") not in ("", clip_name(trial.item)):
+        if not allowed.stimulus.is_played and any(row.text(column) for column in _OF_CLIP):
+            yield f"line {row.line} has the corpus's own times, which count the hidden words"
+        elif row.text("clip") not in ("", allowed.stimulus.clip_of(allowed.items[trial.item])):
             yield f"line {row.line} names another clip than its item's"
+        elif row.text("clip") and (length := allowed.stimulus.cuts.length):
+            found = row.number("gap_end") - row.number("gap_start")
+            if abs(found - length) > _NUDGE:
+                yield f"the gap on line {row.line} has not the length that all have"
         if not _is_blanked(row.text("context"), target, allowed):
             yield f"the context on line {row.line} is no excerpt of the blanked transcript"
 

@@ -1,0 +1,185 @@
+"""Modifiers that other frames can use: taken from a phrase or a name, or true of the scene."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pipeline.corpus.frame import Head
+from pipeline.corpus.lexicon import Lexicon, Words, is_among
+from pipeline.corpus.scene import Pose, Scene, SceneObject
+from pipeline.discourse.phrases import Phrase, noun_for
+from pipeline.discourse.vocabulary import Vocabulary, WordClass
+from pipeline.features.space import bearing
+
+IN_FRONT = 20.0
+BEHIND = 120.0
+_DESCRIPTIVE = (WordClass.ADJECTIVE, WordClass.OTHER)
+_OPENS_AFTER = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.SPEAKER)
+_POINTING = (
+    *(WordClass.SPEAKER, WordClass.PRONOUN, WordClass.POSSESSIVE),
+    *(WordClass.DEMONSTRATIVE, WordClass.EXISTENTIAL),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Modifier:
+    """The words before and after a head. Where only one `noun` can be that head, it is given."""
+
+    before: Words = ()
+    after: Words = ()
+    noun: str = ""
+
+    @property
+    def words(self) -> Words:
+        return *self.before, *self.after
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """What other frames can take from a phrase: a noun for the object, and a modifier."""
+
+    noun: str = ""
+    modifier: Modifier | None = None
+
+
+def description_in(phrase: Phrase, vocabulary: Vocabulary) -> Description | None:
+    """None if the phrase has a modifier that no other frame can take, as in "one of the two"."""
+    lexicon, before, after = vocabulary.lexicon, phrase.before, phrase.after
+    if phrase.frame is None:
+        return None
+    while before and before[0] in lexicon.quantifiers + lexicon.counting:
+        before = before[1:]  # the "one" of "one large dot" stood where the determiner now does
+    noun = " ".join(phrase.head) if phrase.frame.head is Head.NOUN else ""
+    if noun and is_among(noun, lexicon.not_nouns):  # "a medium size" has no head
+        before, noun = (*before, noun), ""
+    if any(vocabulary.token(w).kind in _POINTING or w in lexicon.verb_links for w in noun.split()):
+        return None
+    if not (before or after):
+        return Description(noun)
+    modifier = _modifier(before, noun, after, vocabulary)
+    # In "the edge of the bay" or "the red and gold", the head does not name the object.
+    names_it = _is_regular(before, after, vocabulary)
+    return Description(noun if names_it else "", modifier) if modifier else None
+
+
+def lasting(description: Description, vocabulary: Vocabulary) -> Description:
+    """Without what is true only at one moment, or from one side."""
+    passing = vocabulary.lexicon.passing_modifiers
+
+    def lasts(*words: str) -> bool:
+        parts = re.split("[ /-]", " ".join(words))
+        return bool(passing) and not any(
+            vocabulary.token(part).kind in _POINTING or is_among(part, passing) for part in parts
+        )
+
+    said = description.modifier or Modifier()
+    # Of a row of plain adjectives, each is true alone.
+    parts = (
+        [(word,) for word in said.before]
+        if vocabulary.adjectives >= set(said.before)
+        else [said.before]
+    )
+    before = tuple(word for part in parts if lasts(*part) for word in part)
+    kept = Modifier(before, said.after if lasts(*said.after) else (), said.noun)
+    is_usable = kept.words and (not kept.noun or (kept == said and lasts(kept.noun)))
+    return Description(
+        description.noun if lasts(description.noun) else "", kept if is_usable else None
+    )
+
+
+def true_modifier(
+    row: SceneObject | None,
+    scene: Scene,
+    viewers: Collection[str],
+    time: float,
+    pose: Pose | None,
+    vocabulary: Vocabulary,
+) -> Modifier | None:
+    """From the listener's pose, else the object's name, else a place that all `viewers` share."""
+    if row is None:
+        return None
+    if pose and row.exists_at(time) and row.x is not None and row.y is not None:
+        return _placed(_side(bearing(pose, row.x, row.y)), vocabulary.lexicon)
+    named = _from_name(row, vocabulary)
+    return named or _placed(_shared_place(row.id, scene, viewers, time), vocabulary.lexicon)
+
+
+def _shared_place(referent: str, scene: Scene, viewers: Collection[str], time: float) -> str:
+    """The side of the objects' bounding box that it is most clearly on in every view, if any."""
+    views = [_places_among(referent, scene.objects_at(time, viewer)) for viewer in viewers]
+    held = [place for place in views[0] if all(place in view for view in views)]
+    return max(held, key=lambda place: min(view[place] for view in views), default="")
+
+
+def _modifier(before: Words, noun: str, after: Words, vocabulary: Vocabulary) -> Modifier | None:
+    """Tied to its noun in a compound ("slate mountain"), or where the parse may be wrong."""
+    endings = vocabulary.lexicon.adjective_endings
+    is_compound = bool(before and noun and endings) and not (
+        vocabulary.is_adjective(before[-1]) or is_among(before[-1], endings)
+    )
+    if _is_regular(before, after, vocabulary) and not is_compound:
+        return Modifier(before, after)
+    return Modifier(before, after, noun) if noun else None
+
+
+def _is_regular(before: Words, after: Words, vocabulary: Vocabulary) -> bool:
+    lexicon = vocabulary.lexicon
+    joining = (*lexicon.adjectives, *lexicon.conjunctions)
+    if not all(vocabulary.token(word).kind in _DESCRIPTIVE or word in joining for word in before):
+        return False
+    # The true head of "the red and gold", "nokia 9 key" or "the two parts one" is elsewhere.
+    if before and (before[-1] in lexicon.conjunctions or before[-1].isdigit()):
+        return False
+    if after and after[-1] in lexicon.one:
+        return False
+    opening = after[0] if after else ""
+    opens = vocabulary.token(opening).kind in _OPENS_AFTER or opening in lexicon.relatives
+    return not after or (opens and opening not in lexicon.partitives)
+
+
+def _placed(place: str, lexicon: Lexicon) -> Modifier | None:
+    words = tuple(lexicon.places.get(place, "").split())
+    return Modifier(after=words) if words else None
+
+
+def _side(angle: float) -> str:
+    if abs(angle) <= IN_FRONT:
+        return "front"
+    if abs(angle) > BEHIND:
+        return "behind"
+    return "left" if angle > 0 else "right"
+
+
+def _from_name(referent: SceneObject, vocabulary: Vocabulary) -> Modifier | None:
+    lexicon = vocabulary.lexicon
+    name = tuple(referent.name.lower().replace("_", " ").split())
+    noun = tuple(noun_for(referent.category, lexicon).lower().split())
+    if name and name[0] in lexicon.definite + lexicon.indefinite:
+        name = name[1:]
+    if not name or name == noun:
+        return None
+    for start in range(len(name)):
+        if name[start : start + len(noun)] == noun:
+            return _modifier(name[:start], " ".join(noun), name[start + len(noun) :], vocabulary)
+    if name[0] in lexicon.prepositions:
+        return Modifier(after=name)
+    if all(word in lexicon.adjectives for word in name):
+        return Modifier(before=name)
+    return Modifier(after=(*lexicon.called.split(), *name))
+
+
+def _places_among(referent: str, view: dict[str, SceneObject]) -> dict[str, float]:
+    """The places that hold of the referent, each with how clearly it does."""
+    xs = [row.x for row in view.values() if row.x is not None]
+    ys = [row.y for row in view.values() if row.y is not None]
+    own = view.get(referent)
+    if own is None or own.x is None or own.y is None:
+        return {}
+    if not (size := max(max(xs) - min(xs), max(ys) - min(ys))):
+        return {}
+    across, upward = (
+        (own.x - (min(xs) + max(xs)) / 2) / size,
+        (own.y - (min(ys) + max(ys)) / 2) / size,
+    )
+    sides = {"right": across, "left": -across, "top": upward, "bottom": -upward}
+    return {side: far for side, far in sides.items() if far >= 1 / 6} or {"middle": 0.0}
