@@ -29,6 +29,8 @@ WINDOW_MARGIN, _FADE = 0.045, 0.004
 _FASTEST = 60
 _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
+# Without the last, equal runs on a processor with AVX-512 now and then give different bytes.
+_H264 = {"crf": "23", "preset": "veryfast", "a53cc": "0", "x264-params": "cpu-independent=1"}
 # The index goes first, so that playing can start before all has loaded; no encoder's name.
 _MP4 = {"movflags": "+faststart", "fflags": "+bitexact"}
 Packets: TypeAlias = "Iterator[av.Packet[Any]]"
@@ -134,8 +136,7 @@ def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cu
     width, height = (max(2, round(side / 2) * 2) for side in (first.width * aspect, first.height))
     turn = first.rotation % 360
     graph = _filters(first, width, height, turn)
-    options = {"crf": "23", "preset": "veryfast", "a53cc": "0"}
-    stream = output.add_stream("libx264", rate, options)
+    stream = output.add_stream("libx264", rate, _H264)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height = (height, width) if turn in (90, 270) else (width, height)
     stream.pix_fmt = "yuv420p"
