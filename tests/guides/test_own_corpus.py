@@ -7,10 +7,12 @@ import numpy as np
 from praatio import textgrid
 
 from pipeline.media.levels import peak_levels
+from pipeline.media.mp4 import WINDOW_MARGIN
 from pipeline.span import Span
 from tests.analysing import targets_of
 from tests.builders import OBJECTS, small_dialog, write_anvil_tracks
 from tests.guides.following import blocks, shell
+from tests.study.builders import page_data
 
 NAMES = {"giver": "Tutor", "follower": "Student"}
 RATE = 16_000
@@ -74,8 +76,8 @@ def test_from_a_labs_own_files_to_the_report(tmp_path):
     found = [(row["text"], float(row["angle"])) for row in rows(out / "features.csv")]
     assert found == [(d.text_of(t.mention), t.features["angle"]) for d, t in expected]
     assert "Lab sessions" in (out / "report.html").read_text(encoding="utf-8")
-    (key,) = (tmp_path / "study/keys").glob("*.csv")
-    gaps = [Span(float(trial["start"]), float(trial["end"])) for trial in rows(key)]
+    trials = page_data(out / "bundles/judge01")["trials"]
+    gaps = [Span(trial["start"], trial["end"]).padded(-WINDOW_MARGIN) for trial in trials]
     (video,) = (out / "bundles/judge01/media").glob("*.mp4")
     assert max(peak_levels(video, gaps)) < 0.001 < peak_levels(video, [Span(0.2, 0.8)])[0]
 
