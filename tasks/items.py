@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.corpus.dialog import Dialog, Recordings
 from pipeline.study.items import gather_stimuli, select_items
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 from tasks.corpus import CheckCorpus, ParseDialogs, by_name
 from tasks.step import Priority, Step
 

@@ -13,7 +13,7 @@ from luigi.configuration import get_config
 from pipeline.configuration import SECTIONS, configured
 from pipeline.errors import input_error
 from pipeline.evaluation.results import ANALYSES
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import OWN, lineup_with, parse_own_systems
 
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000

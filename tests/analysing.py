@@ -9,7 +9,7 @@ from pipeline.evaluation.predictions import predicted
 from pipeline.features.targets import TargetSet, find_targets
 from pipeline.generation.usage import Usage
 from pipeline.study.casting import Casting
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
 from tests.builders import make_dialog

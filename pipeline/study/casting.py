@@ -27,7 +27,7 @@ from pipeline.generation.usage import Usage
 from pipeline.seeding import stable_hash
 from pipeline.study.gaps import gap_of
 from pipeline.study.items import Item, reading_order
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 
 OVERLAPPING = "inside or overlapping another item"
 NO_MODIFIER = "no true modifier is known"

@@ -15,8 +15,7 @@ import pandas as pd
 from pipeline.errors import input_error
 from pipeline.seeding import seeded
 from pipeline.study.items import Item, reading_order
-from pipeline.study.keys import Key, Source, Trial
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Key, Protocol, Source, Trial
 from pipeline.systems.lineup import CONTROL
 
 _Pair = tuple[Source, Source]

@@ -18,12 +18,18 @@ from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
 from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
-from pipeline.study.protocols import Protocol
 from pipeline.systems.lineup import LEAD
 
 FORMAT = 1
 _SIDES = ("source_1", "source_2")
 _RESTORE = "Keys must not be edited: restore this file from a backup."
+
+
+class Protocol(StrEnum):
+    """docs/judging.md says how the two differ."""
+
+    PAPER = "paper"
+    STRICT = "strict"
 
 
 class Source(StrEnum):

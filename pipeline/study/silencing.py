@@ -13,7 +13,7 @@ from pipeline.errors import Problem, warning
 from pipeline.media.cuts import Cuts, Gap
 from pipeline.span import Span
 from pipeline.study.items import Stimulus
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 
 # Seconds: the least margin of the strict protocol, and what a recogniser's word times need.
 STRICT_MARGIN, RECOGNISER_MARGIN = 0.05, 0.2

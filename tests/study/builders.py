@@ -14,8 +14,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.study.design import Wordings, design_key
 from pipeline.study.export import export_sound, export_study, export_video
 from pipeline.study.items import Item, Stimulus, select_items
-from pipeline.study.keys import Key, save_key
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Key, Protocol, save_key
 from pipeline.study.silencing import Silencing, with_cuts
 from tests.builders import small_dialog, write_noise
 

@@ -22,7 +22,7 @@ from pipeline.study.blindness import Guesses
 from pipeline.study.design import ATTENTION_CHECKS, Wordings, design_key
 from pipeline.study.guessers import check_blindness
 from pipeline.study.items import gather_stimuli
-from pipeline.study.protocols import Protocol
+from pipeline.study.keys import Protocol
 from tests.analysing import SETTINGS, cast
 from tests.builders import make_dialog
 from tests.media.builders import noise, write_video

@@ -19,9 +19,8 @@ from pipeline.study.audit.page import page_faults
 from pipeline.study.audit.words import Allowed, table_faults
 from pipeline.study.files import safe_name
 from pipeline.study.items import Stimulus
-from pipeline.study.keys import Key, Source, Trial
+from pipeline.study.keys import Key, Protocol, Source, Trial
 from pipeline.study.page import instructions_text
-from pipeline.study.protocols import Protocol
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
 _STRAY = "nothing accounts for this file"
