@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from pipeline.proportions import wilson
 from pipeline.scoring.answers import Choice
 from pipeline.scoring.results import (
     Agreement,
@@ -44,9 +45,7 @@ def rate_of(hits: "pd.Series[bool]", clusters: pd.DataFrame) -> Rate:
     if variance is None:
         return Rate(rate, None)
     size = rate * (1 - rate) / variance if variance else clusters["item"].nunique()
-    pull = _critical_value(clusters) ** 2 / size
-    centre = (rate + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    centre, reach = wilson(rate, size, _critical_value(clusters))
     return Rate(rate, _bounds(centre, reach, lowest=0.0))
 
 

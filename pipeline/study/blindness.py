@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from pipeline.proportions import wilson
+
 FORMAT = 1
 # A guesser does well if it finds more than this share, and chance lies outside its interval.
 _TOO_MANY = 0.6
 _Z = 1.96
-GUESSERS = {"gap_length": "the gap's length", "own_words": "unusual words"}
+_GUESSERS = {"gap_length": "the gap's length", "own_words": "unusual words"}
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,8 @@ class Guesses:
         """Wilson's, at 95%."""
         if self.share is None:
             return 0.0, 1.0
-        pull = _Z**2 / self.decided
-        reach = (pull * self.share * (1 - self.share) + pull**2 / 4) ** 0.5
-        return (self.share + pull / 2 - reach) / (1 + pull), (self.share + pull / 2 + reach) / (
-            1 + pull
-        )
+        centre, reach = wilson(self.share, self.decided, _Z)
+        return centre - reach, centre + reach
 
     @property
     def does_well(self) -> bool:
@@ -47,7 +46,7 @@ class Guessers:
 
     @property
     def by_title(self) -> dict[str, Guesses]:
-        return {title: getattr(self, name) for name, title in GUESSERS.items()}
+        return {title: getattr(self, name) for name, title in _GUESSERS.items()}
 
     @property
     def do_well(self) -> bool:
@@ -79,4 +78,5 @@ class Blindness(Guessers):
         found = " and ".join(f"by {title} in {each}" for title, each in self.by_title.items())
         control = " and ".join(map(str, self.control.by_title.values()))
         line = f"  Blindness ({self.protocol} protocol): the speaker's option is found {found}"
-        return [f"{line}; in the control, {control}", *filter(str.strip, [f"    {self.advice}"])]
+        advice = [f"    {self.advice}"] if self.advice else []
+        return [f"{line}; in the control, {control}", *advice]

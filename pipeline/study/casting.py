@@ -5,6 +5,7 @@ only on those that are not blanked.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -124,15 +125,15 @@ class _Walk:
     def _why_not_strictly(self, item: Item, antecedents: Sequence[Mention]) -> str:
         if any(_hides(item, said) for said in (*self.needed, *antecedents)):
             return NO_ANTECEDENT
-        if any(_hides(earlier, said) for said in antecedents for earlier in self._since(said)):
+        if any(_hides(earlier, said) for said in antecedents for earlier in self._near(said)):
             return NO_ANTECEDENT
         return "" if item.is_distinct or item.known_as else INDISTINCT
 
-    def _since(self, said: Mention) -> Iterator[Item]:
-        for item in reversed(self.blanked):
-            if item.gap.end < said.span.start:
-                return
-            yield item
+    def _near(self, said: Mention) -> list[Item]:
+        """The blanked items that touch it in time."""
+        first = bisect_left(self.blanked, said.span.widened.start, key=lambda item: item.gap.end)
+        stop = bisect_right(self.blanked, said.span.widened.end, key=lambda item: item.gap.start)
+        return self.blanked[first:stop]
 
     def _material(self, target: Reference, item: Item, slot: Slot) -> tuple[Material, str]:
         """With the words of the latest description in view."""

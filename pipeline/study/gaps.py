@@ -41,15 +41,9 @@ def gap_of(
 
 def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
     """As in "where it [says lagoon]"."""
-    first = " ".join(phrase.words).partition(" ")[0]
-    is_predicate = any(
-        vocabulary.token(w).kind in PREDICATES for w in (first, first.removesuffix("s"))
-    )
-    return (
-        is_predicate
-        and len(" ".join(phrase.words)) > len(first)
-        and first not in vocabulary.adjectives
-    )
+    first, _, rest = " ".join(phrase.words).partition(" ")
+    kinds = {vocabulary.token(word).kind for word in (first, first.removesuffix("s"))}
+    return bool(rest and kinds & PREDICATES) and first not in vocabulary.adjectives
 
 
 def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
@@ -57,14 +51,9 @@ def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple
     last, clitic, clitics = target.mention.last, target.phrase.clitic, vocabulary.lexicon.clitics
     words = dialog.words[target.mention.speaker][last + 1 : last + 3]
     following = [vocabulary.token(word.text).text for word in words]
-    # Typists leave the apostrophe out, and an annotator then marks the "it" of "its".
-    if (
-        not clitic
-        and following
-        and (bare := following[0].removeprefix("'"))
-        and f"'{bare}" in clitics
-    ):
-        following[0] = f"'{bare}"
-    if not clitic and following and following[0] in clitics:
-        last, clitic = last + 1, following.pop(0)
+    if not clitic and following:
+        # Typists leave the apostrophe out, and an annotator then marks the "it" of "its".
+        spellings = (f"'{following[0]}", following[0])
+        if clitic := next((each for each in spellings if each in clitics), ""):
+            last, following = last + 1, following[1:]
     return last, clitics.get(" ".join((clitic, *following[:1])), clitics.get(clitic, ""))

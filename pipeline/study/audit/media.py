@@ -74,14 +74,14 @@ def _spills(pause: Span, gap: Span, peaks: Mapping[Span, float]) -> bool:
 
 
 def _leaks(plan: Silencing, folder: Path) -> Iterator[Problem]:
-    silences, clips = plan.cuts.silences, plan.clip_gaps
+    silenced, silences, clips = plan.cuts.spans, plan.cuts.silences, plan.clip_gaps
+    # AAC smears the sound around a silence into its ends, but no phrase was there to smear.
+    inner = [span.padded(-WINDOW_MARGIN) for span in silences]
     for item, gap in plan.gaps.items():
-        if not any(cut.contains(gap) for cut in plan.cuts.spans):
+        if not any(cut.contains(gap) for cut in silenced):
             yield leak(item, "its gap is not among those that are silenced")
     for name in files_below(folder / "media"):
         is_spliced_video = plan.cuts.length and name.endswith(".mp4")
-        # AAC smears the sound around a silence into its ends, but no phrase was there to smear.
-        inner = [span.padded(-WINDOW_MARGIN) for span in silences]
         yield from _file_leaks(folder, f"media/{name}", inner if is_spliced_video else silences)
         if is_spliced_video:
             faults = _picture_faults(folder / "media" / name, inner)

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
-from operator import attrgetter
 from pathlib import Path
 
 from pipeline.formats.tables import read_table
+from pipeline.span import Span
 from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key
 
@@ -17,7 +17,6 @@ _FROM_KEY = ("trial", "judge", "dialog", "target", "option_1", "option_2")
 _OF_CLIP = ("clip", "gap_start", "gap_end")
 # Seconds. Anvil allows no empty words, so those that a cut swallows take a millisecond each.
 _NUDGE = 0.03
-_start = attrgetter("start")
 
 
 class Allowed:
@@ -69,18 +68,17 @@ class Allowed:
     def _is_spliced(self, transcript: Mapping[str, Sequence[Read]]) -> bool:
         """Each blank is one of the silences, and no word begins or ends within one."""
         silences = self.stimulus.cuts.silences
+
+        def begun_by(time: float) -> Span:
+            return silences[bisect_right(silences, time + _NUDGE, key=lambda span: span.start) - 1]
+
         for speaker, read in transcript.items():
             for (start, end, _), blank in zip(read, self._is_blank.get(speaker, ()), strict=True):
-                for time in (start, end):
-                    near = silences[bisect_right(silences, time + _NUDGE, key=_start) - 1]
-                    if near.padded(-_NUDGE).holds(time):
-                        return False
-                    if (
-                        blank
-                        and time == start
-                        and abs(near.start - start) + abs(near.end - end) > _NUDGE
-                    ):
-                        return False
+                if any(begun_by(time).padded(-_NUDGE).holds(time) for time in (start, end)):
+                    return False
+                own = begun_by(start)
+                if blank and abs(own.start - start) + abs(own.end - end) > _NUDGE:
+                    return False
         return True
 
     def _is_nominal(self, transcript: Mapping[str, Sequence[Read]]) -> bool:
