@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint benchmark test-wheel test-oldest constraints
+.PHONY: run test lint benchmark test-extra test-wheel test-oldest constraints
 
 run: $(VENV)/installed
 	$(BIN)/luigi --module tasks FullPipeline $(ARGS)
@@ -18,6 +18,9 @@ lint: $(VENV)/installed-test
 
 benchmark: $(VENV)/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)
+
+test-extra: $(VENV)/installed-test
+	$(BIN)/pytest -n auto --dist worksteal -m extra $(ARGS)
 
 # Installs a wheel, and then the repository by its git URL, outside the checkout, and runs each.
 test-wheel: $(VENV)/installed-test

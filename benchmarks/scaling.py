@@ -10,7 +10,7 @@ from benchmarks.commands import luigi
 from benchmarks.figures import Figure
 from benchmarks.simulated import write_corpus
 from pipeline.build.journal import Journal
-from pipeline.build.store import STATE
+from pipeline.build.records import STATE
 
 
 def run(work: Path) -> list[Figure]:

@@ -40,11 +40,16 @@ class SiturefError(Exception):
 def input_error(
     file: str | PathLike[str], cause: str, remedy: str, where: str = ""
 ) -> SiturefError:
-    return SiturefError(Problem(str(file), cause, remedy, where))
+    return SiturefError(Problem(legible(file), legible(cause), remedy, where))
 
 
 def warning(file: str | PathLike[str], cause: str, remedy: str, where: str = "") -> Problem:
-    return Problem(str(file), cause, remedy, where, Severity.WARNING)
+    return Problem(legible(file), legible(cause), remedy, where, Severity.WARNING)
+
+
+def legible(name: str | PathLike[str]) -> str:
+    """A file's name may hold bytes that are no UTF-8. Each is written like `\\xe9`."""
+    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def raise_errors(problems: Iterable[Problem]) -> None:

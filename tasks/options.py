@@ -11,8 +11,9 @@ import luigi
 from luigi.configuration import get_config
 
 from pipeline.configuration import SECTIONS, configured
-from pipeline.errors import input_error
+from pipeline.errors import input_error, legible
 from pipeline.evaluation.results import ANALYSES
+from pipeline.study.files import SENT
 from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import OWN, lineup_with, parse_own_systems
 
@@ -98,7 +99,10 @@ def read_options(given: dict[str, Any]) -> Options:
 
 
 def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().resolve())
+    found = str(Path(path).expanduser().resolve())
+    if legible(found) != found:
+        raise input_error(found, "a name in this path is not valid Unicode", "Rename it.")
+    return found
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -144,12 +148,22 @@ def _check_sections() -> None:
 
 
 def _check_paths(options: Options) -> None:
-    out = Path(options.out)
+    out, study = Path(options.out), Path(options.study)
+    # Each of these may be a link.
+    sent = [(out / name).resolve() for name in SENT]
+    kept = [(study / name).resolve() for name in ("answers", "keys", "hosted")]
     tables = [("--own-system", path) for path in options.own_system.values()]
     for flag, path in (("--corpus", options.corpus), ("--study", options.study), *tables):
-        if Path(path).is_relative_to(out):
+        if any(map(Path(path).is_relative_to, [out, *sent])):
             cause = f"{path} lies within --out, which may be deleted at any time"
             raise input_error(flag, cause, "Keep it outside that folder.")
-    for flag, folder in (("--out", out), ("--study", Path(options.study))):
+    for folder in kept:
+        if any(map(folder.is_relative_to, sent)):
+            cause = f"{folder} lies among the files for judges, which a run replaces"
+            raise input_error("--study", cause, "Keep it outside --out.")
+        if any(path.is_relative_to(folder) for path in (out, *sent)):
+            cause = f"its files would lie in {folder}, and be taken for the study's own"
+            raise input_error("--out", cause, "Give a folder outside that one.")
+    for flag, folder in (("--out", out), ("--study", study)):
         if folder.is_file():
             raise input_error(flag, f"{folder} is a file", "Give a folder.")

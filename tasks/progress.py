@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from pipeline.build.journal import Entry, Journal
-from pipeline.build.store import STATE
+from pipeline.build.records import STATE
 from pipeline.errors import SiturefError
 from tasks.command_line import is_ours, logger
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.build.code import versions
 from pipeline.build.files import dump
-from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files, remove_superseded
+from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files
 from pipeline.corpus.dialog import Dialog
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
@@ -119,7 +119,7 @@ class WriteManifest(Step):
         # Folds take long, and are kept in case the analyses are asked for again.
         folds = [step for step in store.steps() if step.startswith(CrossValidate.__name__)]
         store.keep_only([self.name, *(step.name for step in self.needed()), *folds])
-        remove_superseded(store, manifest.outputs)
+        store.remove_superseded({*manifest.outputs, MANIFEST})
         dump(stage / MANIFEST, manifest, indent=2)
 
     def _manifest(self) -> Manifest:

@@ -15,7 +15,7 @@ from luigi.worker import KeepAliveThread
 
 from pipeline.build.digests import digest_of
 from pipeline.build.journal import Journal, take_lease
-from pipeline.build.store import STATE
+from pipeline.build.records import STATE
 from pipeline.errors import SiturefError, input_error
 from pipeline.systems.lineup import LEAD
 from tasks.command_line import central_scheduler, is_ours, log_to
@@ -181,9 +181,8 @@ class Session:
             goal.current.store.digests.save()
         except Exception as error:
             say(described(error, Path(self.options.out, STATE)))
-        # A user must not miss these, even after a failure. The longest is shown last.
-        for notice in sorted({entry.notice for entry in entries if entry.notice}, key=len):
-            show(notice)
+        # A user must not miss these, even after a failure.
+        goal.journal.show_notices(show)
         gc.freeze()  # or Python would search all objects for garbage as it exits
 
 

@@ -20,10 +20,11 @@ from pipeline.build.code import code_digest, folder_digest
 from pipeline.build.digests import digest_of
 from pipeline.build.files import dump, load
 from pipeline.build.journal import Entry, Journal
-from pipeline.build.records import Fingerprint, reasons
-from pipeline.build.store import STATE, Store
+from pipeline.build.records import STATE, Fingerprint, reasons
+from pipeline.build.store import Store
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
+from pipeline.errors import legible
 from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.seeding import stable_hash
@@ -160,9 +161,7 @@ class Step(luigi.Task):
         return ()
 
     def notify(self, notice: str) -> None:
-        if not is_ours():
-            logger.warning(notice)
-        self.journal.add(Entry(self.name, self.title, notice=notice))
+        self.journal.announce(notice)
 
     @property
     def current(self) -> Run:
@@ -256,6 +255,8 @@ class Step(luigi.Task):
     def run(self) -> None:
         self.bring_up_to_date()
         self.journal.mark(self.attempt, self.name)
+        if not is_ours():
+            self.journal.show_notices(logger.warning)
 
     def bring_up_to_date(self) -> None:
         store = self.current.store
@@ -308,7 +309,7 @@ class Step(luigi.Task):
         return Fingerprint(
             self._code_digest(),
             {name: digest_of(value) for name, value in {**values, **self.choices()}.items()},
-            {name: self.current.store.digest(name) for name in inputs},
+            {name: self.current.store.digest(name) for name in map(legible, inputs)},
             digest_of(self.context()),
         )
 

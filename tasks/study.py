@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
-from pipeline.build.manifest import remove_superseded
-from pipeline.errors import Problem
+from pipeline.errors import Problem, legible
 from pipeline.scoring.answers import answer_files
 from pipeline.scoring.database import hosted_fingerprint
-from pipeline.study.files import safe_name
+from pipeline.study.files import SENT, safe_name
 from pipeline.study.items import Selection, Stimulus, pictures_in
 from pipeline.study.keys import Key, load_keys, save_key
 from pipeline.study.silencing import Silencing, with_cuts
@@ -159,7 +158,7 @@ class WriteBundles(Step):
         return [f"out/{path}" for record in records for path in record.outputs]
 
     def build(self, stage: Path) -> Iterable[str]:
-        from pipeline.scoring.rescue import STRAYS, move_strays, rescue_answers
+        from pipeline.scoring.rescue import rescue_answers
         from pipeline.study.export import export_study
         from pipeline.study.guessers import check_blindness
 
@@ -179,25 +178,22 @@ class WriteBundles(Step):
         blindness = check_blindness(key, stimuli, read_materials(self), self.settings.lexicon)
         dump(stage / "blindness.json", blindness, indent=2)
         self._store_key(key)
-        if rescued := rescue_answers(run.store.out / "bundles", run.study):
+        if rescued := rescue_answers(run.store.out, run.study):
             kept_in = run.study / "answers" / "rescued"
-            self.notify(f"Copied {len(rescued)} file(s) with answers from bundles to {kept_in}")
+            self.notify(f"Copied {len(rescued)} file(s) with answers from the export to {kept_in}")
         made = set(files_below(stage))
-        for folder in ("bundles/", "clips/"):
-            remove_superseded(run.store, made, below=folder)
-        if strays := move_strays(
-            run.store.out, {*made, *run.store.record(self.name).outputs}, run.study
-        ):
-            self.notify(
-                f"Moved {len(strays)} file(s) that are no part of the export, such as {strays[0]}, "
-                f"to {run.study / STRAYS}"
-            )
+        for folder in SENT:
+            run.store.clear_folder(folder, but=made)
         return {f"corpus/{path}" for path in pictures_in(stimuli.values())}
 
     def watch(self) -> Iterable[str]:
         """The stored key, and whatever anyone saves among the files for judges."""
         key = self.read("key.json", Key).id
-        return [f"study/keys/{key}.csv", f"study/keys/{key}.json", "out/bundles", "out/clips"]
+        return [
+            f"study/keys/{key}.csv",
+            f"study/keys/{key}.json",
+            *(f"out/{name}" for name in SENT),
+        ]
 
     def _silenced(self) -> list[SilenceDialog]:
         is_spoken = self.current.settings.times == "real"
@@ -208,13 +204,13 @@ class WriteBundles(Step):
         stored = [earlier.id for earlier in load_keys(self.current.study)]
         last_export = self.current.store.out / self.work / "exported-key.json"
         previous = load_or(last_export, str, stored[-1] if stored else key.id)
-        save_key(self.current.study, key)
         if previous != key.id and previous in stored:
             lines = (
                 f"NEW KEY: the trials have changed, from key {previous} to key {key.id}.",
                 "Bundles already sent are out of date. Their answers are scored apart.",
             )
             self.notify("\n".join(["", "*" * 80, *lines, "*" * 80]))
+        save_key(self.current.study, key)
 
 
 class ScoreAnswers(Step):
@@ -231,6 +227,10 @@ class ScoreAnswers(Step):
             "--exclude-judges": self.current.options.exclude_judges,
             "the hosted answers": hosted_fingerprint(self.current.study),
         }
+
+    def context(self) -> object:
+        """A broken link has no content to go by."""
+        return [*map(legible, self.files())]
 
     def files(self) -> Iterable[str]:
         study = self.current.study

@@ -11,7 +11,7 @@ from pipeline.features.census import Census, counted, total
 from pipeline.scoring.results import Judgments, summary_lines
 from pipeline.study.blindness import Blindness
 from pipeline.study.items import Selection
-from pipeline.study.keys import Key
+from pipeline.study.keys import Key, load_keys
 from tasks.step import Run, Step
 
 MOST_CAUSES = 4
@@ -76,7 +76,7 @@ def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
     if key.unsent:
         yield f"  Identical pairs, which are ties and not sent: {sum(key.unsent.values()):,}"
     yield from load(made["blindness.json"], Blindness).summary_lines()
-    if others := len(list((run.study / "keys").glob("*.csv"))) - 1:
+    if others := len(load_keys(run.study)) - 1:
         yield f"  Other keys: {others}. Bundles that were made from those are out of date."
     if "judgments.json" in made:
         yield from summary_lines(load(made["judgments.json"], Judgments))

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from pipeline.build.files import dump_atomically, files_below, load_or
+from pipeline.errors import legible
 
 ABSENT = ""
 # The step that reads such a file reports it, along with the other faults.
@@ -44,7 +45,7 @@ class Digests:
         except (OSError, ValueError):
             return ABSENT
         if stat.S_ISDIR(status.st_mode):
-            return digest_of(files_below(Path(path)))
+            return digest_of([*map(legible, files_below(Path(path)))])
         if not stat.S_ISREG(status.st_mode):
             return ABSENT
         identity = status.st_ino or path

@@ -1,5 +1,6 @@
 """Typed JSON files, and writing a file all at once."""
 
+import errno
 import io
 import os
 import shutil
@@ -53,6 +54,29 @@ def synced_draft(folder: Path, content: bytes | BinaryIO) -> Iterator[Path]:
             file.flush()
             os.fsync(file.fileno())
         yield draft
+
+
+def move(source: Path, target: Path) -> None:
+    """Replace `target` all at once, also on another file system."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        source.replace(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        if source.is_symlink():
+            shutil.move(source, target)
+            return
+        with source.open("rb") as content, synced_draft(target.parent, content) as draft:
+            draft.replace(target)
+        source.unlink()
+
+
+def unused(path: Path) -> Path:
+    """`path`, or one like it that nothing has taken."""
+    while os.path.lexists(path):
+        path = path.with_name(f"_{path.name}")
+    return path
 
 
 def files_below(folder: Path) -> list[str]:

@@ -20,7 +20,6 @@ class Entry:
     title: str
     seconds: float = 0.0
     reasons: tuple[Reason, ...] = ()
-    notice: str = ""
     error: str = ""
 
 
@@ -30,6 +29,7 @@ class Journal:
     def __init__(self, state: Path) -> None:
         self.state = state
         self._folder = state / "journal"
+        self._notices = state / "notices"
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -40,6 +40,17 @@ class Journal:
     def entries(self) -> list[Entry]:
         files = sorted(self._folder.glob("*.json"))
         return [load_or(file, Entry, Entry("", "")) for file in files]
+
+    def announce(self, notice: str) -> None:
+        """It waits to be shown, through any number of killed runs."""
+        dump_atomically(self._notices / f"{stable_hash(notice)}.json", notice)
+
+    def show_notices(self, show: Callable[[str], None]) -> None:
+        """The longest comes last."""
+        waiting = {file: load_or(file, str, "") for file in self._notices.glob("*.json")}
+        for file, notice in sorted(waiting.items(), key=lambda entry: len(entry[1])):
+            show(notice)
+            file.unlink(missing_ok=True)
 
     def mark(self, attempt: str, step: str) -> None:
         """Note that a step has run."""

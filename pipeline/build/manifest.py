@@ -1,12 +1,13 @@
 """manifest.json: what a result was made from, for citing."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from pipeline.build.digests import read_digest
 from pipeline.build.files import load_or
-from pipeline.build.records import Record
-from pipeline.build.store import STATE, Store
+from pipeline.build.records import STATE, Record
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -24,14 +25,10 @@ class Manifest:
     outputs: Mapping[str, str]
 
 
-def remove_superseded(store: Store, current: Container[str], below: str = "") -> None:
-    """Remove untouched files that the last manifest lists, and that are results no longer.
-
-    The steps' records see to this, unless .state was lost.
-    """
-    listed = load_or(store.out / MANIFEST, Manifest, Manifest(0, {}, {}, {}, {}, {})).outputs
-    gone = (path for path in listed if path.startswith(below) and path not in current)
-    store.remove([path for path in gone if store.digest(f"out/{path}") == listed[path]])
+def listed_outputs(out: Path) -> Mapping[str, str]:
+    """The results of the last whole run, which are known by this even if .state was lost."""
+    manifest = load_or(out / MANIFEST, Manifest, Manifest(0, {}, {}, {}, {}, {}))
+    return {**manifest.outputs, MANIFEST: read_digest(out / MANIFEST)} if manifest.format else {}
 
 
 def recorded_files(records: Iterable[Record]) -> tuple[dict[str, str], dict[str, str]]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from pipeline.build.digests import ABSENT
 
+STATE = ".state"
+
 
 @dataclass(frozen=True)
 class Fingerprint:
@@ -23,12 +25,14 @@ class Fingerprint:
 class Record:
     """`consulted` are files that the step came upon while it ran, and that matter to it too.
 
-    A record without a fingerprint only says which files an interrupted step may have left.
+    A record without a fingerprint only says which files an interrupted step may have left: its
+    `outputs`, or those that it was `replacing`.
     """
 
     fingerprint: Fingerprint | None = None
     consulted: Mapping[str, str] = field(default_factory=dict)
     outputs: Mapping[str, str] = field(default_factory=dict)
+    replacing: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ def _change(name: str, then: str, now: str) -> Iterator[Reason]:
     if then != now:
         root, _, path = name.partition("/")
         verb = "changed" if then and now else "was added" if now else "was removed"
-        if root == "out" and path.startswith(".state/"):
+        if root == "out" and path.startswith(f"{STATE}/"):
             yield _FOLLOWS
         else:
             is_our_doing = root == "out" or (name.startswith("study/keys/") and not then)

@@ -1,23 +1,35 @@
-"""The output folder. A step works in a staging folder, whose files are then moved into place."""
+"""The output folder. A step works in a staging folder, whose files are then moved into place.
 
+Only what situref wrote is ever replaced or removed. Anything else in its way is set aside.
+"""
+
+import os
+import re
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
 from pipeline.build.digests import Digests
-from pipeline.build.files import dump_atomically, files_below, load_or
-from pipeline.build.records import Fingerprint, Record
-from pipeline.errors import input_error
+from pipeline.build.files import dump_atomically, files_below, load_or, move, unused
+from pipeline.build.journal import Journal
+from pipeline.build.manifest import listed_outputs
+from pipeline.build.records import STATE, Fingerprint, Record
+from pipeline.errors import input_error, legible
 
-STATE = ".state"
+STRAYS = "strays"
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
 class Store:
-    """`roots` gives the folder behind each first part of a file's name; `out` is among them."""
+    """`roots` gives the folder behind each first part of a file's name.
+
+    `out` is among them, and to build, `study`.
+    """
 
     def __init__(self, roots: Mapping[str, Path]) -> None:
         self.out = roots["out"]
@@ -26,8 +38,12 @@ class Store:
         self.digests = Digests(self.state / "digests.json")
 
     def path(self, name: str) -> str:
+        """Undoes `legible`."""
         root, _, rest = name.partition("/")
-        return f"{self._roots[root]}/{rest}"
+        folder = self._roots[root]
+        if "\\x" in rest and not os.path.lexists(f"{folder}/{rest}"):
+            rest = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), rest)
+        return f"{folder}/{rest}"
 
     def digest(self, name: str) -> str:
         return self.digests.of(self.path(name))
@@ -88,17 +104,60 @@ class Store:
                 self._record_file(step).unlink(missing_ok=True)
 
     def remove(self, paths: Iterable[str]) -> None:
-        """Remove outputs, and the folders that this leaves empty."""
-        out = self.out.resolve()
+        """Take files out of `out`, with the folders that this leaves empty."""
+        paths = [path for path in paths if self._is_within(path)]
+        self._set_aside_changed(paths)
         for path in paths:
-            file = self.out / path
-            if file.is_dir() or not file.parent.resolve().is_relative_to(out):
-                continue
             with suppress(FileNotFoundError, NotADirectoryError):
-                file.unlink()
+                (self.out / path).unlink()
             for parent in PurePosixPath(path).parents[:-1]:
                 with suppress(OSError):
                     (self.out / parent).rmdir()
+
+    def remove_superseded(self, current: Container[str]) -> None:
+        """The steps' records see to this, unless .state was lost."""
+        self.remove(path for path in listed_outputs(self.out) if path not in current)
+
+    def clear_folder(self, folder: str, but: Container[str]) -> None:
+        """For a folder that goes to others, and so may hold nothing but results."""
+        below = self.out / folder
+        links = [p.relative_to(self.out).as_posix() for p in below.rglob("*") if _leads_away(p)]
+        self._set_aside(links)
+        files = (f"{folder}/{name}" for name in files_below(below))
+        self.remove(path for path in files if path not in but)
+
+    def _is_within(self, path: str) -> bool:
+        """A folder at the top of `out` may be a link to somewhere else. No deeper one may."""
+        parts, file = PurePosixPath(path).parts, self.out / path
+        if not parts or parts[0] == "/" or ".." in parts or file.is_dir():
+            return False
+        return len(parts) == 1 or file.parent.resolve().is_relative_to(
+            (self.out / parts[0]).resolve()
+        )
+
+    def _set_aside_changed(self, paths: Iterable[str]) -> None:
+        present = [p for p in paths if not p.startswith(STATE) and (self.out / p).is_file()]
+        if not present:
+            return
+        # By any step, since a result may have passed from one to another.
+        written = defaultdict(set)
+        for record in map(self.record, self.steps()):
+            for path, digest in (*record.outputs.items(), *record.replacing.items()):
+                written[path].add(digest)
+        for path, digest in listed_outputs(self.out).items():
+            written.setdefault(path, {digest})
+        self._set_aside([p for p in present if self.digests.of(self.out / p) not in written[p]])
+
+    def _set_aside(self, paths: Collection[str]) -> None:
+        if paths:
+            strays = Path(self.path(f"study/{STRAYS}"))
+            notice = (
+                f"Moved {len(paths)} file(s) that were not as situref wrote them, such as "
+                f"{min(paths)}, to {strays}"
+            )
+            Journal(self.state).announce(legible(notice))
+            for path in paths:
+                move(self.out / path, unused(strays / path))
 
     def _record_file(self, step: str) -> Path:
         return self.state / "records" / f"{step}.json"
@@ -118,10 +177,16 @@ class Store:
 
     def _publish(self, step: str, stage: Path, outputs: Mapping[str, str]) -> None:
         earlier = self.record(step).outputs
-        # Written first, so that after a kill every file of ours is still known to be ours.
-        dump_atomically(self._record_file(step), Record(outputs={**earlier, **outputs}))
         self.remove(path for path in earlier if path not in outputs)
-        changed = [path for path in outputs if self.digests.of(self.out / path) != outputs[path]]
+        found = {path: self.digests.of(self.out / path) for path in outputs}
+        changed = [path for path in outputs if found[path] != outputs[path]]
+        self._set_aside_changed(changed)
+        # Written first, so that after a kill every file of ours is still known to be ours.
+        replacing = {path: found[path] for path in changed if (self.out / path).exists()}
+        dump_atomically(self._record_file(step), Record(outputs=outputs, replacing=replacing))
         for path in changed:
-            (self.out / path).parent.mkdir(parents=True, exist_ok=True)
-            (stage / path).replace(self.out / path)
+            move(stage / path, self.out / path)
+
+
+def _leads_away(path: Path) -> bool:
+    return path.is_symlink() and path.is_dir()

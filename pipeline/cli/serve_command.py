@@ -3,22 +3,24 @@
 import argparse
 import re
 import socket
+import sys
 from collections.abc import Iterator
 from ipaddress import ip_address
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pipeline.configuration import FOLDERS, configured_folders
 from pipeline.errors import input_error
 from pipeline.formats.text import read_text
+from pipeline.hosting.platforms import is_web_address
 from pipeline.hosting.server import listen, serve
 from pipeline.hosting.site import Hosting, Site, open_site
+from pipeline.scoring.database import lost_database
 from pipeline.study.contents import read_contents
 
 _MEANINGS = {
     "out": "where the bundles were exported",
     "study": "where keys, hosted files and answers are kept",
-    "corpus": "whose corpus.toml has the consent text and completion code",
+    "corpus": "whose corpus.toml has the consent text, completion code and return address",
 }
 
 
@@ -39,10 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_parameter,
         metavar="PARAMETER",
         help="offer one link that gives each newcomer a place; PARAMETER carries their ID "
-        "(default: participant)",
+        "(default: participant). Give PROLIFIC_PID for Prolific, and workerId for MTurk",
+    )
+    add(
+        "--release-after",
+        type=_minutes,
+        default=0,
+        metavar="MINUTES",
+        help="give a participant's place to a newcomer once it has been idle this long "
+        "(default: never)",
     )
     add("--consent", type=Path, metavar="FILE", help="a text to agree to first; it is remembered")
     add("--completion-code", metavar="CODE", help="shown at the end; it is remembered")
+    add("--return-url", metavar="URL", help="where the end screen leads back to; it is remembered")
     add("--switch-to", metavar="KEY", help="host this export in place of the one hosted so far")
     for name, meaning in _MEANINGS.items():
         default = FOLDERS[name]
@@ -61,9 +72,13 @@ def run(options: argparse.Namespace) -> int:
         switch_to=options.switch_to or "",
         consent=read_text(options.consent) if options.consent else None,
         completion_code=options.completion_code,
+        return_url=options.return_url,
+        release_after=options.release_after,
         id_parameter=options.open_link or "",
         public_url=options.public_url or "",
     )
+    if lost := lost_database(study):
+        print(f"{lost} Starting afresh, with new links.", file=sys.stderr, flush=True)
     with listen(options.host, options.port) as listener, open_site(hosting) as site:
         print(*_announcement(site, out, listener), sep="\n", flush=True)
         serve(site, listener)
@@ -78,16 +93,22 @@ def _announcement(site: Site, out: Path, listener: socket.socket) -> Iterator[st
     local = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
     root = site.public_url or local
     yield f"Hosting key {snapshot.key}. Send each judge their own link:"
-    for row in site.register.progress(snapshot.key):
-        if not (place := row.place).released_at:
-            link = root + site.judge_path(place)
-            yield f"  {place.judge}  {'taken by the open link' if place.participant else link}"
+    for row in site.register.progress("key = ? AND released_at IS NULL", snapshot.key):
+        link = root + site.judge_path(row.place)
+        yield f"  {row.place.judge}  {'taken by the open link' if row.place.participant else link}"
+    yield from (f"{purpose}: {link}" for purpose, link in site.open_links(root).items())
     if site.id_parameter:
-        yield f"Open link, to end with the participant's ID: {root}{site.open_path}"
+        yield (
+            f"A place that is idle for {site.release_after:g} minutes goes to a newcomer."
+            if site.release_after
+            else "Abandoned places stay taken until you release them (--release-after)."
+        )
     yield f"Researcher's page, for you alone: {root}{site.researcher_path}"
     consent = f"{len(snapshot.consent.split())} words" if snapshot.consent else "none (--consent)"
     code = snapshot.completion_code or "none (--completion-code)"
     yield f"Consent text: {consent}. Completion code: {code}."
+    if snapshot.return_url:
+        yield f"Those who finish are led back to {snapshot.return_url}"
     if (exported := read_contents(out).key) not in ("", snapshot.key):
         yield (
             f"NOTE: {out} now holds key {exported}, which is not hosted. To close the links above "
@@ -103,10 +124,15 @@ def _announcement(site: Site, out: Path, listener: socket.socket) -> Iterator[st
 
 
 def _public_url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.netloc or re.search(r"[?#\s]", text):
+    if not is_web_address(text) or re.search("[?#]", text):
         raise argparse.ArgumentTypeError("give an address such as https://example.org/study")
     return f"{text.rstrip('/')}/"
+
+
+def _minutes(text: str) -> float:
+    if not re.fullmatch(r"\d{1,7}(\.\d+)?", text, re.ASCII):
+        raise argparse.ArgumentTypeError("give a number of minutes, such as 30")
+    return float(text)
 
 
 def _parameter(text: str) -> str:

@@ -129,6 +129,7 @@ class StudySettings:
     questions: tuple[str, ...] = ()
     consent: str = ""
     completion_code: str = ""
+    return_url: str = ""
     # For judges: a line on what the speakers are doing, and what to call each.
     activity: str = ""
     names: Mapping[str, str] = field(default_factory=dict)

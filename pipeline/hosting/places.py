@@ -1,35 +1,19 @@
-"""The server's side of the database: links, places and answers."""
+"""Who holds which place, in this round and in earlier ones."""
 
-import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
 
-from pipeline.hosting.limits import MAX_CHANGES
 from pipeline.hosting.snapshot import Snapshot
-from pipeline.scoring.answers import Choice
 from pipeline.scoring.database import open_database
-
-_NOW = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
-_PLACE = "id, key, judge, token, participant, started_at, consent, about, released_at"
-
-
-class PageAnswer(msgspec.Struct, frozen=True):
-    """An answer as the judges' page sends it."""
-
-    trial: Annotated[str, Meta(max_length=100)]
-    choice: Choice
-    seconds: Annotated[float, Meta(ge=0, le=1e9)]
-    plays: Annotated[int, Meta(ge=0, le=1_000_000)]
-    answered_at: Annotated[str, Meta(pattern=r"\A[0-9TZ:.+-]{1,40}\Z")]
 
 
 @dataclass(frozen=True)
@@ -42,149 +26,201 @@ class Place:
     token: str
     participant: str | None
     started_at: str | None
+    active_at: str | None
     consent: str | None
-    about: str
     released_at: str | None
+    timed_out: bool
+    code: str | None
 
 
 @dataclass(frozen=True)
 class Progress:
+    """`saves` counts every version of every answer, and `seconds` is the time spent on them."""
+
     place: Place
+    trials: int
     answered: int
-    changed: int
-    last_received: str | None
+    saves: int
+    seconds: float
+
+    @property
+    def is_finished(self) -> bool:
+        return self.answered == self.trials
+
+    @property
+    def version(self) -> str:
+        """Changes when the place is begun, taken or worked on."""
+        return f"{self.place.id}.{self.saves}.{self.place.started_at}"
+
+
+_PLACE = ", ".join(field.name for field in fields(Place))
 
 
 class Register:
     """Safe to share between threads. When a method returns, its change is on disk."""
 
-    def __init__(self, study: Path) -> None:
+    def __init__(self, study: Path, clock: Callable[[], float] = time.time) -> None:
+        self.clock = clock
         self._connection = open_database(study)
         self._lock = threading.RLock()
+        self._snapshots = [
+            msgspec.json.decode(row[0], type=Snapshot)
+            for row in self.run("SELECT snapshot FROM snapshots ORDER BY id")
+        ]
+        self._opened = clock()
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    def snapshot(self, key: str | None = None) -> Snapshot | None:
-        """The snapshot in force, or the last one that `key` had."""
-        rows = self._run(
-            "SELECT snapshot FROM snapshots WHERE key = coalesce(?, key) ORDER BY id DESC LIMIT 1",
-            key,
-        )
-        return msgspec.json.decode(rows[0][0], type=Snapshot) if rows else None
-
-    def serve(self, snapshot: Snapshot) -> None:
-        """Put a snapshot in force. Places that its key already has keep their links."""
-        with self._transaction() as database:
-            database.execute(
-                "INSERT INTO snapshots (key, snapshot) VALUES (?, ?)",
-                [snapshot.key, msgspec.json.encode(snapshot).decode()],
-            )
-            database.executemany(
-                "INSERT OR IGNORE INTO places (key, judge, token) VALUES (?, ?, ?)",
-                [(snapshot.key, judge, _new_token()) for judge in snapshot.bundles],
-            )
-
-    def link(self, name: str) -> str:
-        """The token of the link called `name`, made when it is first asked for."""
-        self._run("INSERT OR IGNORE INTO links VALUES (?, ?)", name, _new_token())
-        return str(self._run("SELECT token FROM links WHERE name = ?", name)[0][0])
-
-    def by_token(self, token: str) -> Place | None:
-        return self._place("token = ?", token)
-
-    def by_participant(self, key: str, participant: str) -> Place | None:
-        return self._place("key = ? AND participant = ?", key, participant)
-
-    def next_free(self, key: str) -> Place | None:
-        return self._place("key = ? AND started_at IS NULL AND released_at IS NULL", key)
-
-    def join(self, key: str, participant: str, consent: str) -> Place | None:
-        """The participant's place, or else the next free one. None if the study is full."""
-        with self._transaction() as database:
-            if not self.by_participant(key, participant) and (free := self.next_free(key)):
-                # A new token: whoever was sent the old one must not share this person's place.
-                database.execute(
-                    "UPDATE places SET participant = ?, token = ?, consent = ?,"
-                    f" started_at = {_NOW} WHERE id = ?",
-                    [participant, _new_token(), consent or None, free.id],
-                )
-            return self.by_participant(key, participant)
-
-    def start(self, place: Place, consent: str) -> None:
-        self._run(
-            f"UPDATE places SET started_at = coalesce(started_at, {_NOW}),"
-            " consent = coalesce(consent, ?) WHERE token = ?",
-            consent or None,
-            place.token,
-        )
-
-    def release(self, key: str, place_id: int) -> None:
-        """Mark a place and open a fresh one for its judge. Asked twice, it is done once."""
-        with self._transaction() as database:
-            if place := self._place("key = ? AND id = ? AND released_at IS NULL", key, place_id):
-                database.execute(f"UPDATE places SET released_at = {_NOW} WHERE id = ?", [place.id])
-                database.execute(
-                    "INSERT INTO places (key, judge, token) VALUES (?, ?, ?)",
-                    [key, place.judge, _new_token()],
-                )
-
-    def save_about(self, place: Place, about: Mapping[str, str]) -> None:
-        given = {question: text for question, text in about.items() if text.strip()}
-        text = json.dumps(given, ensure_ascii=False, sort_keys=True)
-        self._run("UPDATE places SET about = ? WHERE id = ?", text, place.id)
-
-    def save_answer(self, place: Place, answer: PageAnswer) -> bool:
-        """False if the trial's history is full, so that this answer was not kept."""
-        row = (place.id, answer.trial, answer.choice.value, answer.seconds, answer.answered_at)
-        with self._transaction() as database:
-            earlier = database.execute(
-                "SELECT place, trial, choice, seconds, answered_at FROM answers"
-                " WHERE place = ? AND trial = ?",
-                row[:2],
-            ).fetchall()
-            if row in map(tuple, earlier):
-                return True
-            if len(earlier) > MAX_CHANGES:
-                return False
-            database.execute(
-                "INSERT INTO answers (place, trial, choice, seconds, answered_at, plays,"
-                f" received_at) VALUES (?, ?, ?, ?, ?, ?, {_NOW})",
-                (*row, answer.plays),
-            )
-        return True
-
-    def answers(self, place: Place) -> dict[str, dict[str, Any]]:
-        """The latest answer to each trial, as the page sent it."""
-        columns = ", ".join(PageAnswer.__struct_fields__)
-        rows = self._run(f"SELECT {columns} FROM latest_answers WHERE place = ?", place.id)
-        return {row["trial"]: dict(row) for row in rows}
-
-    def progress(self, key: str) -> list[Progress]:
-        """Every place of a key, the released ones too."""
-        rows = self._run(
-            f"SELECT {_PLACE}, coalesce(trials, 0), coalesce(versions - trials, 0), last"
-            " FROM places LEFT JOIN (SELECT place, count(DISTINCT trial) AS trials,"
-            " count(*) AS versions, max(received_at) AS last FROM answers GROUP BY place)"
-            " ON place = id WHERE key = ? ORDER BY judge, id",
-            key,
-        )
-        return [Progress(Place(*row[:-3]), *row[-3:]) for row in rows]
-
-    def _place(self, condition: str, *values: object) -> Place | None:
-        query = f"SELECT {_PLACE} FROM places WHERE {condition} ORDER BY judge LIMIT 1"
-        return next((Place(*row) for row in self._run(query, *values)), None)
-
-    def _run(self, statement: str, *values: object) -> list[sqlite3.Row]:
+    def run(self, statement: str, *values: object) -> list[sqlite3.Row]:
         with self._lock:
             return self._connection.execute(statement, values).fetchall()
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield self._connection
+    def transaction(self) -> Iterator[None]:
+        """What is read within it still holds when it ends. One inside another joins that."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self.run("BEGIN IMMEDIATE")
+                yield
+
+    def now(self) -> str:
+        return _stamp(self.clock())
+
+    @property
+    def snapshots(self) -> tuple[Snapshot, ...]:
+        """All that were ever in force, oldest first."""
+        return tuple(self._snapshots)
+
+    def snapshot(self, key: str | None = None) -> Snapshot | None:
+        """The snapshot in force, or the last one that `key` had."""
+        return next((each for each in reversed(self._snapshots) if key in (None, each.key)), None)
+
+    def serve(self, snapshot: Snapshot) -> None:
+        """Put a snapshot in force. Places that its key already has keep their links."""
+        with self.transaction():
+            text = msgspec.json.encode(snapshot).decode()
+            self.run("INSERT INTO snapshots (key, snapshot) VALUES (?, ?)", snapshot.key, text)
+            for judge in snapshot.bundles:
+                self._open_place(snapshot.key, judge)
+        self._snapshots.append(snapshot)
+
+    def link(self, name: str) -> str:
+        """The token of the link called `name`, made when it is first asked for."""
+        self.run("INSERT OR IGNORE INTO links VALUES (?, ?)", name, _new_token())
+        return str(self.run("SELECT token FROM links WHERE name = ?", name)[0][0])
+
+    def by_token(self, token: str) -> Place | None:
+        """Also the place that had this token before it was taken."""
+        return self._place("token = ? OR former_token = ?", token, token)
+
+    def by_participant(self, key: str, participant: str) -> Place | None:
+        """Their place under `key`, or else in another round."""
+        here = self._place("key = ? AND participant = ?", key, participant)
+        return here or self._place("participant = ?", participant)
+
+    def progress(self, condition: str = "1", *values: object) -> list[Progress]:
+        """Of the places that meet `condition`, by judge."""
+        rows = self.run(
+            f"SELECT {_PLACE}, (SELECT count(DISTINCT trial) FROM answers WHERE place = places.id),"
+            " (SELECT count(*) FROM answers WHERE place = places.id),"
+            " (SELECT total(seconds) FROM latest_answers WHERE place = places.id)"
+            f" FROM places WHERE {condition} ORDER BY judge, id",
+            *values,
+        )
+        bundles = {snapshot.key: snapshot.bundles for snapshot in self._snapshots}
+        return [
+            Progress(Place(*row[:-3]), len(bundles[row["key"]][row["judge"]].trials), *row[-3:])
+            for row in rows
+        ]
+
+    def progress_of(self, place: Place) -> Progress:
+        return self.progress("id = ?", place.id)[0]
+
+    def abandoned(self, key: str, minutes: float) -> list[Place]:
+        """Participants' unfinished places, the longest idle first. 0 minutes means never.
+
+        Nobody could work while the server was down, so only its own time counts.
+        """
+        since = self.clock() - 60 * minutes
+        if not minutes or since < self._opened:
+            return []
+        idle = "key = ? AND participant IS NOT NULL AND released_at IS NULL AND active_at <= ?"
+        found = [
+            row.place for row in self.progress(idle, key, _stamp(since)) if not row.is_finished
+        ]
+        return sorted(found, key=lambda place: place.active_at or "")
+
+    def vacancy(self, key: str, minutes: float) -> Place | None:
+        """A place that no one has begun, or else one that was abandoned."""
+        free = self._place("key = ? AND started_at IS NULL AND released_at IS NULL", key)
+        return free or next(iter(self.abandoned(key, minutes)), None)
+
+    def join(self, key: str, participant: str, consent: str, minutes: float = 0) -> Place | None:
+        """The participant's place, or else the vacancy. None if the study is full."""
+        with self.transaction():
+            if not self.by_participant(key, participant) and (free := self.vacancy(key, minutes)):
+                if free.started_at:
+                    self.release(free, timed_out=True)
+                    return self.join(key, participant, consent)
+                self.start(free, consent)
+                # A new token: whoever was sent the old one must not share this person's place.
+                self.run(
+                    "UPDATE places SET participant = ?, former_token = token, token = ?"
+                    " WHERE id = ?",
+                    *(participant, _new_token(), free.id),
+                )
+            return self.by_participant(key, participant)
+
+    def start(self, place: Place, consent: str = "") -> None:
+        """Note a sign of life. The first is when the place began."""
+        self.run(
+            "UPDATE places SET started_at = coalesce(started_at, ?), active_at = ?,"
+            " consent = coalesce(consent, ?) WHERE id = ?",
+            *(self.now(), self.now(), consent or None, place.id),
+        )
+
+    def note_code(self, place: Place, code: str) -> None:
+        self.run("UPDATE places SET code = ? WHERE id = ? AND code IS NULL", code, place.id)
+
+    def release(self, place: Place, timed_out: bool = False) -> None:
+        """Close a place, and open a fresh one for its judge."""
+        with self.transaction():
+            self._close_holder(place, timed_out)
+            self._open_place(place.key, place.judge)
+
+    def restore(self, place: Place) -> None:
+        """Undo a release. Whoever holds the judge's trials now is released in its stead."""
+        with self.transaction():
+            self._close_holder(place, timed_out=False)
+            self.run(
+                "UPDATE places SET released_at = NULL, timed_out = 0,"
+                " active_at = CASE WHEN started_at IS NOT NULL THEN ? END WHERE id = ?",
+                *(self.now(), place.id),
+            )
+
+    def _close_holder(self, place: Place, timed_out: bool) -> None:
+        self.run(
+            "UPDATE places SET released_at = ?, timed_out = ?"
+            " WHERE key = ? AND judge = ? AND released_at IS NULL",
+            *(self.now(), timed_out, place.key, place.judge),
+        )
+
+    def _open_place(self, key: str, judge: str) -> None:
+        insert = "INSERT OR IGNORE INTO places (key, judge, token) VALUES (?, ?, ?)"
+        self.run(insert, key, judge, _new_token())
+
+    def _place(self, condition: str, *values: object) -> Place | None:
+        query = f"SELECT {_PLACE} FROM places WHERE {condition} ORDER BY judge LIMIT 1"
+        return next((Place(*row) for row in self.run(query, *values)), None)
+
+
+def _stamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def _new_token() -> str:

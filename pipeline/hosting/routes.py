@@ -1,9 +1,9 @@
-"""What each link leads to. Every address in a reply is relative, to suit proxies."""
+"""What the judges' links lead to. Every address in a reply is relative, to suit proxies."""
 
-import json
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from flask import Blueprint, Response, redirect, render_template, request, send_file
@@ -11,15 +11,13 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, Conflict, Forbidden, NotFound
 from werkzeug.wsgi import wrap_file
 
-from pipeline.hosting.limits import MAX_CHANGES
-from pipeline.hosting.places import PageAnswer, Place
-from pipeline.hosting.site import Site
+from pipeline.hosting.places import Place
+from pipeline.hosting.platforms import carried, is_preview, participant_in, way_back
+from pipeline.hosting.saves import PageAnswer, Saves
+from pipeline.hosting.site import Refusal, Site
 from pipeline.hosting.snapshot import STORE_MARKER, stored_file
 
 Body = TypeVar("Body")
-_About = Annotated[dict[str, str], msgspec.Meta(max_length=100)]
-# Strict enough to refuse a placeholder that the platform did not fill in.
-_PARTICIPANT = re.compile(r"[\w.@-]{1,100}")
 
 
 def judge_routes(site: Site) -> Blueprint:
@@ -33,9 +31,13 @@ def judge_routes(site: Site) -> Blueprint:
         place = site.admit_judge(token)
         if owes_consent(place):
             raise Forbidden("Please reload the page, and read the consent text first.")
-        if place.started_at is None and request.method == "POST":
-            register.start(place, "")
         return place
+
+    @contextmanager
+    def saves_of(token: str) -> Iterator[Saves]:
+        """No release can come between the check of a link and what it saves."""
+        with register.transaction():
+            yield Saves(register, consenting_judge(token))
 
     @routes.get("")
     def without_slash(token: str) -> ResponseReturnValue:
@@ -45,15 +47,19 @@ def judge_routes(site: Site) -> Blueprint:
     def page(token: str) -> ResponseReturnValue:
         place = site.admit_judge(token)
         if owes_consent(place):
-            return render_template("welcome.html", consent=snapshot.consent)
+            return _welcome(site)
         stored = stored_file(site.study, snapshot.bundles[place.judge].page)
         store = render_template("store.html")
         return stored.read_text(encoding="utf-8").replace(STORE_MARKER, store, 1)
 
     @routes.post("/")
     def agree(token: str) -> ResponseReturnValue:
-        register.start(site.admit_judge(token), snapshot.consent)
-        return redirect("./", 303)
+        with register.transaction():
+            place = site.admit_judge(token)
+            if owes_consent(place) and not site.was_shown(request.form.get("shown")):
+                return _welcome(site)
+            register.start(place, snapshot.consent)
+        return redirect(f"./{carried(request.query_string)}", 303)
 
     @routes.get("/<path:name>")
     def media(token: str, name: str) -> ResponseReturnValue:
@@ -65,36 +71,64 @@ def judge_routes(site: Site) -> Blueprint:
 
     @routes.post("/api/load")
     def load(token: str) -> ResponseReturnValue:
-        place = consenting_judge(token)
-        return {"result": {"about": json.loads(place.about), "answers": register.answers(place)}}
+        with saves_of(token) as saves:
+            register.start(saves.place)
+            return _news(saves)
+
+    @routes.post("/api/news")
+    def news(token: str) -> ResponseReturnValue:
+        """An open page asks every few seconds, which is no sign that anyone is there."""
+        with saves_of(token) as saves:
+            return _news(saves)
 
     @routes.post("/api/about")
     def save_about(token: str) -> ResponseReturnValue:
-        register.save_about(consenting_judge(token), _body(_About))
-        return {"result": "saved"}
+        with saves_of(token) as saves:
+            saves.add_replies(_body(dict[str, str]), _number("at"))
+            return _news(saves)
 
     @routes.post("/api/answer")
     def save_answer(token: str) -> ResponseReturnValue:
-        place = consenting_judge(token)
-        answer = _body(PageAnswer)
-        if answer.trial not in snapshot.bundles[place.judge].trials:
-            raise Forbidden("This is not one of your trials. Please reload the page.")
-        if not register.save_answer(place, answer):
-            raise Conflict(f"An answer can be changed {MAX_CHANGES} times. Your last one stands.")
-        return {"result": "saved"}
+        with saves_of(token) as saves:
+            answer = _body(PageAnswer)
+            if answer.trial not in snapshot.bundles[saves.place.judge].trials:
+                raise Forbidden("This is not one of your trials. Please reload the page.")
+            saves.add_answer(answer, _number("at"))
+            return _news(saves)
 
     @routes.post("/api/finish")
     def finish(token: str) -> ResponseReturnValue:
-        place = consenting_judge(token)
-        if set(snapshot.bundles[place.judge].trials) - register.answers(place).keys():
-            raise Conflict("Some items have no answer yet. Please reload the page.")
-        reply = {"message": "All your answers are saved. There is nothing to send back."}
-        if snapshot.completion_code:
-            reply["message"] = "All your answers are saved. This is your completion code:"
-            reply["code"] = snapshot.completion_code
-        return {"result": reply}
+        with saves_of(token) as saves:
+            if not register.progress_of(saves.place).is_finished:
+                raise Conflict("Some items have no answer yet. Please reload the page.")
+            return {"result": receipt(site, saves.place)}
 
     return routes
+
+
+def receipt(site: Site, place: Place) -> dict[str, Any]:
+    """For someone who has finished."""
+    terms = site.register.snapshot(place.key) or site.snapshot
+    if code := terms.completion_code:
+        site.register.note_code(place, code)
+    end = "This is your completion code:" if code else "There is nothing to send back."
+    back = way_back(request.query_string, terms.return_url, code)
+    return {"message": f"All your answers are saved. {end}", "code": code, "back": back}
+
+
+def _welcome(site: Site) -> ResponseReturnValue:
+    """After a press of its button, it is shown again only because the text has changed."""
+    changed = request.method == "POST"
+    return render_template("welcome.html", site=site, changed=changed), 409 if changed else 200
+
+
+def _news(saves: Saves) -> ResponseReturnValue:
+    return {"result": saves.since(_number("since") or 0)}
+
+
+def _number(name: str) -> int | None:
+    number = request.args.get(name, type=int)
+    return None if number is None else max(0, min(number, 2**53))
 
 
 def _send_media(path: Path) -> Response:
@@ -126,52 +160,25 @@ def open_routes(site: Site) -> Blueprint:
     @routes.route("/join/<token>", methods=["GET", "POST"])
     def join(token: str) -> ResponseReturnValue:
         site.admit(token, site.open_token)
-        participant = request.args.get(site.id_parameter, "").strip()
-        if not _PARTICIPANT.fullmatch(participant):
+        query = request.query_string
+        if not site.id_parameter:
+            raise Refusal(404, "The study has closed", "This study takes no newcomers any more.")
+        if is_preview(query):
+            return render_template("welcome.html", site=site, preview=True)
+        if not (participant := participant_in(query, site.id_parameter)):
             raise BadRequest(
                 f"This link has no usable participant ID ({site.id_parameter}). "
                 "Please open the study from the platform that invited you."
             )
-        # Only the button takes a place: previews and mail scanners fetch links too.
-        if request.method == "POST":
-            place = register.join(snapshot.key, participant, snapshot.consent)
-        else:
-            place = register.by_participant(snapshot.key, participant)
-            if place is None and register.next_free(snapshot.key):
-                return render_template("welcome.html", consent=snapshot.consent)
+        place = register.by_participant(snapshot.key, participant)
+        if place is None and register.vacancy(snapshot.key, site.release_after):
+            # Only the button takes a place: previews and mail scanners fetch links too.
+            if request.method != "POST" or not site.was_shown(request.form.get("shown")):
+                return _welcome(site)
+            place = register.join(snapshot.key, participant, snapshot.consent, site.release_after)
         if place is None:
-            raise Conflict("All places in this study are taken. Thank you for your interest.")
-        return redirect(f"../{site.judge_path(place)}", 303)
-
-    return routes
-
-
-def researcher_routes(site: Site) -> Blueprint:
-    routes = Blueprint("researcher", __name__, url_prefix="/researcher/<token>")
-
-    @routes.get("")
-    def progress(token: str) -> ResponseReturnValue:
-        site.admit(token, site.researcher_token)
-        rows = site.register.progress(site.snapshot.key)
-        trials = {judge: len(bundle.trials) for judge, bundle in site.snapshot.bundles.items()}
-        held = [row for row in rows if not row.place.released_at]
-        return render_template(
-            "researcher.html",
-            site=site,
-            root=site.public_url or request.url_root,
-            trials=trials,
-            held=held,
-            released=[row for row in rows if row.place.released_at],
-            finished=sum(row.answered == trials[row.place.judge] for row in held),
-        )
-
-    @routes.post("")
-    def release(token: str) -> ResponseReturnValue:
-        site.admit(token, site.researcher_token)
-        place = request.form.get("release", type=int)
-        if place is None or not 0 < place < 2**63:
-            raise BadRequest("No place was named. Please reload the page.")
-        site.register.release(site.snapshot.key, place)
-        return redirect(site.researcher_token, 303)
+            message = "All places in this study are taken. Thank you for your interest."
+            raise Refusal(409, "The study is full", message)
+        return redirect(f"../{site.judge_path(place)}{carried(query)}", 303)
 
     return routes

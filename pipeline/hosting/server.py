@@ -3,6 +3,7 @@
 import logging
 import re
 import socket
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from flask import Flask, Response, jsonify, make_response, render_template, request
@@ -11,26 +12,23 @@ from werkzeug.exceptions import HTTPException, InternalServerError, NotFound
 
 from pipeline.errors import input_error
 from pipeline.hosting.limits import MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEADER_BYTES
-from pipeline.hosting.routes import judge_routes, open_routes, researcher_routes
-from pipeline.hosting.site import WRONG_LINK, Site
+from pipeline.hosting.platforms import FORM_TARGETS
+from pipeline.hosting.researcher import researcher_routes
+from pipeline.hosting.routes import judge_routes, open_routes, receipt
+from pipeline.hosting.site import WRONG_LINK, Refusal, Site
 
 _HEADERS = {
     "Cache-Control": "no-store",
-    # The pages are single files, so their scripts and styles are inline. Nothing leaves the site.
+    # The pages are single files, so their scripts and styles are inline.
     "Content-Security-Policy": (
         "default-src 'self' data: blob:; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
-        "base-uri 'none'; form-action 'self'"
+        f"base-uri 'none'; form-action 'self' {FORM_TARGETS}"
     ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex, nofollow",
 }
-_TITLES = {
-    404: "This link leads nowhere",
-    409: "The study is full",
-    410: "This link has closed",
-    429: "One moment, please",
-}
+_TITLES = {404: "This link leads nowhere", 429: "One moment, please"}
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 _IDLE_SECONDS = 30
 
@@ -41,31 +39,35 @@ def create_app(site: Site) -> Flask:
     app.url_map.merge_slashes = False
     app.register_blueprint(judge_routes(site))
     app.register_blueprint(researcher_routes(site))
-    if site.id_parameter:
-        app.register_blueprint(open_routes(site))
-    app.register_error_handler(HTTPException, _refuse)
-    app.register_error_handler(Exception, _fail)
+    app.register_blueprint(open_routes(site))
+    app.register_error_handler(HTTPException, partial(_refuse, site))
+    app.register_error_handler(Exception, partial(_fail, site))
     app.after_request(_add_headers)
     return app
 
 
-def _refuse(error: HTTPException) -> Response:
+def _refuse(site: Site, error: HTTPException) -> Response:
     unrouted = isinstance(error, NotFound) and request.url_rule is None
     message = WRONG_LINK if unrouted else error.description
+    title, owed = _TITLES.get(error.code or 0, "That did not work"), None
+    if isinstance(error, Refusal):
+        title, owed = error.title, error.finished and receipt(site, error.finished)
+    if request.endpoint == "judge.finish" and owed:
+        return jsonify(result=owed)
     if "/api/" in request.path:
         reply = jsonify(error=message)
     else:
-        title = _TITLES.get(error.code or 0, "That did not work")
-        reply = make_response(render_template("message.html", title=title, message=message))
+        page = render_template("message.html", title=title, message=message, receipt=owed)
+        reply = make_response(page)
     reply.status_code = error.code or 500
     reply.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
     return reply
 
 
-def _fail(error: Exception) -> Response:
+def _fail(site: Site, error: Exception) -> Response:
     # Flask's own log line would hold the address, and so the link.
     logging.getLogger(__name__).error("error: %s failed: %r", request.endpoint, error)
-    return _refuse(InternalServerError("The server has a problem. Please try again shortly."))
+    return _refuse(site, InternalServerError("The server has a problem. Please try again shortly."))
 
 
 def _add_headers(reply: Response) -> Response:

@@ -1,17 +1,20 @@
 """A study as it is being served: which snapshot it shows, and who may enter it."""
 
+import hashlib
 import hmac
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from werkzeug.exceptions import Gone, NotFound, TooManyRequests
+from werkzeug.exceptions import HTTPException, NotFound, TooManyRequests
 
 from pipeline.errors import input_error
 from pipeline.hosting.limits import RateLimiter
 from pipeline.hosting.places import Place, Register
-from pipeline.hosting.snapshot import Snapshot, check_export, check_snapshot, take_snapshot
+from pipeline.hosting.platforms import is_web_address, links_to_paste
+from pipeline.hosting.snapshot import TERMS, Snapshot, check_export, check_snapshot, take_snapshot
 from pipeline.loading.settings_file import load_settings
 from pipeline.scoring.database import DATABASE
 from pipeline.study.contents import read_contents
@@ -22,9 +25,20 @@ WRONG_LINK = (
 )
 
 
+class Refusal(HTTPException):
+    """With a title of its own. `finished` is a place whose holder is still owed their code."""
+
+    def __init__(self, status: int, title: str, message: str, finished: Place | None = None):
+        super().__init__(message)
+        self.code, self.title, self.finished = status, title, finished
+
+
 @dataclass(frozen=True)
 class Site:
-    """`id_parameter` names the participant's ID in the open link, which is off without one."""
+    """`id_parameter` names the participant's ID in the open link, which is off without one.
+
+    A participant's place is abandoned after `release_after` minutes, or never if that is 0.
+    """
 
     study: Path
     register: Register
@@ -33,6 +47,7 @@ class Site:
     open_token: str
     id_parameter: str = ""
     public_url: str = ""
+    release_after: float = 0
     limiter: RateLimiter = field(default_factory=RateLimiter)
 
     def judge_path(self, place: Place) -> str:
@@ -44,7 +59,19 @@ class Site:
 
     @property
     def open_path(self) -> str:
-        return f"join/{self.open_token}?{self.id_parameter}="
+        return f"join/{self.open_token}"
+
+    def open_links(self, root: str) -> dict[str, str]:
+        return links_to_paste(root + self.open_path, self.id_parameter) if self.id_parameter else {}
+
+    @property
+    def consent_digest(self) -> str:
+        return hashlib.sha256(self.snapshot.consent.encode()).hexdigest()
+
+    def was_shown(self, digest: str | None) -> bool:
+        """Whether the consent text of a form is the one in force. Release 0.1.0's named none."""
+        texts = {snapshot.consent for snapshot in self.register.snapshots}
+        return len(texts) == 1 or not self.snapshot.consent or digest == self.consent_digest
 
     def admit(self, token: str, expected: str) -> None:
         if not hmac.compare_digest(token.encode(errors="replace"), expected.encode()):
@@ -56,11 +83,31 @@ class Site:
         if place is None:
             raise NotFound(WRONG_LINK)
         self._limit(token)
-        if place.released_at:
-            raise Gone("The researcher has released this place. Your answers so far are kept.")
-        if place.key != self.snapshot.key:
-            raise Gone("This round of the study has closed. Your answers so far are kept.")
+        if place.token != token:
+            raise Refusal(
+                404,
+                "This place is taken",
+                "Someone else took this place before it was begun. Please ask the researcher for "
+                "a new link.",
+            )
+        self.require_open(place)
         return place
+
+    def require_open(self, place: Place) -> None:
+        kept = " Your answers so far are kept." if place.started_at else ""
+        if place.released_at:
+            why = (
+                "Nothing happened here for a long time, so the place was released to someone else."
+                if place.timed_out
+                else "The researcher has released this place."
+            )
+            raise Refusal(410, "This place was released", why + kept)
+        if place.key != self.snapshot.key:
+            once = " Each person can take part only once." if place.participant else ""
+            finished = place if self.register.progress_of(place).is_finished else None
+            state = " You had already finished it, thank you." if finished else kept
+            message = f"This round of the study is over, and has closed.{state}{once}"
+            raise Refusal(410, "This round is over", message, finished)
 
     def _limit(self, token: str) -> None:
         if not self.limiter.allows(token):
@@ -69,7 +116,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Hosting:
-    """What the researcher asked for. A consent text or code that is None was not given."""
+    """What the researcher asked for. One of the `TERMS` that is None was not given."""
 
     corpus: Path
     out: Path
@@ -77,8 +124,10 @@ class Hosting:
     switch_to: str = ""
     consent: str | None = None
     completion_code: str | None = None
+    return_url: str | None = None
     id_parameter: str = ""
     public_url: str = ""
+    release_after: float = 0
 
 
 @contextmanager
@@ -88,34 +137,44 @@ def open_site(hosting: Hosting) -> Iterator[Site]:
         check_export(hosting.out, hosting.study)
     with closing(Register(hosting.study)) as register:
         snapshot = _choose_snapshot(hosting, register)
-        if hosting.consent is not None:
-            snapshot = replace(snapshot, consent=hosting.consent.strip())
-        if hosting.completion_code is not None:
-            snapshot = replace(snapshot, completion_code=hosting.completion_code.strip())
+        given = {name: getattr(hosting, name) for name in TERMS}
+        snapshot = replace(snapshot, **{n: t.strip() for n, t in given.items() if t is not None})
+        if snapshot.return_url and not is_web_address(snapshot.return_url):
+            cause = f'the return address "{snapshot.return_url}" is no web address'
+            raise input_error("--return-url or corpus.toml", cause, "Begin it with https://.")
         check_snapshot(hosting.study, snapshot)
         if snapshot != register.snapshot():
             register.serve(snapshot)
-        tokens = register.link("researcher"), register.link("open")
         yield Site(
-            hosting.study, register, snapshot, *tokens, hosting.id_parameter, hosting.public_url
+            hosting.study,
+            register,
+            snapshot,
+            register.link("researcher"),
+            register.link("open"),
+            hosting.id_parameter,
+            hosting.public_url,
+            hosting.release_after,
         )
 
 
 def _choose_snapshot(hosting: Hosting, register: Register) -> Snapshot:
+    """The terms in force go along to another key, whichever it had before."""
     current = register.snapshot()
     if current and not hosting.switch_to:
         return current
+    terms: dict[str, Any] = {name: getattr(current, name, "") for name in TERMS}
+    known = current.configured if current else {}
     if hosting.switch_to and hosting.switch_to != (exported := read_contents(hosting.out).key):
         if earlier := register.snapshot(hosting.switch_to):
-            return earlier
+            return replace(earlier, **terms, configured=known)
         cause = f"key {hosting.switch_to} is not the one in {hosting.out}, and was never hosted"
         remedy = f"Give {exported}." if exported else "Export it first."
         raise input_error("--switch-to", cause, remedy)
     settings = load_settings(hosting.corpus).study
-    # A consent text once given is not lost by moving on to a new export.
-    consent, code = (current.consent, current.completion_code) if current else ("", "")
-    return replace(
-        take_snapshot(hosting.out, hosting.study),
-        consent=settings.consent.strip() or consent,
-        completion_code=settings.completion_code.strip() or code,
-    )
+    configured = {name: getattr(settings, name).strip() for name in TERMS}
+    for name, text in configured.items():
+        # Release 0.1.0 noted only what was in force.
+        old = [getattr(s, name) for s in register.snapshots] if known is None else [known.get(name)]
+        if text and text not in old:
+            terms[name] = text
+    return replace(take_snapshot(hosting.out, hosting.study), **terms, configured=configured)

@@ -11,10 +11,12 @@ from pathlib import Path
 from pipeline.build.digests import read_digest
 from pipeline.build.files import synced_draft
 from pipeline.errors import input_error
+from pipeline.scoring.database import SNAPSHOT_FILES
 from pipeline.study.contents import CONTENTS, PAGE, Contents, read_contents
 from pipeline.study.keys import Key, load_keys
 
-_FOLDER = "hosted"
+# What holds for judges in every round, until the researcher changes it.
+TERMS = ("consent", "completion_code", "return_url")
 STORE_MARKER = "<!-- situref:store -->"
 _EXPORT_AGAIN = "Run: luigi --module tasks ExportStimuli"
 
@@ -36,14 +38,18 @@ class Bundle:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """`configured` has the `TERMS` as corpus.toml gave them when it was last read."""
+
     key: str
     bundles: Mapping[str, Bundle]
     consent: str = ""
     completion_code: str = ""
+    return_url: str = ""
+    configured: Mapping[str, str] | None = None
 
 
 def stored_file(study: Path, file: StoredFile) -> Path:
-    return study / _FOLDER / file.name
+    return study / SNAPSHOT_FILES / file.name
 
 
 def take_snapshot(out: Path, study: Path) -> Snapshot:
@@ -105,7 +111,7 @@ def check_snapshot(study: Path, snapshot: Snapshot) -> None:
 
 
 def _store(study: Path, path: Path) -> StoredFile:
-    folder = study / _FOLDER
+    folder = study / SNAPSHOT_FILES
     with path.open("rb") as source, synced_draft(folder, source) as draft:
         digest, size = read_digest(draft), draft.stat().st_size
         # Whatever has this name already is the same content, or a damaged copy of it.

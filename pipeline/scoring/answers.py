@@ -1,7 +1,8 @@
 """Answers as they were returned, before any key is consulted, and the files that may hold them."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pipeline.errors import Problem
 
 ANSWERS = "answers"
+BACKUP = ".backup"
 # Of the answers that count, as in answers.csv. `preferred` is a source, or "equal".
 ANSWER_COLUMNS = (
     "key trial judge item dialog source_1 source_2 text_1 text_2 choice preferred identical "
@@ -27,7 +29,10 @@ class Choice(StrEnum):
 
 @dataclass(frozen=True)
 class Answer:
-    """An option is None if the route does not carry it. `where` is its place in its file."""
+    """An option is None if the route does not carry it. `where` is its place in its file.
+
+    It `is_doubtful` if it may have overruled a later choice.
+    """
 
     trial: str
     choice: Choice
@@ -36,6 +41,7 @@ class Answer:
     seconds: float | None = None
     answered_at: str = ""
     where: str = ""
+    is_doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,19 +65,37 @@ def answer_files(study: Path) -> list[Path]:
 
 
 def candidate_files(folder: Path) -> list[Path]:
+    """With each folder that cannot be listed, so that its loss is told."""
     found: list[Path] = []
     visited = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
+
+    def note(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError) or Path(error.filename).is_symlink():
+            found.append(Path(error.filename))
+
+    for parent, folders, files in os.walk(folder, onerror=note, followlinks=True):
         real = Path(parent).resolve()
         if real in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(filter(_may_hold_answers, folders))
-        found += (Path(parent, name) for name in files if _may_hold_answers(name))
+        found += (Path(parent, name) for name in candidates_among(files))
     return sorted(found, key=Path.as_posix)
+
+
+def candidates_among(names: Collection[str]) -> list[str]:
+    """Anvil's backup of an earlier save matters only if the file itself is not there."""
+    present = set(names)
+    return [
+        name
+        for name in names
+        if all(map(_may_hold_answers, re.split(r"[/\\]", name)))
+        and not (name.lower().endswith(BACKUP) and name[: -len(BACKUP)] in present)
+    ]
 
 
 def _may_hold_answers(name: str) -> bool:
     name = name.lower()
-    return not (name.startswith((".", "~$")) or name in _NO_ANSWERS or Path(name).suffix in _MEDIA)
+    is_hidden = name.startswith((".", "~$")) and name not in (".", "..")
+    return not (is_hidden or name in _NO_ANSWERS or Path(name).suffix in _MEDIA)

@@ -8,16 +8,23 @@ from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from pipeline.errors import input_error
+from pipeline.errors import Problem, input_error, warning
 from pipeline.scoring.answers import Answer, Choice, Sheet
 
 DATABASE = "hosted.sqlite"
-SCHEMA_VERSION = 1
+SNAPSHOT_FILES = "hosted"
+SCHEMA_VERSION = 2
 _WAIT_FOR_LOCK = 30.0
+# Version 1 let a save that came late overrule a later choice. The judges' clocks may show that.
+_DOUBTFUL = """
+SELECT DISTINCT last.place, last.trial FROM latest_answers AS last JOIN answers AS other
+ON (other.place, other.trial) = (last.place, last.trial)
+WHERE last.chosen_at = 0 AND other.choice != last.choice AND other.answered_at > last.answered_at
+"""
 
 
 def open_database(study: Path) -> sqlite3.Connection:
-    """Open the study's database for writing, and make it if there is none."""
+    """Open the study's database for writing. It is made, or brought up to date, if need be."""
     path = study / DATABASE
     # It holds the links, so other users of the machine may not read it.
     if not path.exists():
@@ -25,31 +32,45 @@ def open_database(study: Path) -> sqlite3.Connection:
     with _explained(path):
         connection = _connect(path)
         try:
-            if not _has_schema(connection, path):
-                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-                connection.executescript(
-                    f"BEGIN; {schema} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
-                )
             # With no write-ahead log, the one file holds every answer that was acknowledged.
             connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON;")
+            _migrate(connection, path)
         except BaseException:
             connection.close()
             raise
     return connection
 
 
+def lost_database(study: Path) -> Problem | None:
+    path = study / DATABASE
+    if (path.exists() and path.stat().st_size) or not any((study / SNAPSHOT_FILES).glob("*")):
+        return None
+    return warning(
+        DATABASE,
+        "a study was hosted here, but this file, with its links and answers, is gone or empty",
+        f"Restore it from a backup. If you removed it on purpose, remove {SNAPSHOT_FILES}/ too.",
+    )
+
+
 def hosted_sheets(study: Path) -> list[Sheet]:
     """A sheet for each place that has answers, as of one moment, also while the server runs."""
     path = study / DATABASE
+    if lost := lost_database(study):
+        return [Sheet(DATABASE, problems=(lost,))]
     if not path.exists():
         return []
-    with _explained(path), closing(_connect(path)) as connection:
-        if not _has_schema(connection, path):
-            return []
-        rows = connection.execute(
+    # Only a copy is brought up to date: a server of an earlier release may be running.
+    with _explained(path), closing(_connect(":memory:")) as copy:
+        with closing(_connect(path)) as stored:
+            # `backup` would wait for a lock without end.
+            stored.executescript("BEGIN; SELECT * FROM sqlite_master;")
+            stored.backup(copy)
+        _migrate(copy, path)
+        doubtful = set(map(tuple, copy.execute(_DOUBTFUL)))
+        rows = copy.execute(
             "SELECT * FROM latest_answers JOIN places ON places.id = place ORDER BY place, trial"
         ).fetchall()
-    return [_sheet(list(group)) for _, group in groupby(rows, lambda row: row["place"])]
+    return [_sheet(list(group), doubtful) for _, group in groupby(rows, lambda row: row["place"])]
 
 
 def hosted_fingerprint(study: Path) -> str:
@@ -58,7 +79,7 @@ def hosted_fingerprint(study: Path) -> str:
     return hashlib.sha256(ascii(sheets).encode()).hexdigest() if sheets else ""
 
 
-def _sheet(rows: list[sqlite3.Row]) -> Sheet:
+def _sheet(rows: list[sqlite3.Row], doubtful: set[tuple[int, str]]) -> Sheet:
     place = rows[0]
     answers = tuple(
         Answer(
@@ -66,6 +87,7 @@ def _sheet(rows: list[sqlite3.Row]) -> Sheet:
             Choice(row["choice"]),
             seconds=row["seconds"],
             answered_at=row["answered_at"],
+            is_doubtful=(row["place"], row["trial"]) in doubtful,
         )
         for row in rows
     )
@@ -73,7 +95,7 @@ def _sheet(rows: list[sqlite3.Row]) -> Sheet:
     return Sheet(DATABASE, answers, place["key"], json.loads(place["about"]), released)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path | str) -> sqlite3.Connection:
     # Readers open it for writing too: after a crash, the first to come rolls the journal back.
     connection = sqlite3.connect(
         path, timeout=_WAIT_FOR_LOCK, isolation_level=None, check_same_thread=False
@@ -82,12 +104,15 @@ def _connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _has_schema(connection: sqlite3.Connection, path: Path) -> bool:
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    """Each file of schema/ leads to its version from the one before. All happen, or none."""
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > SCHEMA_VERSION:
         cause = f"its schema is version {version}, and this situref reads up to {SCHEMA_VERSION}"
         raise input_error(path, cause, "Upgrade situref.")
-    return version > 0
+    files = (Path(__file__).parent / f"schema/{n + 1}.sql" for n in range(version, SCHEMA_VERSION))
+    if steps := "".join(file.read_text(encoding="utf-8") for file in files):
+        connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;")
 
 
 @contextmanager

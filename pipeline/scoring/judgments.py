@@ -12,10 +12,10 @@ from pipeline.errors import Problem, raise_errors, warning
 from pipeline.scoring.answers import ANSWER_COLUMNS, ANSWERS, Choice, answer_files
 from pipeline.scoring.database import hosted_sheets
 from pipeline.scoring.figures import analyse
-from pipeline.scoring.reading import read_sheet
+from pipeline.scoring.reading import read_sheets
 from pipeline.scoring.results import FORMAT, JudgeResults, Judgments, KeyResults
 from pipeline.scoring.verdicts import Tally, tally_answers
-from pipeline.study.keys import Key, load_keys
+from pipeline.study.keys import Key, load_keys, stray_key_files
 
 
 def score_study(
@@ -27,8 +27,17 @@ def score_study(
     """
     keys = load_keys(study)
     _check_excluded(excluded, keys)
-    sheets = [read_sheet(path, path.relative_to(study).as_posix()) for path in answer_files(study)]
+    sheets = [
+        sheet
+        for path in answer_files(study)
+        for sheet in read_sheets(path, path.relative_to(study).as_posix())
+    ]
     tallies, problems = tally_answers(keys, sheets + hosted_sheets(study))
+    remedy = f"If it holds answers, move it to {ANSWERS}/; else move it away."
+    problems += (
+        warning(f"keys/{path.name}", "this is no key, or a copy of one, and is passed over", remedy)
+        for path in stray_key_files(study)
+    )
     if not tallies and not problems:
         if not sheets:
             return None, pd.DataFrame(columns=ANSWER_COLUMNS)

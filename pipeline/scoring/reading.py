@@ -1,23 +1,31 @@
-"""Reads one returned file: Anvil's XML, the page's JSON or a table.
+"""Reads one returned file: Anvil's XML, the page's JSON, a table, or a ZIP archive of such.
 
 The kind is told from the content, because judges and mail programs rename files.
 """
 
+import lzma
 import re
+import shutil
+import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from pipeline.errors import SiturefError, input_error, warning
+from pipeline.errors import SiturefError, input_error, legible, warning
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.tables import Row, read_table
-from pipeline.formats.text import read_text
-from pipeline.scoring.answers import Answer, Choice, Sheet
+from pipeline.formats.text import MAX_BYTES, read_text
+from pipeline.scoring.answers import BACKUP, Answer, Choice, Sheet, candidates_among
+from pipeline.study.files import CLIP_COLUMNS
 
 PAGE_FORMAT = 1
-BACKUP = ".backup"
+MAX_MEMBERS = 20_000
+MAX_GROWTH = 200
 
 _CHOICES = {
     **dict.fromkeys(("1", "1.0", "1,0", "1.00", "1,00"), Choice.OPTION_1),
@@ -27,6 +35,16 @@ _CHOICES = {
 # Anvil shows an unset value as "none".
 _UNANSWERED = ("", "none")
 _ROOT_ELEMENT = re.compile(r"<([A-Za-z][\w-]*)")
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+_UNPACK = "Unpack it here with another program, and move the archive away."
 _ASK_AGAIN = "Ask the judge for the file again, or move it away if it holds no answers."
 
 
@@ -52,34 +70,78 @@ class _Entry(msgspec.Struct):
     answered_at: str = ""
 
 
-def read_sheet(path: Path, name: str) -> Sheet:
-    """Never raises on a bad file: the sheet's problems then say why, calling the file `name`."""
+def read_sheets(path: Path, name: str, nesting: int = 0) -> list[Sheet]:
+    """A sheet for the file, or one for each file in it if it is an archive.
+
+    Never raises on a bad file: a sheet's problems then say why, calling the file `name`.
+    """
+    name = legible(name)
     try:
-        return _read(path, name)
+        if path.is_dir():
+            raise input_error(name, "this folder cannot be listed", "Check its permissions.")
+        if not path.is_file():
+            remedy = "Mend the link, or connect the drive that it leads to."
+            raise input_error(name, "it is a broken link, or no ordinary file", remedy)
+        opening = _opening(path)
+        if opening.startswith(("PK\x03\x04", "PK\x05\x06")):
+            return _read_archive(path, name, nesting)
+        return [_read(path, name, opening)]
     except SiturefError as error:
-        causes = error.problems
+        return [_unread(name, error)]
     except OSError as error:
-        causes = input_error(name, error.strerror or "no access", "Check its permissions.").problems
+        cause = error.strerror or "no access"
+        return [_unread(name, input_error(name, cause, "Check its permissions."))]
+
+
+def _unread(name: str, error: SiturefError) -> Sheet:
     problems = (
         warning(name, f"NOTHING in it is counted: {each.cause}", each.remedy, each.where)
-        for each in causes
+        for each in error.problems
     )
     return Sheet(name, problems=tuple(problems))
 
 
-def _read(path: Path, name: str) -> Sheet:
-    suffix = path.suffix.lower()
-    if not path.is_file():
-        raise input_error(name, "it is a broken link, or no ordinary file", _ASK_AGAIN)
+def _read_archive(path: Path, name: str, nesting: int) -> list[Sheet]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except _ZIP_ERRORS as error:
+        raise input_error(name, f"the archive is damaged ({error})", _ASK_AGAIN) from error
+    with archive, tempfile.TemporaryDirectory() as folder:
+        names = archive.namelist()
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            remedy = "Save a spreadsheet as CSV, and move this file away."
+            raise input_error(name, "it is an office document", remedy)
+        wanted = set(candidates_among(names))
+        members = [m for m in archive.infolist() if m.filename in wanted and not m.is_dir()]
+        # Archives within it hold recordings, which are large, and hardly shrink.
+        most = 2 * path.stat().st_size + min(MAX_BYTES, MAX_GROWTH * path.stat().st_size)
+        size = sum(member.file_size for member in members)
+        if len(members) > MAX_MEMBERS or size > most or nesting > 1:
+            raise input_error(name, "the archive holds too much, or is nested too deeply", _UNPACK)
+        sheets = []
+        for member in members:
+            # The names in an archive never become paths.
+            copy, inside = Path(folder, "member"), f"{name}/{member.filename}"
+            try:
+                with archive.open(member) as source, copy.open("wb") as target:
+                    shutil.copyfileobj(source, target)
+            except _ZIP_ERRORS as error:
+                cause = (
+                    "it needs a password"
+                    if member.flag_bits & 1
+                    else f"it cannot be unpacked ({error})"
+                )
+                sheets.append(_unread(inside, input_error(inside, cause, _UNPACK)))
+            else:
+                sheets += read_sheets(copy, inside, nesting + 1)
+        return sheets or [Sheet(name)]
+
+
+def _read(path: Path, name: str, opening: str) -> Sheet:
+    suffix = PurePosixPath(name).suffix.lower()
     if suffix == BACKUP:
-        if path.with_suffix("").exists():
-            return Sheet(name)
         cause = "it is Anvil's backup of an earlier save, and the file itself is missing"
         raise input_error(name, cause, f"Ask for that file, or take {BACKUP} off this one's name.")
-    opening = _opening(path)
-    if opening.startswith("PK\x03\x04"):
-        remedy = "Unpack an archive here, or save a spreadsheet as CSV; then move this file away."
-        raise input_error(name, "it is an archive or an office document", remedy)
     if opening.startswith("<") or suffix == ".anvil":
         root = _ROOT_ELEMENT.search(opening)
         return Sheet(name) if root and root[1] == "annotation-spec" else _read_anvil(path, name)
@@ -133,7 +195,13 @@ def _read_download(path: Path, name: str) -> Sheet:
 
 
 def _read_table(path: Path, name: str) -> Sheet:
-    table = read_table(path, required=("trial", "choice"))
+    try:
+        table = read_table(path, required=("trial", "choice"))
+    except SiturefError:
+        with suppress(SiturefError):
+            if read_table(path).columns == CLIP_COLUMNS:
+                return Sheet(name)
+        raise
     return _sheet(name, ((f"line {row.line}", _table_entry(row)) for row in table.rows))
 
 

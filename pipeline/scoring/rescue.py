@@ -1,77 +1,53 @@
-"""Keeps what people saved into an export where it lies, before that is replaced."""
+"""Copies answers that were saved into an export to where they count, before it is replaced."""
 
-import hashlib
-import shutil
-from collections.abc import Container
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pipeline.build.digests import read_digest
-from pipeline.build.files import files_below, synced_draft
-from pipeline.scoring.answers import ANSWERS, answer_files, candidate_files
-from pipeline.scoring.reading import BACKUP, read_sheet
+from pipeline.build.files import synced_draft, unused
+from pipeline.errors import input_error
+from pipeline.scoring.answers import ANSWERS, BACKUP, answer_files, candidate_files
+from pipeline.scoring.reading import read_sheets
+from pipeline.study.files import SENT
 
-STRAYS = "strays"
-_ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".zip")
 
 
-def rescue_answers(bundles: Path, study: Path) -> list[Path]:
+def rescue_answers(out: Path, study: Path) -> list[Path]:
     """Copy each file with answers to study/answers/rescued/, and return the copies that are new."""
-    endangered = [path for path in candidate_files(bundles) if _may_hold_answers(path)]
+    endangered = [path for name in SENT for path in _with_answers(out / name)]
     if not endangered:
         return []
-    kept = {read_digest(path) for path in answer_files(study) if path.is_file()}
+    if (study / ANSWERS).is_symlink() and not (study / ANSWERS).exists():
+        cause = f"this link is broken, so the answers in {endangered[0]} cannot be kept"
+        raise input_error(study / ANSWERS, cause, "Mend or remove it.")
+    # A link to a file that is about to be replaced is no copy of it.
+    doomed = [(out / name).resolve() for name in SENT]
+    kept = set()
+    for path in answer_files(study):
+        with suppress(OSError):
+            if path.is_file() and not any(map(path.resolve().is_relative_to, doomed)):
+                kept.add(read_digest(path))
     copies = []
     for path in endangered:
-        content = path.read_bytes()
-        digest = hashlib.sha256(content).hexdigest()
-        if digest not in kept:
+        if (digest := read_digest(path)) not in kept:
             kept.add(digest)
-            folder = study / ANSWERS / "rescued" / path.relative_to(bundles).parent
-            copies.append(_write_new(folder, f"{digest[:8]}-{path.name}", content))
+            # Without "bundles": a judge's folder says enough.
+            folder = study / ANSWERS / "rescued" / Path(*path.relative_to(out).parent.parts[1:])
+            with path.open("rb") as content, synced_draft(folder, content) as draft:
+                # An earlier copy of this name may since have been edited by the researcher.
+                copies.append(draft.replace(unused(folder / f"{digest[:8]}-{path.name}")))
     return copies
 
 
-def move_strays(out: Path, ours: Container[str], study: Path) -> list[str]:
-    """Move to study/strays/ all that would go to judges and is not `ours`, and name it."""
-    sent = (
-        f"{folder}/{name}" for folder in ("bundles", "clips") for name in _entries(out / folder)
-    )
-    strays = [name for name in sent if name not in ours]
-    for name in strays:
-        target = _unused(study / STRAYS / name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(out / name, target)
-        for emptied in Path(name).parents[:-1]:
-            with suppress(OSError):
-                (out / emptied).rmdir()
-    return strays
-
-
-def _entries(folder: Path) -> list[str]:
-    """Its files, and its links to folders."""
-    links = (path for path in folder.rglob("*") if path.is_symlink() and path.is_dir())
-    return [*files_below(folder), *(link.relative_to(folder).as_posix() for link in links)]
-
-
-def _unused(path: Path) -> Path:
-    while path.exists() or path.is_symlink():
-        path = path.with_name(f"_{path.name}")
-    return path
-
-
-def _may_hold_answers(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    if path.suffix.lower() == BACKUP and (saved := path.with_suffix("")).is_file():
-        # The save before the last one matters only if the last one is damaged.
-        sheet = read_sheet(saved, saved.name)
-        return bool(sheet.problems) and not sheet.answers
-    sheet = read_sheet(path, path.name)
-    return bool(sheet.answers or (sheet.problems and path.suffix.lower() in _ANSWER_SUFFIXES))
-
-
-def _write_new(folder: Path, name: str, content: bytes) -> Path:
-    with synced_draft(folder, content) as draft:
-        # An earlier copy of this name may since have been edited by the researcher.
-        return draft.replace(_unused(folder / name))
+def _with_answers(folder: Path) -> Iterator[Path]:
+    for path in filter(Path.is_file, candidate_files(folder)):
+        sheets = read_sheets(path, path.name)
+        if any(sheet.answers for sheet in sheets):
+            yield path
+        elif any(sheet.problems for sheet in sheets) and path.suffix.lower() in _ANSWER_SUFFIXES:
+            yield path
+            # The save before the last one matters if the last one is damaged.
+            if (backup := path.with_name(path.name + BACKUP)).is_file():
+                yield backup

@@ -76,6 +76,7 @@ def _decide(trial: Trial, answers: list[_Returned], tally: Tally) -> list[Proble
     conflict = len({answer.choice for _, answer in answers}) > 1
     if conflict:
         problems.append(_conflict(trial, answers))
+    problems += (_doubt(trial, file) for file, answer in answers if answer.is_doubtful)
     if conflict or not intact:
         tally.disputed.add(trial.trial)
     else:
@@ -111,6 +112,14 @@ def _conflict(trial: Trial, answers: list[_Returned]) -> Problem:
     if len({answer.answered_at for _, answer in answers} - {""}) > 1:
         remedy = f"The later answer may be a change of mind. {remedy}"
     return warning(answers[-1][0], f"{cause}: {', '.join(versions)}", remedy)
+
+
+def _doubt(trial: Trial, file: str) -> Problem:
+    cause = (
+        f"trial {trial.trial} of {trial.judge} counts with the choice that arrived last, "
+        "but by the judge's clock another was made later"
+    )
+    return warning(file, cause, f"{_HOW_TO_SETTLE}.")
 
 
 def _unknown_trials(sheet: Sheet, trials: list[str]) -> Problem:

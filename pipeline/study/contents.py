@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pipeline.build.digests import read_digest
 from pipeline.build.files import dump, files_below, load_or
-from pipeline.build.store import STATE, Store
+from pipeline.build.records import STATE
+from pipeline.build.store import Store
 from pipeline.study.keys import Key
 
 CONTENTS = "bundles.json"

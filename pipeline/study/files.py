@@ -9,6 +9,11 @@ from pathlib import Path
 from pipeline.build.files import files_below
 from pipeline.seeding import stable_hash
 
+# The folders of `out` that go to judges.
+SENT = ("bundles", "clips")
+CLIP_COLUMNS = tuple(
+    "trial judge dialog clip gap_start gap_end target option_1 option_2 context".split()
+)
 _UNSAFE = re.compile(r"[^\w .-]|^[ .-]|[ .]$")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _LONGEST_BYTES = 120

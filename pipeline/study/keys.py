@@ -5,8 +5,10 @@ that re-saves the table may round times or turn `007` into 7. So the record is w
 table only has to agree with it about who saw which source on which side.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
@@ -15,12 +17,13 @@ from typing import Any
 import msgspec
 
 from pipeline.build.files import synced_draft
-from pipeline.errors import input_error
+from pipeline.errors import SiturefError, input_error, legible
 from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
 from pipeline.systems.lineup import LEAD
 
 FORMAT = 1
+_ID = re.compile(r"k[0-9a-f]{10}")
 _SIDES = ("source_1", "source_2")
 _RESTORE = "Keys must not be edited: restore this file from a backup."
 
@@ -111,34 +114,47 @@ def load_keys(study: Path) -> list[Key]:
     return [record.key for record in _read_records(study)]
 
 
+def stray_key_files(study: Path) -> list[Path]:
+    """The files in study/keys that `load_keys` passes over."""
+    ids = {key.id for key in load_keys(study)}
+    return [path for path in _files(study) if path.stem not in ids]
+
+
 def _read_records(study: Path) -> list[_StoredKey]:
-    records = {path.stem: _read_record(path) for path in _files(study, ".json")}
-    for path in _files(study, ".csv"):
+    records: dict[str, _StoredKey] = {}
+    owners: dict[str, str] = {}
+
+    def add(path: Path) -> None:
         if path.stem in records:
             _check_table(path, records[path.stem].key)
-        else:
-            # A table whose record was lost is still all that scoring needs.
-            trials = tuple(_read_trial(path, row) for row in _rows(path, _REQUIRED))
-            key = Key(path.stem, trials, system="unknown")
-            records[path.stem] = _StoredKey(FORMAT, 0, key)
-    ordered = sorted(records.values(), key=lambda record: (record.sequence, record.key.id))
-    owners: dict[str, str] = {}
-    for key in (record.key for record in ordered):
-        for trial in key.trials:
-            if owners.setdefault(trial.trial, key.id) != key.id:
-                raise input_error(
-                    study / "keys",
-                    f"trial {trial.trial} is in both {owners[trial.trial]} and {key.id}",
-                    "Move the copy out of this folder.",
-                )
-    return ordered
+            return
+        record = _read_record(path) if path.suffix.lower() == ".json" else _read_lone_table(path)
+        if twin := next((t.trial for t in record.key.trials if t.trial in owners), None):
+            cause = f"trial {twin} is in both {owners[twin]} and {path.stem}"
+            raise input_error(path.parent, cause, "Move the copy out of this folder.")
+        owners.update({trial.trial: path.stem for trial in record.key.trials})
+        records[path.stem] = record
+
+    files = [path for path in _files(study) if path.suffix.lower() in (".json", ".csv")]
+    for path in sorted(
+        files, key=lambda p: (not _ID.fullmatch(p.stem), p.suffix.lower() == ".csv")
+    ):
+        # Under another name than an ID, a file counts only if it is a whole key, and no copy.
+        with suppress(*() if _ID.fullmatch(path.stem) else (SiturefError,)):
+            add(path)
+    return sorted(records.values(), key=lambda record: (record.sequence, record.key.id))
 
 
-def _files(study: Path, suffix: str) -> Iterator[Path]:
-    for path in sorted((study / "keys").glob("*")):
-        # Spreadsheets and file managers leave lock files and hidden twins.
-        if path.suffix.lower() == suffix and not path.name.startswith((".", "~")):
-            yield path
+def _files(study: Path) -> list[Path]:
+    # Spreadsheets and file managers leave lock files and hidden twins.
+    found = (path for path in (study / "keys").glob("*") if path.is_file())
+    return sorted(path for path in found if not path.name.startswith((".", "~")))
+
+
+def _read_lone_table(path: Path) -> _StoredKey:
+    """A table whose record was lost is still all that scoring needs."""
+    trials = tuple(_read_trial(path, row) for row in _rows(path, _REQUIRED))
+    return _StoredKey(FORMAT, 0, Key(legible(path.stem), trials, system="unknown"))
 
 
 def _read_record(path: Path) -> _StoredKey:

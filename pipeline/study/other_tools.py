@@ -13,12 +13,11 @@ from pipeline.media.listening import clip_gaps
 from pipeline.resources import ANVIL_SPECS
 from pipeline.span import Span
 from pipeline.study.blinding import Blank, BlindDialog, Transcript, without_overlaps, written
-from pipeline.study.files import link
+from pipeline.study.files import CLIP_COLUMNS, link
 from pipeline.study.keys import Key, Trial
 
 SPEC = "judging.xml"
 _Row = tuple[Span, dict[str, str]]
-_COLUMNS = "trial judge dialog clip gap_start gap_end target option_1 option_2 context".split()
 _WORDS_BEFORE, _WORDS_AFTER = 60, 15
 
 
@@ -80,7 +79,7 @@ def write_clip_folder(key: Key, dialogs: Mapping[str, BlindDialog], folder: Path
         clip = clips.get(item.id, (None, None, None))
         texts = item.referent, trial.text_1, trial.text_2, contexts[trial.dialog][item.id]
         rows.append((trial.trial, trial.judge, trial.dialog, *clip, *texts))
-    write_table(folder / "trials.csv", _COLUMNS, rows)
+    write_table(folder / "trials.csv", CLIP_COLUMNS, rows)
 
 
 def _contexts(transcript: Transcript) -> dict[str, str]:

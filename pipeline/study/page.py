@@ -3,6 +3,7 @@
 The audit has its own list of what may stand in the data.
 """
 
+import base64
 import math
 import re
 from collections import Counter
@@ -23,7 +24,7 @@ from pipeline.study.blinding import Blank, BlindDialog
 from pipeline.study.keys import Key, Trial
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("dom", "store", "transcript", "player", "scene", "practice", "app")
+_SCRIPTS = ("dom", "store", "transcript", "player", "scene", "items", "ending", "app")
 FORMAT = 1
 # Seconds between the poses that move the listener on the map.
 _POSE_STEP = 0.2
@@ -40,7 +41,10 @@ def page_text(data: object) -> str:
 @cache
 def page_frame() -> tuple[str, str]:
     """All of the page before and after its data. It is the same for every study."""
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    sound = base64.b64encode((_ASSETS / "practice.mp3").read_bytes()).decode()
+    script = f"const practice = {_asset('practice.json').strip()};\n"
+    script += f'const practiceSound = "data:audio/mpeg;base64,{sound}";\n'
+    script += "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = _asset("page.html").replace("/* situref:style */", _asset("page.css"))
     before, after = page.replace("/* situref:script */", script).split("/* situref:data */")
     return before, after

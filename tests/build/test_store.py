@@ -15,7 +15,7 @@ from pipeline.errors import SiturefError
 @pytest.fixture
 def store(tmp_path):
     (tmp_path / "in.txt").write_bytes(b"one")
-    return Store({"out": tmp_path / "out", "corpus": tmp_path})
+    return Store({"out": tmp_path / "out", "corpus": tmp_path, "study": tmp_path / "study"})
 
 
 def fingerprint(store):
@@ -29,7 +29,7 @@ def build(store, *paths, then=lambda: None):
             (stage / path).write_bytes(b"result")
         return then()
 
-    store.build("step", fingerprint(store), work, lambda published: ())
+    store.build("step", fingerprint(store), work, lambda: ())
 
 
 def why(store):

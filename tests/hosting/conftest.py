@@ -1,3 +1,4 @@
+import re
 import shutil
 from contextlib import ExitStack
 from dataclasses import replace
@@ -32,8 +33,27 @@ class Visitor:
         self.researcher = f"/{site.researcher_path}"
 
     def place(self, judge):
-        rows = self.site.register.progress(self.site.snapshot.key)
-        return [row.place for row in rows if row.place.judge == judge][-1]
+        held = "key = ? AND judge = ? AND released_at IS NULL"
+        return self.site.register.progress(held, self.site.snapshot.key, judge)[0].place
+
+    def press(self, path, form_of=None):
+        """Press the button of the page at `path`, or of that page as it was loaded earlier."""
+        shown = re.search(r'name="shown" value="(\w+)"', form_of or self.get(path).text)
+        return self.client.post(path, data={"shown": shown[1]} if shown else {})
+
+    def join(self, participant):
+        """The participant's own link, or else the status of the refusal."""
+        reply = self.press(f"/{self.site.open_path}?PID={participant}")
+        return reply.location.removeprefix("..") if reply.status_code == 303 else reply.status_code
+
+    def form(self, verb, judge="judge01"):
+        """The last such form on the researcher's page."""
+        fields = rf'name="seen" value="([^"]+)">\s*<button name="{verb}" value="(\d+)">\w+ {judge}'
+        seen, place = re.findall(fields, self.get(self.researcher).text)[-1]
+        return {"seen": seen, verb: place}
+
+    def submit(self, form):
+        return self.client.post(self.researcher, data=form)
 
     def link(self, judge="judge01"):
         return f"/{self.site.judge_path(self.place(judge))}"
@@ -41,10 +61,10 @@ class Visitor:
     def get(self, path, **options):
         return self.client.get(path, buffered=True, **options)
 
-    def answer(self, trial, choice="1", link=None, **fields):
+    def answer(self, trial, choice="1", link=None, at="", **fields):
         body = {"trial": trial.trial, "choice": choice, "seconds": 2.5, "plays": 1}
         body |= {"answered_at": "2026-01-01T10:00:00.000Z"} | fields
-        return self.client.post(f"{link or self.link(trial.judge)}api/answer", json=body)
+        return self.client.post(f"{link or self.link(trial.judge)}api/answer?at={at}", json=body)
 
 
 @pytest.fixture

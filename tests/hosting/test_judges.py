@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from pipeline.hosting import places
+from pipeline.hosting import saves
 from pipeline.hosting.limits import BURST, MAX_BODY_BYTES, REQUESTS_PER_SECOND, RateLimiter
 from pipeline.scoring.database import hosted_fingerprint
 from tests.scoring.builders import judgments_of, return_table
@@ -106,8 +106,15 @@ def test_malformed_and_oversized_requests_are_refused(host):
         assert all(reply.json["error"] for reply in replies)
 
 
+def test_replies_cannot_pile_up(host):
+    visitor = host()
+    address = f"{visitor.link()}api/about"
+    statuses = [visitor.client.post(address, json={q: "a" * 30_000}).status_code for q in "abc"]
+    assert statuses == [200, 200, 400]
+
+
 def test_a_trials_history_is_bounded(host, exported, monkeypatch):
-    monkeypatch.setattr(places, "MAX_CHANGES", 2)
+    monkeypatch.setattr(saves, "MAX_CHANGES", 2)
     visitor, trial = host(), exported.trials()[0]
     statuses = [visitor.answer(trial, seconds=seconds).status_code for seconds in (1, 2, 3, 4, 3)]
     assert statuses == [200, 200, 200, 409, 200]
@@ -165,7 +172,7 @@ def test_nothing_about_the_visitor_is_stored_or_passed_on(host, exported):
 def test_a_failed_write_is_not_acknowledged_and_its_log_has_no_link(host, exported, caplog):
     visitor = host()
     link = visitor.link()
-    visitor.site.register._run("PRAGMA query_only = ON")
+    visitor.site.register.run("PRAGMA query_only = ON")
     assert visitor.answer(exported.trials()[0], link=link).status_code == 500
     assert "readonly" in caplog.text
     assert link.split("/")[2] not in caplog.text

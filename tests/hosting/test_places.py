@@ -1,29 +1,48 @@
-"""The open link, and releasing a place."""
+"""The open link, and who holds a place."""
 
+import csv
+import io
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import parse_qsl
 
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.hosting import running_server
 from pipeline.scoring.database import hosted_fingerprint
 from pipeline.scoring.results import summary_lines
 from tests.scoring.builders import judgments_of
+from tests.study.builders import exported_study
+from tests.study.simulated_judge import answer_trials, start
 
 
-def join(visitor, participant):
-    reply = visitor.client.post(f"/{visitor.site.open_path}{participant}")
-    return reply.location.removeprefix("..") if reply.status_code == 303 else reply.status_code
+def first_judge(exported):
+    judgments = judgments_of(exported.study, exported.key.id, [])
+    assert not judgments.problems
+    judge = judgments.keys[exported.key.id].judges[0]
+    return judge.option_1, judge.option_2, judge.released_answers
+
+
+def pay_table(visitor):
+    text = visitor.get(f"{visitor.researcher}/participants.csv").text
+    return {row["participant"]: row for row in csv.DictReader(io.StringIO(text))}
 
 
 def test_each_participant_gets_the_next_free_place_and_returns_to_it(host):
     visitor = host(id_parameter="PID")
     visitor.client.post(f"{visitor.link('judge01')}api/load")
     mailed = visitor.link("judge02")
-    assert "Begin" in visitor.get(f"/{visitor.site.open_path}preview").text
-    first, second = join(visitor, "007"), join(visitor, "7&STUDY=1")
+    assert "Begin" in visitor.get(f"/{visitor.site.open_path}?PID=scanner").text
+    first, second = visitor.join("007"), visitor.join("7&STUDY=1")
     assert [first, second] == [visitor.link("judge02"), visitor.link("judge03")]
-    assert visitor.get(mailed).status_code == 404
+    assert "This place is taken" in visitor.get(mailed).text
+    assert visitor.client.post(f"{mailed}api/load").status_code == 404
 
     visitor = host(id_parameter="PID")
-    assert join(visitor, "007") == first
-    assert visitor.get(f"/{visitor.site.open_path}7").location == f"..{second}"
+    assert visitor.join("007") == first
+    assert visitor.get(f"/{visitor.site.open_path}?PID=7").location == f"..{second}"
 
 
 def test_a_rush_fills_each_place_once(host, exported):
@@ -33,35 +52,199 @@ def test_a_rush_fills_each_place_once(host, exported):
             pool.map(lambda n: site.register.join(exported.key.id, f"p{n}", ""), range(12))
         )
     assert sorted(place.judge for place in given if place) == list(exported.key.judges)
-    assert join(host(id_parameter="PID"), "late") == 409
+    assert host(id_parameter="PID").join("late") == 409
 
 
 def test_the_open_link_needs_its_option_and_an_id(host):
     visitor = host(id_parameter="PID")
-    assert [join(visitor, name) for name in ("", "{{%25PID%25}}", "x" * 101)] == [400] * 3
-    assert host().get(f"/{visitor.site.open_path}p1").status_code == 404
+    assert [visitor.join(name) for name in ("", "{{%25PID%25}}", "x" * 101)] == [400] * 3
+    reply = host().get(f"/{visitor.site.open_path}?PID=p1")
+    assert (reply.status_code, "no newcomers" in reply.text) == (404, True)
+
+
+@pytest.mark.parametrize("parameter", ["PROLIFIC_PID", "workerId", "pid"])
+def test_each_printed_link_works_however_a_platform_adds_the_id(host, parameter):
+    visitor = host(id_parameter=parameter)
+    for link in visitor.site.open_links("/").values():
+        placeholder = f"{{{{%{parameter}%}}}}"
+        forms = [f"{link}?{parameter}=w1&SESSION_ID=2"]
+        forms += [f"{link}&a=1&{parameter}=w1"] * ("?" in link)
+        forms += [link + "w1"] * link.endswith("=")
+        forms += [link.replace(placeholder, "w1")] * (placeholder in link)
+        for form in forms:
+            assert visitor.press(form).location == f"..{visitor.link()}", form
+    assert list(pay_table(visitor)) == ["w1"]
+
+
+def test_an_mturk_worker_previews_works_in_a_frame_and_submits(browser, tmp_path):
+    """A mock in the browser stands for MTurk, whose frame holds the study."""
+    exported_study(tmp_path, dialogs=1, max_items=1)
+    site, posted = "https://workersandbox.mturk.com", []
+
+    def take(route):
+        posted.append((route.request.url, dict(parse_qsl(route.request.post_data))))
+        route.fulfill(body="<p>Received</p>", content_type="text/html")
+
+    options = ("--open-link", "workerId", "--completion-code", "C1")
+    with running_server(tmp_path, *options) as server, closing(browser.new_page()) as page:
+        page.route(f"{site}/**", take)
+        link = next(line for line in server.announcement.splitlines() if "MTurk" in line).split()[
+            -1
+        ]
+
+        def show(query):
+            (tmp_path / "hit.html").write_text(
+                f'<iframe width=900 height=650 src="{link}?{query}">'
+            )
+            page.goto((tmp_path / "hit.html").as_uri())
+            return page.frames[1]
+
+        frame = show("assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1")
+        expect(frame.locator(".notice")).to_contain_text("preview")
+        assert not frame.locator("button").count()
+        frame = show(
+            "assignmentId=A1&hitId=H1&workerId=W1&turkSubmitTo=" + site.replace("/", "%2F")
+        )
+        frame.click("button")
+        frame.wait_for_url("**/judge/**")
+        start(frame)
+        frame.keyboard = page.keyboard
+        answer_trials(frame, lambda _: "1")
+        frame.click("text=Submit your work")
+        expect(frame.locator("p")).to_have_text("Received")
+    assert posted == [(f"{site}/mturk/externalSubmit", {"assignmentId": "A1", "code": "C1"})]
+
+
+def test_a_link_cannot_name_where_the_code_is_sent(host):
+    visitor = host(id_parameter="PID")
+    assert visitor.join("w&assignmentId=A&turkSubmitTo=https://other.invalid") == visitor.link()
 
 
 def test_a_released_places_answers_are_kept_marked_and_not_counted(host, exported):
     visitor, trials = host(id_parameter="PID"), exported.trials()
-    abandoned = join(visitor, "gone")
+    abandoned = visitor.join("gone")
     for trial in trials[:3]:
         visitor.answer(trial, "1")
     assert "3 of 12" in visitor.get(visitor.researcher).text
-    before, form = hosted_fingerprint(exported.study), {"release": visitor.place("judge01").id}
-    visitor.client.post(visitor.researcher, data=form)
+    before, form = hosted_fingerprint(exported.study), visitor.form("release")
+    visitor.submit(form)
     assert hosted_fingerprint(exported.study) != before
     assert visitor.answer(trials[3], link=abandoned).status_code == 410
-    assert visitor.get(join(visitor, "gone")).status_code == 410
+    assert "researcher has released" in visitor.get(visitor.join("gone")).text
 
-    successor = join(visitor, "next")
+    successor = visitor.join("next")
     # The researcher's browser sends the form again.
-    visitor.client.post(visitor.researcher, data=form)
-    page = visitor.get(visitor.researcher).text
-    assert "<td>gone</td>" in page.partition("Released places")[2]
+    assert visitor.submit(form).status_code == 303
+    assert "<td>gone</td>" in visitor.get(visitor.researcher).text.partition("Released places")[2]
     assert visitor.client.post(f"{successor}api/load").json["result"]["answers"] == {}
     visitor.answer(trials[0], "2", link=successor)
+    assert first_judge(exported) == (0, 1, 3)
     judgments = judgments_of(exported.study, exported.key.id, [])
-    judge = judgments.keys[exported.key.id].judges[0]
-    assert (judge.answered, judge.option_2, judge.released_answers) == (1, 1, 3)
     assert summary_lines(judgments)[-1].endswith("kept but not counted: 3.")
+
+
+def test_a_release_on_stale_counts_is_refused(host, exported):
+    visitor = host(id_parameter="PID")
+    unused = visitor.form("release")
+    link = visitor.join("w")
+    begun = visitor.form("release")
+    assert visitor.submit(unused).status_code == 409
+    for trial in exported.trials():
+        visitor.answer(trial)
+    assert "now has 12 of 12" in visitor.submit(begun).text
+    assert visitor.submit({"release": begun["release"]}).status_code == 409
+    assert visitor.get(link).status_code == 200
+    assert visitor.submit(visitor.form("release")).status_code == 303
+
+
+def test_a_release_can_be_undone_also_after_someone_else_has_begun(host, exported):
+    visitor, trials = host(id_parameter="PID"), exported.trials()
+    first = visitor.join("first")
+    for trial in trials[:3]:
+        visitor.answer(trial, "1")
+    visitor.submit(visitor.form("release"))
+    visitor.submit(visitor.form("restore"))
+    assert (visitor.link(), first_judge(exported)) == (first, (3, 0, 0))
+    assert "Released places" not in visitor.get(visitor.researcher).text
+
+    visitor.submit(visitor.form("release"))
+    stale, second = visitor.form("restore"), visitor.join("second")
+    visitor.answer(trials[0], "2", link=second)
+    assert visitor.submit(stale).status_code == 409
+    visitor.submit(visitor.form("restore"))
+    assert (first_judge(exported), visitor.get(second).status_code) == ((3, 0, 1), 410)
+    visitor.submit(visitor.form("restore"))
+    assert first_judge(exported) == (0, 1, 3)
+
+
+def test_the_longest_abandoned_place_goes_to_the_next_arrival(host, exported):
+    visitor, minutes = host(id_parameter="PID", release_after=30), [0]
+    visitor.site.register.clock = lambda: time.time() + 60 * minutes[0]
+    visitor.client.post(f"{visitor.link('judge01')}api/load")
+    links = [visitor.join(f"w{number}") for number in range(2, 9)]
+    for trial in exported.trials("judge02"):
+        visitor.answer(trial)
+    minutes[0] = 5
+    visitor.answer(exported.trials("judge03")[0])
+    minutes[0] = 29
+    assert visitor.join("early") == 409
+    for link in links[3:]:
+        visitor.client.post(f"{link}api/load")
+    # A page that was merely left open.
+    visitor.client.post(f"{links[2]}api/news")
+
+    minutes[0] = 36
+    assert pay_table(visitor)["w4"]["state"] == "abandoned"
+    assert visitor.get(links[2]).status_code == 200
+    arrivals = [visitor.join(name) for name in "abc"]
+    # Neither the invited judge01 nor the finished judge02 loses a place.
+    assert arrivals == [visitor.link("judge04"), visitor.link("judge03"), 409]
+    assert "Nothing happened here for a long time" in visitor.get(links[1]).text
+    row = pay_table(visitor)["w3"]
+    assert (row["state"], row["answered"], row["counted"]) == ("timed out", "1", "false")
+    assert row["began"] < row["last_active"]
+
+
+def test_time_without_a_server_or_a_limit_abandons_nothing(host):
+    visitor = host(id_parameter="PID")
+    visitor.site.register.clock = lambda: time.time() - 86_400
+    for number in range(8):
+        visitor.join(f"w{number}")
+    assert host(id_parameter="PID").join("late") == 409
+    assert host(id_parameter="PID", release_after=30).join("late") == 409
+
+
+def test_an_earlier_rounds_workers_are_told_listed_and_not_admitted_again(host, exported, tmp_path):
+    visitor = host(id_parameter="PID", completion_code="OLD")
+    done = visitor.join("-done")
+    visitor.join("halfway")
+    for trial in [*exported.trials(), exported.trials("judge02")[0]]:
+        visitor.answer(trial)
+    newer = exported_study(tmp_path, seed=1, out="newer")
+    visitor = host(id_parameter="PID", out=newer.out, switch_to=newer.key.id, completion_code="NEW")
+    pages = [visitor.get(visitor.join(name)).text for name in ("-done", "halfway")]
+    assert all("round of the study is over" in page for page in pages)
+    assert [("OLD" in page, "NEW" in page) for page in pages] == [(True, False), (False, False)]
+    assert visitor.client.post(f"{done}api/finish").json["result"]["code"] == "OLD"
+    assert visitor.join("new") == visitor.link()
+    assert "halfway" in visitor.get(visitor.researcher).text.partition("Earlier round")[2]
+    columns = ("key", "finished", "answered", "completion_code")
+    assert {name: [row[c] for c in columns] for name, row in pay_table(visitor).items()} == {
+        "'-done": [exported.key.id, "true", "12", "OLD"],
+        "halfway": [exported.key.id, "false", "1", ""],
+        "new": [newer.key.id, "false", "0", ""],
+    }
+
+
+@pytest.mark.parametrize("before", ["", "Old text."])
+def test_consent_is_recorded_only_for_the_text_that_was_shown(host, before):
+    visitor = host(id_parameter="PID", consent=before)
+    paths = [f"/{visitor.site.open_path}?PID=w", visitor.link("judge02")]
+    left_open = visitor.get(paths[0]).text
+    visitor = host(id_parameter="PID", consent="New text.")
+    for path, judge in zip(paths, ("judge01", "judge02"), strict=True):
+        assert visitor.client.post(path).status_code == 409
+        again = visitor.press(path, left_open).text
+        assert ("New text." in again, visitor.place(judge).started_at) == (True, None)
+        visitor.press(path, again)
+        assert visitor.place(judge).consent == "New text."

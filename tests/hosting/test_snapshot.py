@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,34 @@ def test_consent_and_code_come_from_the_corpus_or_from_options_and_are_kept(host
     assert (snapshot.consent, snapshot.completion_code) == ("Agree?", "B2")
 
 
+@pytest.mark.parametrize("back_in_out", [False, True])
+def test_switching_back_keeps_the_terms_in_force(host, exported, tmp_path, back_in_out):
+    def terms(**options):
+        snapshot = host(**options).site.snapshot
+        return snapshot.consent, snapshot.completion_code, snapshot.return_url
+
+    newer = exported_study(tmp_path, seed=1, out="newer")
+    settings = tmp_path / "corpus" / "corpus.toml"
+    settings.write_text('[study]\nconsent = "Old?"\ncompletion_code = "A1"\n')
+    host()
+    given = {"consent": "New?", "completion_code": "B2", "return_url": "https://back.invalid/"}
+    assert terms(out=newer.out, switch_to=newer.key.id, **given) == tuple(given.values())
+    out = exported.out if back_in_out else newer.out
+    assert terms(out=out, switch_to=exported.key.id) == tuple(given.values())
+    settings.write_text('[study]\nconsent = "Edited?"\ncompletion_code = "A1"\n')
+    assert terms(switch_to=exported.key.id)[:2] == ("Edited?", "B2")
+    with pytest.raises(SiturefError, match="no web address"):
+        host(return_url="javascript:alert(1)")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_database_is_told(host, exported, lose):
+    host()
+    lose(exported.study / "hosted.sqlite")
+    (problem,) = judgments_of(exported.study, exported.key.id, []).problems
+    assert (problem.file, "gone or empty" in problem.cause) == ("hosted.sqlite", True)
+
+
 FAULTS = {
     "no bundles to host": lambda e: shutil.rmtree(e.out),
     "could not be scored": lambda e: shutil.rmtree(e.study / "keys"),
@@ -104,9 +133,9 @@ def test_a_newer_or_damaged_database_is_refused(host, exported):
     path = exported.study / "hosted.sqlite"
     uses = (host, lambda: judgments_of(exported.study, exported.key.id, []))
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     for use in uses:
-        with pytest.raises(SiturefError, match=r"version 2.*Upgrade"):
+        with pytest.raises(SiturefError, match=r"version 3.*Upgrade"):
             use()
     path.write_bytes(b"not a database" * 100)
     for use in uses:

@@ -1,6 +1,8 @@
 """What judges send back, in the states in which it arrives."""
 
+import io
 import json
+import os
 import shutil
 import zipfile
 from dataclasses import replace
@@ -11,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.scoring.reading import read_sheet
+from pipeline.scoring.reading import read_sheets
 from pipeline.scoring.results import summary_lines
 from pipeline.study.keys import Source
 from tests.scoring.builders import (
@@ -178,12 +180,74 @@ def test_an_unreadable_file_is_named_and_stops_nothing(tmp_path, key, score, nam
     assert f"  {problem}" in summary_lines(judgments)
 
 
-def test_a_problem_is_reported_even_with_no_answers(tmp_path, score):
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", compression) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def test_an_archive_scores_the_same_as_its_files(tmp_path, key, score):
+    anvil = return_anvil(tmp_path, "d.anvil", choices_of(key, "judge01"))
+    page = return_download(tmp_path, "a.json", key, choices_of(key, "judge02"))
+    expected = score()
+    members = {
+        "../Zoë/d.anvil": anvil.read_bytes(),
+        "../Zoë/d.anvil.backup": "an earlier save",
+        "/inner.zip": zipped({"a.json": page.read_bytes()}),
+        "judge01\\index.html": "<html>",
+        "judge01/media/d.wav": bytes(99),
+        "__MACOSX/._d.anvil": bytes(9),
+        "empty/": "",
+    }
+    anvil.unlink()
+    page.rename(page.with_name("attachment")).write_bytes(zipped(members))
+    assert score() == expected
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["answers", "keys"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zipped({"a.csv": "trial,choice"})[:-30], "damaged"),
+        (zipped({"a.csv": "trial,choice"}, zipfile.ZIP_STORED).replace(b"ice", b"ize"), "CRC"),
+        (zipped({"[Content_Types].xml": "<Types/>"}), "office document"),
+        (zipped({"a.csv": bytes(2**24)}), "holds too much"),
+        (zipped({"a": zipped({"b": zipped({"c": ""})})}), "nested"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_archive_is_reported_even_with_no_answers(tmp_path, score, content, cause):
     (tmp_path / "answers").mkdir()
-    with zipfile.ZipFile(tmp_path / "answers" / "judge01.zip", "w") as archive:
-        archive.writestr("d000.anvil", "<annotation/>")
+    (tmp_path / "answers" / "judge01.zip").write_bytes(content)
     assert (score().key, score().keys, score().comparisons.system_vs_human.n) == (None, {}, 0)
-    assert "Unpack" in summary_lines(score())[-1]
+    assert cause in summary_lines(score())[-1]
+
+
+def test_a_folder_that_cannot_be_listed_is_named(tmp_path, key, score, monkeypatch):
+    locked = return_table(tmp_path, "locked/a.csv", choices_of(key, "judge01")).parent
+    scandir = os.scandir
+
+    # Permissions would not bind an administrator.
+    def refuse(path):
+        if path == str(locked):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    (problem,) = score().problems
+    assert (problem.file, "cannot be listed" in problem.cause) == ("answers/locked", True)
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "answers.json", "notes.txt", "copy.csv"])
+def test_a_stray_among_the_keys_is_named_and_stops_nothing(tmp_path, key, score, name):
+    returned = return_table(tmp_path, "a.csv", choices_of(key, "judge01"))
+    source = tmp_path / "keys" / f"{key.id}.csv" if name == "copy.csv" else returned
+    shutil.copy(source, tmp_path / "keys" / name)
+    (problem,) = score().problems
+    assert (problem.file, score().keys[key.id].answered) == (f"keys/{name}", 12)
+    assert "move it to answers/" in problem.remedy
 
 
 def test_answers_to_different_keys_stay_apart(tmp_path, key):
@@ -221,9 +285,11 @@ def test_excluding_no_judge_is_an_error(score):
 def test_damaged_files_never_raise(tmp_path, key, data):
     choices = choices_of(key, "judge01")
     paths = [return_table(tmp_path, "a.csv", choices), return_anvil(tmp_path, "a.anvil", choices)]
+    paths.append(tmp_path / "a.zip")
+    paths[-1].write_bytes(zipped({"a.csv": paths[0].read_bytes()}))
     for path in [*paths, return_download(tmp_path, "a.json", key, choices)]:
         content = path.read_bytes()
         at = data.draw(st.integers(0, len(content)))
         path.write_bytes(content[:at] + data.draw(st.binary(max_size=4)) + content[at + 2 :])
-        sheet = read_sheet(path, path.name)
+        (sheet,) = read_sheets(path, path.name)
         assert sheet.problems or len(sheet.answers) >= 11

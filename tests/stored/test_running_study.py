@@ -7,6 +7,7 @@ the others returned files. Never regenerate it.
 
 import json
 import shutil
+import sqlite3
 import zipfile
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.hosting import LOOPBACK, running_server
+from pipeline.scoring.database import hosted_sheets
 from pipeline.study import design
 from pipeline.study.keys import Key, Trial
 from tests.scoring import builders
@@ -80,6 +82,32 @@ def test_the_links_and_the_snapshots_page_still_work(folder, browser):
         expect(tab.locator("#finished-code")).to_have_text("DONE42")
         assert tab.goto(root + links["researcher"]).ok
     assert f"{KEY} (simulated corpus): 16 of 16 trials answered" in rerun(folder, "ScoreJudgments")
+
+
+def test_the_database_is_migrated_whole(folder):
+    path, tables = folder / "study" / "hosted.sqlite", ("snapshots", "links", "places", "answers")
+
+    def content():
+        with closing(sqlite3.connect(path)) as database:
+            read = {name: pd.read_sql(f"SELECT * FROM {name}", database) for name in tables}
+            return database.execute("PRAGMA user_version").fetchone()[0], read
+
+    (old_version, old), sheets = content(), hosted_sheets(folder / "study")
+    with running_server(folder):
+        version, new = content()
+    assert (old_version, version, hosted_sheets(folder / "study")) == (1, 2, sheets)
+    assert all(len(old[name]) and new[name][old[name].columns].equals(old[name]) for name in tables)
+
+
+def test_an_old_save_that_may_have_overruled_a_later_one_is_named(folder):
+    with closing(sqlite3.connect(folder / "study" / "hosted.sqlite")) as database, database:
+        database.execute(
+            "INSERT INTO answers SELECT NULL, place, trial, iif(choice = '1', '2', '1'), 1, 1,"
+            " '2020-01-01T00:00:00.000Z', received_at FROM answers LIMIT 1"
+        )
+    judgments = builders.judgments_of(folder / "study", KEY, [])
+    (problem,) = judgments.problems
+    assert ("another was made later" in problem.cause, judgments.keys[KEY].answered) == (True, 13)
 
 
 def test_its_export_can_be_hosted_as_it_is(folder):

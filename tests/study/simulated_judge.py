@@ -1,4 +1,4 @@
-"""A simulated judge, who drives the page through Playwright."""
+"""A simulated judge, who drives the page through Playwright, or a stand-in for it."""
 
 from pathlib import Path
 
@@ -6,9 +6,15 @@ from pathlib import Path
 _HURRY = """(id) => {
   const { trials } = JSON.parse(document.getElementById("situref-data").textContent);
   const media = document.getElementById("media");
+  if (document.getElementById("hint").textContent !== "Play the item first.") return;
   media.playbackRate = 16;
   media.currentTime = Math.max(0, trials.find(({ trial }) => trial === id).start - 0.05);
   if (media.paused) media.play().catch(() => {});
+}"""
+# The page takes no choice for a moment after each answer.
+_SKIP_SETTLING = """() => {
+  const wait = setTimeout;
+  window.setTimeout = (then, ms) => wait(then, ms === 250 ? 0 : ms);
 }"""
 _MOVED_ON = """(id) => {
   const screen = document.getElementById("trial");
@@ -16,17 +22,19 @@ _MOVED_ON = """(id) => {
 }"""
 
 
-def start(page, about=()):
+def start(page, about=(), hurried=True):
     """Get past the instructions and the practice item, unless the page resumed beyond them.
 
     `about` are replies to the study's questions, in order.
     """
-    page.wait_for_selector("main:not([hidden])")
-    if page.is_visible("#welcome"):
-        for field, reply in zip(page.locator("#questions input").all(), about, strict=False):
-            field.fill(reply)
+    page.wait_for_function("() => !!document.querySelector('main:not([hidden])')")
+    if hurried:
+        page.evaluate(_SKIP_SETTLING)
+    if page.evaluate("!document.getElementById('welcome').hidden"):
+        for number, reply in enumerate(about, start=1):
+            page.fill(f"#questions label:nth-of-type({number}) input", reply)
         page.click("#start")
-        page.wait_for_selector("#welcome", state="hidden")
+        page.wait_for_function("() => document.getElementById('welcome').hidden")
     if current_trial(page) == "practice":
         page.click("[data-choice='1']")
         page.click("#next")

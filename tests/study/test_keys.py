@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
 from pipeline.study.design import Wordings
-from pipeline.study.keys import load_keys, save_key
+from pipeline.study.keys import load_keys, save_key, stray_key_files
 from tests.study.test_design import design
 
 KEY = design(3, 4, wordings=Wordings("=the café, left", "007", 'a "door"', borrowed=True))
@@ -98,8 +98,8 @@ def test_another_key_under_the_same_id_is_refused(tmp_path, table):
 @pytest.mark.parametrize("suffix", [".csv", ".json"])
 def test_a_stray_copy_is_named(tmp_path, table, suffix):
     shutil.copy(table.with_suffix(suffix), table.with_name(f"backup{suffix}"))
-    with pytest.raises(SiturefError, match="backup"):
-        load_keys(tmp_path)
+    assert load_keys(tmp_path) == [KEY]
+    assert [path.stem for path in stray_key_files(tmp_path)] == ["backup"]
 
 
 @pytest.mark.parametrize(

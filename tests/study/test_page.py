@@ -120,10 +120,11 @@ def test_the_keyboard_alone_is_enough(page, spoken, tmp_path):
     page.keyboard.press("Space")
     for number, key in enumerate("e1", 1):
         expect(page.locator("#question")).to_contain_text(f"Item {number}:")
-        expect(page.locator("#replay")).to_have_text("Replay item")
+        expect(page.locator("[data-choice='1']")).to_be_enabled()
         page.keyboard.press(key)
     page.keyboard.press("ArrowLeft")
     expect(page.locator("[data-choice='1']")).to_have_attribute("aria-pressed", "true")
+    judge.listen(page)
     page.keyboard.press("2")
     with page.expect_download() as pending:
         tab_to("download")
@@ -138,11 +139,12 @@ def test_a_double_click_or_a_held_key_answers_once_and_skipped_items_return(page
     page.dblclick("[data-choice='1']", delay=30)
     assert judge.current_trial(page) == trials[2]
     page.keyboard.press("ArrowLeft")
+    expect(page.locator("[data-choice='2']")).to_be_enabled()
     page.keyboard.down("2")
     page.keyboard.down("2")
     page.keyboard.up("2")
     assert judge.current_trial(page) == trials[2]
-    page.keyboard.press("1")
+    judge.answer_trials(page, lambda _: "1")
     expect(page.locator("#finished-title")).to_have_text("1 item is still open")
     page.click("#resume")
     assert judge.current_trial(page) == trials[0]
@@ -163,10 +165,107 @@ def test_two_tabs_lose_no_answer_and_judges_do_not_mix(page, typed, tmp_path):
 
 def test_without_storage_the_judge_is_warned_and_can_still_download(page, typed, tmp_path):
     page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    begin(page, typed)
+    page.goto(typed.url())
+    assert "saved" not in page.inner_text("#welcome")
+    judge.start(page)
+    page.click("#next")
     judge.answer_trials(page, lambda _: "equal")
     expect(page.locator("#unsaved")).to_be_visible()
-    assert len(answers(page, tmp_path)["answers"]) == 3
+    assert "saved" not in page.inner_text("#finished")
+    assert len(answers(page, tmp_path)["answers"]) == 2
+
+
+def test_an_older_tab_catches_up_and_erases_nothing(page, typed, tmp_path):
+    older = page.context.new_page()
+    older.goto(typed.url())
+    page.goto(typed.url())
+    judge.start(page, ["Welsh"])
+    judge.answer_trials(page, lambda _: "1", 2)
+    expect(older.locator("#progress-text")).to_have_text("2 of 3 answered")
+    judge.start(older)
+    assert judge.current_trial(older) == typed.trials()[2].trial
+    saved = answers(older, tmp_path)
+    assert (len(saved["answers"]), saved["about"]) == (2, {"Native language": "Welsh"})
+
+
+def test_a_change_wins_though_the_clock_was_set_back(page, typed, tmp_path):
+    begin(page, typed)
+    judge.answer_trials(page, lambda _: "1", 1)
+    page.clock.set_system_time(1e9)
+    page.click("#back")
+    judge.answer_trials(page, lambda _: "2", 1)
+    page.reload()
+    assert [answer["choice"] for answer in answers(page, tmp_path)["answers"]] == ["2"]
+
+
+def test_a_bouncing_key_answers_once_and_no_option_looks_chosen(page, typed):
+    page.clock.install()
+    page.goto(typed.url())
+    judge.start(page, hurried=False)
+    page.clock.pause_at(2e9)
+    page.keyboard.press("1")
+    page.clock.run_for(60)
+    page.keyboard.press("1")
+    expect(page.locator("#progress-text")).to_have_text("1 of 3 answered")
+    page.clock.run_for(250)
+    page.click("[data-choice='2']")
+    page.clock.run_for(250)
+    expect(page.locator("#progress-text")).to_have_text("2 of 3 answered")
+    look = "(all) => all.map(getComputedStyle).map((s) => s.border + s.background + s.outline)"
+    assert len(set(page.locator("[data-choice]").evaluate_all(look))) == 1
+
+
+def test_the_list_a_review_and_a_reload_keep_the_judges_place(page, typed, tmp_path):
+    trials = begin(page, typed)
+    page.click("#show-items")
+    page.get_by_label("Item 3, open").click()
+    page.reload()
+    assert list(judge.answer_trials(page, lambda _: "1")) == trials[2:]
+    expect(page.locator("#finished-message")).to_contain_text("download your answers, and send")
+    expect(page.locator("#download-all")).to_be_visible()
+    page.click("#resume")
+    judge.answer_trials(page, lambda _: "1")
+    answers(page, tmp_path)
+    expect(page.locator("#downloaded")).to_contain_text("with 3 of 3 answers")
+
+    page.click("#review")
+    judge.answer_trials(page, lambda _: "2", 1)
+    page.reload()
+    assert judge.current_trial(page) == trials[1]
+    page.click("#show-items")
+    page.click("#items-end")
+    expect(page.locator("#finished-message")).to_contain_text("download your answers")
+    page.click("#review")
+    assert judge.current_trial(page) == trials[1]
+
+
+def test_the_practice_item_has_sound_where_the_study_has(page, spoken, typed):
+    for study in (typed, spoken):
+        page.goto(study.url())
+        page.click("#start")
+        assert page.is_visible("#player") == (study is spoken)
+    page.click("#replay")
+    expect(page.locator(".spoken")).to_be_visible()
+    page.evaluate("media.playbackRate = 16")
+    expect(page.locator("#replay")).to_have_text("Replay item")
+    expect(page.locator("#error")).to_be_hidden()
+
+
+@pytest.mark.parametrize("kind", ["text", "audio", "video"])
+def test_on_a_small_phone_the_target_is_in_view_when_answering(page, tmp_path, kind):
+    (tmp_path / "corpus").mkdir()
+    write_noise(tmp_path / "corpus" / "v.wav", 8)
+    write_video(tmp_path / "corpus" / "v.mp4", 8, tmp_path / "corpus" / "v.wav")
+    files = {"audio": Recordings(audio="v.wav"), "video": Recordings(video="v.mp4")}
+    things = [SceneObject("B1", "button", 0, 0), SceneObject("D1", "door", 1, 1)]
+    dialog = make_dialog(SCRIPT, objects=things, typed=kind == "text")
+    study = exported_study(tmp_path, [dialog], recordings={"d01": files.get(kind, Recordings())})
+    for width, height in ((360, 560), (560, 360), (640, 300), (844, 390)):
+        page.set_viewport_size({"width": width, "height": height})
+        begin(page, study)
+        parts = ["#target-id", ".ring", "#transcript .current", "#option-2", "#download"]
+        for selector in parts + ["#replay"] * (kind != "text"):
+            expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
 
 
 HOSTED = """window.siturefStore = {
@@ -187,6 +286,7 @@ def test_the_page_waits_for_a_hosted_store(page, typed):
     expect(page.locator("#error")).to_have_text("This place was released.")
     expect(page.locator("#progress-text")).to_have_text("0 of 3 answered")
     for trial in trials:
+        judge.listen(page)
         page.keyboard.press("1")
         assert judge.current_trial(page) == trial
         page.evaluate("pending.resolve()")

@@ -72,6 +72,7 @@ def test_a_kill(scenario, tmp_path, landmark):
     assert snapshot(project.out).items() <= whole, "a file is neither the old one nor the new"
     project.build()
     assert project.result() == expected
+    assert not (project.study / "strays").exists()
 
 
 @pytest.mark.parametrize("landmark", [LANDMARKS[14], LANDMARKS[15]], ids=["removing", "publishing"])

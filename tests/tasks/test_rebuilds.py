@@ -1,6 +1,5 @@
 """A run does the work that a change requires, says why, and leaves nothing stale."""
 
-import json
 import os
 import shutil
 import time
@@ -156,37 +155,3 @@ def test_fewer_judges_leave_no_stale_file_and_remove_none_of_the_users(built, lo
     assert set(found) - set(clean) == {"notes.txt"}
     assert set(snapshot(built.study / "strays")) == set(own[1:])
     assert clean.items() <= found.items()
-
-
-def answer_in_place(project, judge):
-    file = project.out / "bundles" / judge / "d03.anvil"
-    marker = '<attribute name="option_1">'
-    encoding = "utf-16" if file.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-    choice = f'<attribute name="choice">1</attribute>{marker}'
-    file.write_text(file.read_text(encoding).replace(marker, choice), encoding)
-    return file.read_bytes()
-
-
-@pytest.mark.parametrize("loses_state", [False, True])
-def test_answers_saved_into_a_bundle_are_rescued(built, loses_state):
-    built.build("--judges", "5")
-    saved = {answer_in_place(built, judge) for judge in ("judge01", "judge05")}
-    before = snapshot(built.study)
-    if loses_state:
-        shutil.rmtree(built.out / ".state")
-    assert "Copied 2 file(s) with answers" in built.build()
-    assert {file.read_bytes() for file in built.study.rglob("*.anvil")} == saved
-    assert before.items() < snapshot(built.study).items()
-    comparisons = json.loads((built.out / "judgments.json").read_bytes())["comparisons"]
-    assert sum(each["n"] for each in comparisons.values()) > 0
-
-
-def test_a_file_of_answers_dropped_into_a_bundle_is_scored(built):
-    (key,) = built.study.glob("keys/*.csv")
-    trial = key.read_text("utf-8").splitlines()[1].partition(",")[0]
-    dropped = built.out / "bundles" / "judge01" / "mine.csv"
-    dropped.write_text(f"trial,choice\n{trial},2\n", encoding="utf-8")
-    built.build()
-    assert (built.study / "strays/bundles/judge01/mine.csv").exists()
-    assert (built.out / "judgments.json").exists()
-    assert "up to date" in built.build()

@@ -5,11 +5,18 @@ const store = window.siturefStore || localStore(`situref:${study.key}:${study.ju
 const PRACTICE = -1;
 const choiceButtons = [...document.querySelectorAll("[data-choice]")];
 const hasRecordings = study.dialogs.some(isRecorded);
+if (hasRecordings) practice.dialog.audio = practiceSound;
+// Nobody reads an item this fast, so a choice within it was meant for the item before.
+const SETTLE_MS = 250;
 
 let saved = { about: {}, answers: {} };
 let position = PRACTICE;
 let practiceChoice = null;
 let saving = false;
+let settling = null;
+// The item that was on the screen when a review was left.
+let reviewed = 0;
+let isReviewing = false;
 // Time spent and times played since a trial was last answered, by its position.
 const effort = new Map();
 let watchingSince = null;
@@ -38,7 +45,22 @@ const player = createPlayer({
 });
 
 const isOpen = ({ trial }) => !saved.answers[trial];
+const countOpen = () => trials.filter(isOpen).length;
 const onTrial = () => !byId("trial").hidden;
+const itemList = createItemList(trials, goTo);
+const ending = createEnding(study, store, () => saved, countOpen);
+
+// Where the judge is, which holds until an answer is given somewhere else.
+const bookmarkName = () => `situref-position:${study.key}:${study.judge}:${saved.place ?? ""}`;
+
+function lastAnswered() {
+  const time = (answer) => answer.chosen_at || Date.parse(answer.answered_at);
+  return Object.values(saved.answers).sort((a, b) => time(a) - time(b)).at(-1);
+}
+
+function keepBookmark(at) {
+  writeStored(bookmarkName(), { at, reviewed, isReviewing, after: lastAnswered()?.answered_at ?? "" });
+}
 
 function mayAnswer() {
   if (position === PRACTICE) return true;
@@ -58,13 +80,16 @@ function showScreen(id) {
   lapWatch();
   player.stop();
   setText("error", "");
+  setText("downloaded", "");
   for (const screen of document.querySelectorAll("main")) screen.hidden = screen.id !== id;
   lapWatch();
   byId(id).querySelector("h1").focus();
 }
 
 function showProgress() {
-  const answered = trials.length - trials.filter(isOpen).length;
+  const answered = trials.length - countOpen();
+  byId("unsaved").hidden = !store.failing;
+  byId("kept").hidden = Boolean(store.failing);
   byId("progress").max = trials.length;
   byId("progress").value = answered;
   byId("progress-text").textContent = `${answered} of ${trials.length} answered`;
@@ -75,16 +100,16 @@ function showAnswerState() {
   const choice = practising ? practiceChoice : saved.answers[trials[position].trial]?.choice;
   for (const button of choiceButtons) {
     button.setAttribute("aria-pressed", button.dataset.choice === choice);
-    button.setAttribute("aria-disabled", saving || !mayAnswer());
+    button.setAttribute("aria-disabled", saving || Boolean(settling) || !mayAnswer());
   }
   let hint = choice ? "Answered. You can still change it." : "Choose a phrase for the gap.";
   if (!mayAnswer()) hint = "Play the item first.";
   if (saving) hint = "Saving…";
-  if (practising && !choice) hint = "Try it out. This answer does not count.";
-  else if (practising) hint = hasRecordings ? "Good. From now on, listen first." : "That is all it takes.";
+  if (practising && choice) hint = "That is all it takes.";
+  else if (practising) hint = `${hasRecordings ? "Play it, then choose" : "Try it out"}. This one does not count.`;
   byId("hint").textContent = hint;
   byId("hint").classList.remove("urgent");
-  byId("replay").textContent = mayAnswer() ? "Replay item" : "Play item";
+  byId("replay").textContent = effort.get(position)?.plays ? "Replay item" : "Play item";
   byId("next").textContent = practising ? "Begin →" : choice ? "Next →" : "Skip →";
   byId("next").className = practising && choice ? "primary" : "quiet";
 }
@@ -92,6 +117,8 @@ function showAnswerState() {
 function showTrial(next) {
   lapWatch();
   position = next;
+  if (isReviewing) reviewed = Math.max(0, next);
+  keepBookmark(next);
   if (!effort.has(next)) effort.set(next, { seconds: 0, plays: 0 });
   const practising = next === PRACTICE;
   const trial = practising ? practice.trial : trials[next];
@@ -113,34 +140,20 @@ function showTrial(next) {
   transcript.show(dialog, trial);
 }
 
-async function showEnd() {
-  const open = trials.filter(isOpen).length;
-  const handsIn = !open && Boolean(store.finish);
-  byId("finished-title").textContent =
-    open ? `${open} ${open === 1 ? "item is" : "items are"} still open` : "All done. Thank you!";
+function showEnd() {
+  isReviewing = false;
+  keepBookmark(trials.length);
   showScreen("finished");
-  let message = "One last step: download your answers, and send the file to the person who asked you.";
-  if (open || store.hosted) message = "Your answers are saved.";
-  setText("finished-message", handsIn ? "Handing in your answers…" : message);
-  setText("finished-code", "");
-  byId("resume").hidden = !open;
-  byId("download-all").hidden = Boolean(open || handsIn || store.hosted);
-  byId("finish-again").hidden = true;
-  if (!handsIn) return;
-  try {
-    const receipt = await store.finish();
-    setText("finished-message", receipt.message);
-    setText("finished-code", receipt.code || "");
-  } catch (error) {
-    setText("finished-message", message);
-    setText("error", error.message);
-    byId("finish-again").hidden = false;
-  }
+  ending.show();
+}
+
+function labelStart() {
+  const begun = position !== PRACTICE || !trials.every(isOpen);
+  byId("start").textContent = begun ? "Continue" : "Try a practice item";
 }
 
 function showWelcome() {
-  const begun = position !== PRACTICE || !trials.every(isOpen);
-  byId("start").textContent = begun ? "Continue" : "Try a practice item";
+  labelStart();
   showScreen("welcome");
 }
 
@@ -168,12 +181,13 @@ async function whileSaving(save) {
     return false;
   } finally {
     saving = false;
+    showProgress();
     showAnswerState();
   }
 }
 
 async function choose(choice) {
-  if (saving) return;
+  if (saving || settling) return;
   if (!mayAnswer()) return byId("hint").classList.add("urgent");
   if (position === PRACTICE) {
     practiceChoice = choice;
@@ -195,21 +209,64 @@ async function choose(choice) {
   saved.answers[trial] = answer;
   lapWatch();
   effort.set(position, { seconds: 0, plays: 0 });
+  settling = setTimeout(() => {
+    settling = null;
+    showAnswerState();
+  }, SETTLE_MS);
   showProgress();
-  goToOpen(position + 1);
+  // Someone who changes an answer is going through their answers, and stays among them.
+  if (before) goTo(position + 1);
+  else goToOpen(position + 1);
   player.playItem();
+}
+
+const replyFields = () =>
+  [...byId("questions").querySelectorAll("input")].map((input, index) => [study.questions[index], input]);
+
+// What is being typed stays.
+function showReplies() {
+  for (const [question, input] of replyFields()) {
+    const isTouched = input.value !== input.defaultValue;
+    input.defaultValue = Object.hasOwn(saved.about, question) ? saved.about[question] : "";
+    if (!isTouched) input.value = input.defaultValue;
+  }
 }
 
 async function begin(event) {
   event.preventDefault();
   if (saving) return;
-  const inputs = byId("questions").querySelectorAll("input");
-  const replies = study.questions.map((question, index) => [question, inputs[index].value.trim()]);
-  const about = Object.fromEntries(replies.filter(([, reply]) => reply));
-  if (replies.length && !(await whileSaving(() => store.saveAbout(about)))) return;
-  saved.about = about;
+  // Only what was changed here, since another device may have given the rest.
+  const changed = replyFields().filter(([, input]) => input.value !== input.defaultValue);
+  const replies = Object.fromEntries(changed.map(([question, input]) => [question, input.value.trim()]));
+  if (changed.length && !(await whileSaving(() => store.saveAbout(replies)))) return;
+  for (const [, input] of changed) input.defaultValue = input.value;
   if (position !== PRACTICE || trials.every(isOpen)) goTo(position);
-  else goToOpen(0);
+  else resume();
+}
+
+function resume() {
+  const last = lastAnswered();
+  const bookmark = readStored(bookmarkName());
+  reviewed = bookmark.reviewed ?? 0;
+  if (bookmark.after === (last?.answered_at ?? "") && bookmark.at >= 0) {
+    ({ isReviewing } = bookmark);
+    goTo(bookmark.at);
+  } else if (last) goToOpen(trials.findIndex(({ trial }) => trial === last.trial) + 1);
+  else showWelcome();
+}
+
+function review() {
+  isReviewing = true;
+  goTo(reviewed < trials.length - 1 ? reviewed : 0);
+}
+
+// The page never moves by itself: the next key would answer an item unseen.
+function catchUp() {
+  showProgress();
+  showReplies();
+  showAnswerState();
+  if (!byId("finished").hidden) ending.show();
+  if (!byId("welcome").hidden) labelStart();
 }
 
 const shortcuts = new Map([
@@ -226,7 +283,7 @@ function onKey(event) {
   const action = shortcuts.get(event.key?.toLowerCase());
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   const taken = event.defaultPrevented || (event.key === " " && event.target.closest("button"));
-  if (!action || modified || taken || !onTrial() || byId("enlarged").open) return;
+  if (!action || modified || taken || !onTrial() || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   // A key that is held down must not answer one trial after another.
   if (!event.repeat) action();
@@ -246,20 +303,21 @@ function fillWelcome() {
   byId("questions").hidden = !study.questions.length;
   for (const question of study.questions) {
     const input = html("input", { type: "text", maxlength: 200, autocomplete: "off" });
-    if (Object.hasOwn(saved.about, question)) input.value = saved.about[question];
     byId("questions").append(html("label", {}, [question, input]));
   }
+  showReplies();
 }
 
 function listen() {
   const clicks = {
     help: () => saving || showWelcome(),
-    download: () => downloadAnswers(study, saved),
-    "download-all": () => downloadAnswers(study, saved),
+    download: ending.download,
+    "download-all": ending.download,
+    "show-items": () => saving || itemList.show(isOpen, onTrial() ? position : null),
     back: () => goTo(position - 1),
     next: () => goTo(position + 1),
     resume: () => goToOpen(0),
-    review: () => goTo(0),
+    review,
     "finish-again": showEnd,
   };
   for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
@@ -277,6 +335,6 @@ store.load().then((loaded) => {
   fillWelcome();
   listen();
   showProgress();
-  if (trials.every(isOpen)) showWelcome();
-  else goToOpen(0);
+  store.onChange = catchUp;
+  resume();
 }).catch((error) => setText("error", error.message));

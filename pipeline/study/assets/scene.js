@@ -2,7 +2,7 @@
 function createScene(fieldOfView) {
   const box = byId("scene");
   const MOST_LISTED = 40;
-  const SMALLEST_PICTURE = 28;
+  const SMALLEST_PICTURE = 22;
   let moveListener = () => {};
   let redraw = () => {};
   const resizes = new ResizeObserver(() => redraw());
@@ -37,11 +37,12 @@ function createScene(fieldOfView) {
       framed = [listener, target, ...nearest].map(({ x, y }) => turned(x, y));
     }
     const frame = extent(framed);
-    const fit = Math.min((width - 84 - side / 2) / frame.width, (height - 56 - side * 0.7) / frame.height);
+    const [freeWidth, freeHeight] = [width - Math.min(84, width / 4), height - Math.min(56, height / 3)];
+    const fit = Math.min((freeWidth - side / 2) / frame.width, (freeHeight - side * 0.7) / frame.height);
     const scale = Number.isFinite(fit) && fit > 0 ? fit : 1;
     return (x, y) => {
       const [across, up] = turned(x, y);
-      return [width / 2 + (across - frame.x) * scale, height / 2 + 4 - (up - frame.y) * scale];
+      return [width / 2 + (across - frame.x) * scale, height / 2 + 7 - (up - frame.y) * scale];
     };
   }
 

@@ -42,7 +42,7 @@ function createTranscript(names, onSeek) {
 
   // Low in the box, since what came before a gap matters more than what follows.
   function scrollTo(node) {
-    box.scrollTop = node.offsetTop - box.clientHeight * 0.6;
+    box.scrollTop = node.offsetTop - (box.clientHeight - node.offsetHeight) * 0.65;
   }
 
   return {
