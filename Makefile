@@ -19,7 +19,7 @@ lint: $(VENV)/installed-test
 benchmark: $(VENV)/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
-test-extra: $(VENV)/installed-test
+test-extra: $(VENV)/installed-lm
 	$(BIN)/pytest -n auto --dist worksteal -m extra $(ARGS)
 
 # Installs a wheel, and then the repository by its git URL, outside the checkout, and runs each.
@@ -48,4 +48,9 @@ $(VENV)/installed: setup.cfg constraints.txt | $(BIN)/python
 
 $(VENV)/installed-test: $(VENV)/installed
 	$(PIP) --constraint constraints.txt --editable '.[test]'
+	touch $@
+
+# PyTorch's builds differ by machine, so only its version is fixed.
+$(VENV)/installed-lm: $(VENV)/installed-test
+	$(PIP) --constraint constraints.txt --editable '.[lm]' torch==2.13.0
 	touch $@

@@ -83,7 +83,8 @@ def export(folder: Path, judges: int) -> Loads:
     items = [
         Item(f"i{n}", "d", "g", "B1", gap, gap, n, n) for n in range(judges * TRIALS_EACH // ROUNDS)
     ]
-    wordings = dict.fromkeys((item.id for item in items), Wordings("it", "the door", "a door"))
+    texts = Wordings({"human": "it", "system": "the door", "random": "a door"})
+    wordings = dict.fromkeys((item.id for item in items), texts)
     key = design_key(items, wordings, judges, 0, "trees", simulated=True)
     save_key(folder / "study", key)
     loads = {}

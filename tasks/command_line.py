@@ -37,7 +37,7 @@ _VALUES = {
     **dict.fromkeys(("seed", "judges", "max_items"), "N"),
     "zip": "",
     "own_system": "FILE",
-    "judged_system": "NAME",
+    "language_model": "NAME",
 }
 _LUIGIS = {
     "--workers N": "how many processes work at once (default: 1)",

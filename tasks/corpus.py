@@ -184,7 +184,8 @@ def read_targets(step: Step, *parts: tuple[str, str]) -> "TargetSet":
     targets = [target for file, _ in parts for target in step.read_joined(file, list[Target])]
     dialogs = [dialog for _, file in parts for dialog in step.read_joined(file, list[Dialog])]
     targets.sort(key=lambda target: target.dialog)
-    return TargetSet(targets, by_name(dialogs), step.settings.lexicon)
+    run = step.current
+    return TargetSet(targets, by_name(dialogs), step.settings.lexicon, run.pictures, run.corpus)
 
 
 def write_warnings(path: Path, warnings: list[Problem]) -> None:

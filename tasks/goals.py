@@ -33,11 +33,16 @@ class SiturefGoal(luigi.Task):
         "analyses", "", "slow extras: cross-validation, ablation, learning-curve, shuffled or all"
     )
     own_system = option(
-        "own_system", "", "your generator's table of item,text; or A=a.csv,B=module:MySystem"
+        "own_system", "", "your table of item,text or item,frame; or A=a.csv,B=module:MySystem"
     )
-    judged_system = option("judged_system", LEAD.name, "whose texts to judge: a model or your own")
+    judged_system = option(
+        "judged_system", LEAD.name, "whose texts to judge: any models, or your own"
+    )
     exclude_judges = option("exclude_judges", "", "also score without these judges")
     protocol = option("protocol", "paper", "paper to replicate it, or strict for a blinder study")
+    language_model = option(
+        "language_model", "", "also fine-tune this causal model, as `lm`: a hub name or a folder"
+    )
 
     stage: ClassVar[str]
     result: ClassVar[str]

@@ -4,20 +4,23 @@ import configparser
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import luigi
 from luigi.configuration import get_config
 
+from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
 from pipeline.configuration import SECTIONS, configured
 from pipeline.errors import input_error, legible
 from pipeline.evaluation.results import ANALYSES
 from pipeline.study.files import SENT
 from pipeline.study.keys import Protocol
-from pipeline.systems.lineup import OWN, lineup_with, parse_own_systems
+from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, parse_own_systems
 
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
+_NEEDS = {OWN: "--own-system FILE", LANGUAGE_MODEL.name: "--language-model NAME"}
 _TRUTH = configparser.ConfigParser.BOOLEAN_STATES
 
 
@@ -38,6 +41,7 @@ class Options:
     own_system: Mapping[str, str]
     judged_system: str
     exclude_judges: tuple[str, ...]
+    language_model: str
 
 
 def default_of(name: str, default: str) -> str:
@@ -74,10 +78,13 @@ def read_options(given: dict[str, Any]) -> Options:
     for name in analyses:
         _require_among("--analyses", name, [*ANALYSES, "all"])
     own = parse_own_systems(given["own_system"])
-    if given["judged_system"] == OWN and not own:
-        raise input_error("--judged-system", "there is no own system", "Give --own-system FILE.")
-    judgeable = [name for name, entrant in lineup_with(own).items() if entrant.is_judgeable]
-    _require_among("--judged-system", given["judged_system"], judgeable)
+    pretrained = _pretrained(given["language_model"].strip())
+    judgeable = [name for name, each in lineup_with(own, pretrained).items() if each.is_judgeable]
+    judged = _names(given["judged_system"]) or ("",)
+    for name in judged:
+        if name not in judgeable and (flag := _NEEDS.get(name)):
+            raise input_error("--judged-system", f"there is no {name} system", f"Give {flag}.")
+        _require_among("--judged-system", name, judgeable)
     _require_among("--protocol", given["protocol"].lower(), list(Protocol))
     options = Options(
         corpus=_absolute(given["corpus"]),
@@ -91,8 +98,10 @@ def read_options(given: dict[str, Any]) -> Options:
         protocol=Protocol(given["protocol"].lower()),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
-        judged_system=given["judged_system"],
+        # In one order, so that giving them in another makes no new key.
+        judged_system=",".join(name for name in judgeable if name in judged),
         exclude_judges=_names(given["exclude_judges"]),
+        language_model=pretrained,
     )
     _check_paths(options)
     return options
@@ -103,6 +112,13 @@ def _absolute(path: str) -> str:
     if legible(found) != found:
         raise input_error(found, "a name in this path is not valid Unicode", "Rename it.")
     return found
+
+
+def _pretrained(given: str) -> str:
+    if given and (missing := [name for name in LANGUAGE_MODEL_LIBRARIES if not find_spec(name)]):
+        remedy = "Install situref with its extra `lm`: in its folder, pip install '.[lm]'"
+        raise input_error("--language-model", f"it needs {', '.join(missing)}", remedy)
+    return _absolute(given) if given and Path(given).expanduser().is_dir() else given
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -153,6 +169,7 @@ def _check_paths(options: Options) -> None:
     sent = [(out / name).resolve() for name in SENT]
     kept = [(study / name).resolve() for name in ("answers", "keys", "hosted")]
     tables = [("--own-system", path) for path in options.own_system.values()]
+    tables += [("--language-model", options.language_model)]
     for flag, path in (("--corpus", options.corpus), ("--study", options.study), *tables):
         if any(map(Path(path).is_relative_to, [out, *sent])):
             cause = f"{path} lies within --out, which may be deleted at any time"

@@ -1,6 +1,7 @@
 """Signs of life while steps run, and what becomes of their errors."""
 
 import itertools
+import logging
 import os
 import sys
 import threading
@@ -52,19 +53,36 @@ def showing_progress(journal: Journal, title: str) -> Iterator[None]:
     if journal.is_due(title, QUIET_SECONDS):
         done = sum(entry.title == title and bool(entry.reasons) for entry in journal.entries())
         say(f"{title} ({done} done)" if done else title)
-    finished = threading.Event()
+    finished, library, relay = threading.Event(), logging.getLogger("pipeline"), _Relay()
+    level = library.level
+    if is_ours():
+        library.addHandler(relay)
+        library.setLevel(logging.INFO)
 
     def keep_talking() -> None:
         for seconds in itertools.count(2 * QUIET_SECONDS, 2 * QUIET_SECONDS):
             if finished.wait(2 * QUIET_SECONDS):
                 return
-            say(f"{title} ({seconds} s so far)")
+            if not relay.has_spoken:
+                say(f"{title} ({seconds} s so far)")
 
     threading.Thread(target=keep_talking, daemon=True).start()
     try:
         yield
     finally:
         finished.set()
+        library.removeHandler(relay)
+        library.setLevel(level)
+
+
+class _Relay(logging.Handler):
+    """Passes on what the library says of its own progress."""
+
+    has_spoken = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.has_spoken = True
+        say(record.getMessage())
 
 
 def described(exception: BaseException, state: Path) -> str:

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.build.code import versions
+from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, versions
 from pipeline.build.files import dump
 from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files
 from pipeline.corpus.dialog import Dialog
@@ -35,7 +35,10 @@ class DrawTrees(Step):
     title = "Drawing the trees"
     layer = "report"
     reads = (LEAD.model_file,)
-    preloads = ("pipeline.report.page", "matplotlib.backends.backend_svg")
+    preloads = (
+        "pipeline.report.page",
+        *(f"matplotlib.backends.backend_{b}" for b in ("svg", "pdf")),
+    )
 
     def requires(self) -> list[Step]:
         return [self.step(Train, LEAD.name)]
@@ -130,4 +133,7 @@ class WriteManifest(Step):
         folders = ("corpus", "out", "study", "own_system")
         options = {name: value for name, value in vars(run.options).items() if name not in folders}
         options["test_dialogs"] = sorted(run.test_dialogs)
-        return Manifest(FORMAT, versions(), options, run.settings, inputs, outputs)
+        if Path(pretrained := run.options.language_model).is_absolute():
+            options["language_model"] = Path(pretrained).name
+        used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ())
+        return Manifest(FORMAT, used, options, run.settings, inputs, outputs)

@@ -25,11 +25,11 @@ from pipeline.build.store import Store
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
 from pipeline.errors import legible
-from pipeline.loading.discovery import discover
+from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.seeding import stable_hash
 from pipeline.study.files import safe_name
-from pipeline.systems.lineup import OWN, lineup_with, source_files
+from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, source_files
 from tasks.command_line import is_ours, logger
 from tasks.options import Options
 from tasks.progress import described, report_failure, showing_progress
@@ -70,14 +70,20 @@ class Run:
             "--test-dialogs" if options.test_dialogs else "corpus.toml, test_dialogs",
         )
         roots = {"corpus": self.corpus, "study": self.study, "out": Path(options.out)}
-        self.lineup = lineup_with(options.own_system)
+        self.lineup = lineup_with(options.own_system, options.language_model)
         self.own_files: dict[str, list[str]] = {}
-        for name in options.own_system:
+        for name in (*options.own_system, *[LANGUAGE_MODEL.name] * bool(options.language_model)):
             root = OWN if name == OWN else f"{OWN}:{name}"
             roots[root], files = source_files(self.lineup[name])
             self.own_files[name] = [f"{root}/{file}" for file in files]
         self.store = Store(roots)
         self.known_current: dict[str, bool] = {}
+
+    @cached_property
+    def pictures(self) -> dict[str, str]:
+        """The scene's, of each dialog that has one."""
+        found = {name: files.of(FileKind.PICTURE) for name, files in self.listing.dialogs.items()}
+        return {name: parts[0].path for name, parts in found.items() if parts}
 
     @cached_property
     def batches(self) -> dict[str, list[str]]:

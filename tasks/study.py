@@ -217,6 +217,7 @@ class ScoreAnswers(Step):
     title = "Scoring the judges' answers"
     preloads = ("pandas", "scipy.special")
     layer = "scoring"
+    uses = ("groups",)
     reads = ("exported-key.json",)
 
     def requires(self) -> list[Step]:
@@ -229,8 +230,9 @@ class ScoreAnswers(Step):
         }
 
     def context(self) -> object:
-        """A broken link has no content to go by."""
-        return [*map(legible, self.files())]
+        """A broken link has no content to go by, and a group's pattern may meet a new dialog."""
+        groups = {name: group for name, group in self.current.groups.items() if name != group}
+        return [*map(legible, self.files())], groups
 
     def files(self) -> Iterable[str]:
         study = self.current.study
@@ -243,7 +245,7 @@ class ScoreAnswers(Step):
         from pipeline.scoring.judgments import score_study
 
         key, excluded = self.read("exported-key.json", str), self.current.options.exclude_judges
-        judgments, answers = score_study(self.current.study, key, excluded)
+        judgments, answers = score_study(self.current.study, key, excluded, self.current.groups)
         if judgments:
             dump(stage / "judgments.json", judgments, indent=2)
             write_frame(stage / "answers.csv", answers)

@@ -45,11 +45,13 @@ def summary(goal: Step, entries: Sequence[Entry]) -> list[str]:
 
 def _corpus(run: Run, census: Mapping[str, Census]) -> Iterator[str]:
     whole, test = total(census.values()), census["test"]
+    idle = whole.dialogs - whole.dialogs_with_targets
     label = " (SIMULATED: its figures say nothing about real speakers)" * run.settings.simulated
     yield f"Corpus: {run.settings.name or run.corpus.name}{label}"
     yield (
-        f"  {whole.dialogs:,} dialogs with {whole.targets:,} targets; "
-        f"tested on {test.dialogs:,} with {test.targets:,}"
+        f"  {whole.dialogs_with_targets:,} dialogs with {whole.targets:,} targets; "
+        f"tested on {test.dialogs_with_targets:,} with {test.targets:,}"
+        + (f"; {idle:,} more dialogs have none" if idle else "")
     )
     if whole.left_out:
         yield f"  Mentions that are no targets: {counted(whole.left_out)}"

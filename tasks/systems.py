@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import msgspec
 
+from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, version_of
 from pipeline.build.files import dump
 from pipeline.evaluation.results import FOLDS, trained_in, variants_for
 from pipeline.systems.lineup import Entrant, Lineup, make_system
@@ -37,7 +38,15 @@ class _UsesSystems(Step):
 
     def choices(self) -> Mapping[str, object]:
         classes = [each.source for each in self.entrants.values() if not each.is_table]
-        return {"--seed": self.current.options.seed, "--own-system": classes}
+        choices = {"--seed": self.current.options.seed, "--own-system": classes}
+        for source in filter(None, (each.pretrained for each in self.entrants.values())):
+            choices["--language-model"] = Path(source).name if Path(source).is_dir() else source
+            choices["situref[lm]"] = [*map(version_of, LANGUAGE_MODEL_LIBRARIES)]
+        return choices
+
+    def context(self) -> object:
+        own = [name for name in self.entrants if name in self.current.options.own_system]
+        return list(self.entrants), self.current.pictures if own else None
 
     def files(self) -> Iterable[str]:
         return [file for name in self.entrants for file in self.current.own_files.get(name, ())]
@@ -75,6 +84,11 @@ class Predict(_UsesSystems):
 
     def requires(self) -> list[Step]:
         return [*featurized(self), *[self.step(Train, self.part)] * bool(self.entrant.model_file)]
+
+    def files(self) -> Iterable[str]:
+        """A model may be more than its one file."""
+        stored = self.current.store.record(self.step(Train, self.part).name).outputs
+        return [*super().files(), *(f"out/{path}" for path in stored if "/" in path)]
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import predicted
@@ -115,6 +129,7 @@ class ScorePredictions(Step):
     layer = "evaluation"
     uses = ("simulated",)
     reads = ("predictions.json",)
+    preloads = ("pipeline.evaluation.metrics",)
 
     def requires(self) -> list[Step]:
         return [self.step(WritePredictions)]
@@ -129,20 +144,26 @@ class ScorePredictions(Step):
 
 
 class WriteContexts(Step):
-    title = "Writing the test items' contexts"
+    title = "Writing the items' contexts"
     preloads = ("pipeline.evaluation.predictions",)
     layer = "evaluation"
     uses = ("lexicon",)
-    reads = (*TEST, "materials.json")
+    reads = (*TEST, *TRAINING, "materials.json")
 
     def requires(self) -> list[Step]:
         return [*featurized(self), self.step(SelectItems)]
 
+    def context(self) -> object:
+        return self.current.pictures
+
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import context_lines
 
-        lines = context_lines(read_targets(self, TEST), read_materials(self))
-        (stage / "contexts.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
+        parts = {"contexts": (TEST, read_materials(self)), "training": (TRAINING, None)}
+        for name, (part, materials) in parts.items():
+            lines = context_lines(read_targets(self, part), materials)
+            with (stage / f"{name}.jsonl").open("wb") as file:
+                file.writelines(msgspec.json.encode(line) + b"\n" for line in lines)
 
 
 class CrossValidate(_UsesSystems):
@@ -154,9 +175,6 @@ class CrossValidate(_UsesSystems):
     @property
     def entrants(self) -> Lineup:
         return trained_in(self.part.rpartition("-")[0], self.current.lineup)
-
-    def context(self) -> object:
-        return list(self.entrants)
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.cross_validation import run_fold
@@ -185,12 +203,14 @@ class SummarizeAnalyses(Step):
 
     def build(self, stage: Path) -> None:
         if self.current.options.analyses:
-            from pipeline.evaluation.cross_validation import summarize
+            from pipeline.evaluation.cross_validation import held_out_choices, summarize
+            from pipeline.formats.tables import write_frame
 
             folds = self.read_frame("fold.json")
             analyses = summarize(folds, self.current.lineup, self.settings.simulated)
             self.keep(stage, "cross-validation.json", analyses)
             dump(stage / "analyses.json", analyses.published(), indent=2)
+            write_frame(stage / "cv-predictions.csv", held_out_choices(folds, self.current.lineup))
 
 
 def predictions(step: Step) -> list[Step]:

@@ -22,6 +22,7 @@ from pipeline.corpus.dialog import Dialog, Mention, Unit, Word
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.scene import Pose, Scene, SceneObject, Wall
 from pipeline.span import Span
+from pipeline.study.design import Wordings
 
 START, WORD, TURN_GAP = 1.0, 0.3, 0.6
 RATE = 8000
@@ -217,3 +218,8 @@ def small_corpus(folder, dialogs=6, seed=0, audio=False):
         for table in ("objects.csv", "walls.csv"):
             (folder / f"{dialog.name}.{table}").replace(folder / table)
     return folder
+
+
+def worded(human, system, random, borrowed=False):
+    texts = {"human": human, "system": system, "random": random}
+    return Wordings(texts, frozenset(["system"] if borrowed else []))

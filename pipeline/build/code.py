@@ -26,7 +26,7 @@ LAYERS = {
     "features": (),
     "systems": ("pandas",),
     "generation": (),
-    "evaluation": (),
+    "evaluation": ("rapidfuzz", "sacrebleu"),
     "study": (),
     "scoring": (),
     "report": ("jinja2", "matplotlib"),
@@ -36,6 +36,8 @@ LAYERS = {
     "notebook": (),
     "cli": (),
 }
+# Only the steps that use the language model depend on these.
+LANGUAGE_MODEL_LIBRARIES = ("safetensors", "torch", "transformers")
 
 
 @cache
@@ -73,7 +75,7 @@ def version_of(distribution: str) -> str:
     return line[1] if line else found.version
 
 
-def versions() -> dict[str, str]:
-    libraries = sorted(library for layer in LAYERS.values() for library in layer)
+def versions(*optional: str) -> dict[str, str]:
+    libraries = sorted(library for layer in (*LAYERS.values(), optional) for library in layer)
     python = ".".join(map(str, sys.version_info[:2]))
     return {"python": python} | {name: version_of(name) for name in ("situref", *libraries)}

@@ -15,6 +15,7 @@ COMMANDS = {
     "convert": "convert between Anvil, TextGrid, EAF and CSV, or from CTM and Whisper JSON",
     "import": "make a corpus folder from OneCommon, A Game Of Sorts or Map Task",
     "tracks": "export automatic units and roles as Anvil files, to be corrected",
+    "plan": "how many items and judges a study needs, and what it asks of each judge",
     "serve": "host the exported judging study",
 }
 

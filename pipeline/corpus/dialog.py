@@ -29,6 +29,7 @@ class Mention:
 
     `span` is the extent of those words. Several `referents` are a set; None is "not annotated".
     `is_guess` says that it was placed by its times among words whose own are estimates.
+    `is_exported` says that its role is known only from a file of `situref tracks`.
     """
 
     speaker: str
@@ -43,6 +44,7 @@ class Mention:
     subject: bool | None = None
     exclude: str = ""
     is_guess: bool = False
+    is_exported: bool = False
 
     @property
     def referent(self) -> str:
@@ -58,13 +60,17 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """An utterance unit: words `first` to `last` (inclusive) of its speaker."""
+    """An utterance unit: words `first` to `last` (inclusive) of its speaker.
+
+    It `is_exported` if it is known only from a file of `situref tracks`.
+    """
 
     speaker: str
     span: Span
     first: int
     last: int
     origin: Origin = Origin.ANNOTATED
+    is_exported: bool = False
 
 
 @dataclass(frozen=True)

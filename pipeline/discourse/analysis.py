@@ -90,7 +90,12 @@ def analyse(
         said = found.mention
         unit = unit_of[said.speaker, said.first]
         role, subject = _role(said, found.phrase, unit, tokens[said.speaker], vocabulary)
-        references.append(replace(found, role=role, subject=subject))
+        if said.is_exported:
+            # A guess that came back unchanged is still a guess, and has seen the whole unit.
+            bare = replace(said, role=None, subject=None)
+            if (role, subject) == _role(bare, found.phrase, unit, tokens[said.speaker], vocabulary):
+                said = bare
+        references.append(replace(found, mention=said, role=role, subject=subject))
     held: defaultdict[Unit, list[Reference]] = defaultdict(list)
     for reference in references:
         if reference.is_history:

@@ -6,10 +6,20 @@ from dataclasses import replace
 
 import pandas as pd
 
+from pipeline.corpus.frame import NO_FRAME
 from pipeline.corpus.splits import fold_numbers
 from pipeline.evaluation.metrics import interval, matches, paired_difference, score
-from pipeline.evaluation.predictions import predicted
-from pipeline.evaluation.results import FOLDS, SHARES, SHUFFLED, USUAL, WITHOUT, Analyses, Variant
+from pipeline.evaluation.predictions import predicted, pronoun_chances
+from pipeline.evaluation.results import (
+    ANALYSES,
+    FOLDS,
+    SHARES,
+    SHUFFLED,
+    USUAL,
+    WITHOUT,
+    Analyses,
+    Variant,
+)
 from pipeline.features.targets import Target, TargetSet
 from pipeline.seeding import seeded, stable_hash
 from pipeline.systems.lineup import LEAD, Lineup
@@ -40,13 +50,14 @@ def summarize(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Ana
     lead = predictions[predictions["system"] == LEAD.name]
     right = matches(lead.assign(system=lead["variant"]))
     sizes = lead.drop_duplicates(["variant", "fold"]).groupby("variant")["training_targets"].mean()
+    among = {name: len(family) for family in ANALYSES.values() for name in family}
     variants = {
         name: Variant(
             name,
             round(sizes[name]),
             float(right[name].mean()),
             interval(right[name]),
-            paired_difference(right, name, USUAL),
+            paired_difference(right, name, USUAL, among.get(name, 1)),
         )
         for name in right.columns
     }
@@ -58,6 +69,20 @@ def summarize(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Ana
         learning_curve=(*curve, variants[USUAL]) if curve else (),
         shuffled=variants.get(SHUFFLED),
     )
+
+
+def held_out_choices(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
+    """cv-predictions.csv: a row for each target, with what each system chose in its fold."""
+    usual = predictions[predictions["variant"] == USUAL].sort_values("dialog", kind="stable")
+    chosen = {name: rows.set_index("item") for name, rows in usual.groupby("system")}
+    table = chosen[LEAD.name][["dialog", "group", "fold", "anaphoric", "human"]]
+    present = {name: chosen[name] for name in lineup if name in chosen}
+    classes = {True: "pronoun", False: "description"}
+    choices = {
+        name: rows["frame"].replace(NO_FRAME, "").fillna(rows["pronoun"].map(classes))
+        for name, rows in present.items()
+    }
+    return table.assign(**choices, **pronoun_chances(present)).reset_index()
 
 
 def _varied(training: Sequence[Target], variant: str, seed: int) -> Sequence[Target]:

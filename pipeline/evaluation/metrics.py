@@ -1,18 +1,20 @@
-"""Scores predictions: exact match, pronoun or description, and each slot.
+"""Scores predictions: exact match, pronoun or description, each slot, and the texts.
 
-Intervals and tests go by dialogs, since the targets of one dialog are not independent.
+Intervals and tests go by the corpus's groups, or else by dialogs.
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from rapidfuzz.distance import Levenshtein
+from sacrebleu.metrics.chrf import CHRF
 from sklearn import metrics
 
 from pipeline.corpus.frame import NO_FRAME, slot_of
+from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.results import (
     Accuracies,
     Difference,
@@ -20,13 +22,13 @@ from pipeline.evaluation.results import (
     Metrics,
     PronounUse,
     SlotScores,
+    TextScores,
 )
 from pipeline.systems.lineup import Lineup, Standing
 from pipeline.systems.situations import are_pronouns
 
-RESAMPLES = 2000
-PERMUTATIONS = 9999
-_BATCH = 200
+# Each measure of a text, and the most that it can be.
+_TEXT_MEASURES = {"exact": 1.0, "word_edits": math.inf, "character_edits": math.inf, "chrf": 100.0}
 
 
 def score(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Metrics:
@@ -39,6 +41,8 @@ def score(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Metrics
     anaphoric = anaphoric.assign(said=are_pronouns(anaphoric["human"]))
     exact = _accuracies(matches(framed), lineup)
     pronouns = _accuracies(_by_system(anaphoric, anaphoric["pronoun"] == anaphoric["said"]), lineup)
+    chances = anaphoric["pronoun_chance"].astype(float)
+    summed = anaphoric["pronoun"].where(chances.isna(), chances > 0.5)
     chosen, classed = dict(list(framed.groupby("system"))), dict(list(anaphoric.groupby("system")))
     return Metrics(
         simulated,
@@ -53,68 +57,65 @@ def score(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Metrics
             }
             for name in exact.rates
         },
+        pronouns_summed=_accuracies(_by_system(anaphoric, summed == anaphoric["said"]), lineup),
+        summing=tuple(sorted(set(anaphoric["system"][chances.notna()]))),
+        # Cross-validation puts nothing into words.
+        texts={name: _text_scores(chosen[name]) for name in exact.rates if "human_text" in framed},
     )
 
 
 def matches(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Whether each system (a column) chose the speaker's frame, by dialog and item."""
+    """Whether each system (a column) chose the speaker's frame, by group, dialog and item."""
     return _by_system(predictions, predictions["frame"] == predictions["human"])
 
 
-def interval(scores: "pd.Series[int]") -> Interval | None:
-    """The 95% percentile interval of the mean, resampling the index's dialogs; None for one."""
-    by_dialog = scores.groupby("dialog").agg(["sum", "size"]).astype(float)
-    if len(by_dialog) < 2:
-        return None
-    low, high = stats.bootstrap(
-        (by_dialog["sum"].to_numpy(), by_dialog["size"].to_numpy()),
-        lambda total, count, axis: total.sum(axis) / count.sum(axis),
-        paired=True,
-        vectorized=True,
-        method="percentile",
-        n_resamples=RESAMPLES,
-        batch=_BATCH,
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return round(float(low), 4), round(float(high), 4)
+def interval(right: "pd.Series[int]") -> Interval | None:
+    """At 95%, going by the index's groups; None for one."""
+    return mean_of(right, right.index.get_level_values("group")).interval(within=(0, 1))
 
 
-def paired_difference(right: pd.DataFrame, first: str, second: str) -> Difference:
-    """A two-sided permutation test that swaps two columns' results dialog by dialog."""
+def paired_difference(right: pd.DataFrame, first: str, second: str, among: int) -> Difference:
     gains = right[first] - right[second]
-    totals = gains.groupby("dialog").sum().to_numpy(float)
-    differing, p = totals[totals != 0], 1.0
-    if len(differing) > 1:
-        test = stats.permutation_test(
-            (differing,),
-            np.sum,
-            permutation_type="samples",
-            vectorized=True,
-            n_resamples=PERMUTATIONS,
-            batch=_BATCH,
-            rng=np.random.default_rng(0),
-        )
-        p = float(test.pvalue)
-    return Difference(first, second, round(float(gains.mean()), 4), interval(gains), round(p, 4))
+    found = mean_of(gains, right.index.get_level_values("group"))
+    ends = found.interval(0, (-1, 1), among) if first != second else None
+    return Difference(first, second, round(float(gains.mean()), 6), ends, found.p(among))
 
 
 def _by_system(predictions: pd.DataFrame, right: "pd.Series[bool]") -> pd.DataFrame:
     scored = predictions.assign(right=right.astype(int))
-    return scored.pivot(index=["dialog", "item"], columns="system", values="right")
+    return scored.pivot(index=["group", "dialog", "item"], columns="system", values="right")
 
 
 def _accuracies(right: pd.DataFrame, lineup: Lineup) -> Accuracies:
     names = [name for name in lineup if name in right]
     # Each system is set against those after it: the latest rival first, and the baselines last.
     rivals = [name for name in reversed(names) if lineup[name].standing is Standing.RIVAL]
-    pairs = combinations(dict.fromkeys([*rivals, *names]), 2)
+    pairs = list(combinations(dict.fromkeys([*rivals, *names]), 2))
     return Accuracies(
         n=len(right),
         dialogs=right.index.get_level_values("dialog").nunique(),
+        groups=right.index.get_level_values("group").nunique(),
         rates={name: float(right[name].mean()) for name in names},
         intervals={name: interval(right[name]) for name in names},
-        differences=tuple(paired_difference(right, *pair) for pair in pairs),
+        differences=tuple(paired_difference(right, *pair, len(pairs)) for pair in pairs),
     )
+
+
+def _text_scores(rows: pd.DataFrame) -> TextScores:
+    chrf = CHRF()
+
+    @cache
+    def scored(text: str, said: str) -> tuple[float, ...]:
+        edits = Levenshtein.distance(text.split(), said.split()), Levenshtein.distance(text, said)
+        return text == said, *edits, chrf.sentence_score(text, [said]).score
+
+    found = mean_of(list(map(scored, rows["text"], rows["human_text"])), rows["group"])
+    ends = {
+        name: found.interval(at, (0, most))
+        for at, (name, most) in enumerate(_TEXT_MEASURES.items())
+    }
+    exact, words, characters, similarity = found.values.round(6).tolist()
+    return TextScores(exact, words, characters, similarity, ends)
 
 
 def _use(rows: pd.DataFrame) -> PronounUse:

@@ -2,13 +2,14 @@
 
 Predictions are a data frame with a row for each system and item:
 
-    system, item, dialog
+    system, item, dialog, group
     anaphoric   whether the referent was mentioned before
     human       the speaker's frame
     frame       the system's; missing if it only chooses between pronoun and description
     pronoun     whether it chose a pronoun
     text        its own words, if it writes any
     alternatives    its next likeliest frames, if it names any
+    pronoun_chance  the summed chances of the pronouns, if it has chances
 
 `realized` fills in the other texts, and adds `human_text`, `borrowed`, `start`, `referent` and
 `said`: the frame of the text, which is another where the system's cannot be said.
@@ -16,10 +17,12 @@ Predictions are a data frame with a row for each system and item:
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Any
 
 import pandas as pd
 
 from pipeline.corpus.frame import NO_FRAME, Frame, Mod
+from pipeline.corpus.scene import SceneObject
 from pipeline.errors import input_error
 from pipeline.features.targets import TargetSet
 from pipeline.generation.realization import Material, first_sayable, spelled
@@ -36,6 +39,7 @@ def predicted(entrant: Entrant, system: System, given: TargetSet) -> pd.DataFram
     return chosen.reset_index().assign(
         system=entrant.name,
         dialog=[target.dialog for target in targets],
+        group=[target.group for target in targets],
         anaphoric=[bool(target.features["mention_count"]) for target in targets],
         human=frames_of(targets).to_numpy(),
     )
@@ -45,7 +49,7 @@ def realized(
     predictions: pd.DataFrame, given: TargetSet, materials: Mapping[str, Material]
 ) -> pd.DataFrame:
     """`materials` go by item. A text is `borrowed` if it has the speaker's modifier."""
-    targets, _, lexicon = given
+    targets, lexicon = given.targets, given.lexicon
     parse = cache(Frame.parse)
 
     def worded(
@@ -97,24 +101,48 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     columns |= part(rivals, "frame") | part(rivals, "text", "_text")
     # A user's system may have had a name like these before there were such columns.
     said = part({"system": LEAD.name, **rivals}, "said", "_said")
-    return pd.DataFrame(columns | said | columns).reset_index()
+    chances = pronoun_chances({"system": lead} | {name: own[name] for name in rivals})
+    return pd.DataFrame(columns | said | chances | columns).reset_index()
+
+
+def pronoun_chances(chosen: Mapping[Any, pd.DataFrame]) -> dict[str, "pd.Series[float]"]:
+    chances = {f"{name}_pronoun_chance": rows["pronoun_chance"] for name, rows in chosen.items()}
+    return {name: column for name, column in chances.items() if column.notna().any()}
 
 
 def context_lines(
-    given: TargetSet, materials: Mapping[str, Material]
+    given: TargetSet, materials: Mapping[str, Material] | None
 ) -> Iterator[dict[str, object]]:
-    """contexts.jsonl: what a system is shown, for one that runs elsewhere."""
+    """What a system is shown, for one that runs elsewhere.
+
+    With `materials`, for contexts.jsonl. Without, for training.jsonl, which has the answers.
+    """
     situations = situations_of(given)
     for target in given.targets:
         context = situations.context(target.item)
-        added = materials[target.item].added
+        if materials is None:
+            text = spelled(target.phrase.words, given.lexicon)
+            own = {"group": target.group, "frame": str(target.phrase.frame), "text": text}
+        else:
+            added = materials[target.item].added
+            own = {"true_modifier": " ".join(added.words) if added else ""}
         yield {
             "item": target.item,
             "dialog": target.dialog,
             "speaker": context.speaker,
             "referent": context.referent,
             "noun": context.noun,
-            "true_modifier": " ".join(added.words) if added else "",
+            **own,
             "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in context.turns],
             "features": target.features,
+            "objects": [_thing(row) for row in context.objects],
+            "walls": context.walls,
+            "pose": context.pose,
+            "picture": context.picture,
         }
+
+
+def _thing(row: SceneObject) -> dict[str, object]:
+    return {
+        name: getattr(row, name) for name in ("id", "category", "name", "x", "y", "image", "extra")
+    }

@@ -14,6 +14,10 @@ Interval = tuple[float, float]
 FORMAT = 1
 SIGNIFICANCE = 0.05
 MEASURES = {"exact_match": "Exact match", "pronouns": "Pronoun or description"}
+# The same question as "pronouns", answered by the summed chances of a system that has chances.
+SUMMED = "pronouns_summed"
+# With fewer dialogs or groups, only a large difference can be reliable.
+FEW_GROUPS = 6
 
 # The slow analyses, and the variants of cross-validation that each takes.
 FOLDS = 5
@@ -43,7 +47,10 @@ def trained_in(variant: str, lineup: Lineup) -> Lineup:
 
 @dataclass(frozen=True)
 class Difference:
-    """The accuracy of `first` less that of `second`, on the same targets."""
+    """The accuracy of `first` less that of `second`, on the same targets.
+
+    The interval and `p` allow for the number of comparisons that are made together.
+    """
 
     first: str
     second: str
@@ -57,9 +64,15 @@ class Difference:
 
     @property
     def verdict(self) -> str:
-        if not self.is_reliable:
-            return "not reliably better than"
-        return "reliably better than" if self.difference > 0 else "reliably worse than"
+        return verdict(self.difference, self.p)
+
+
+def verdict(lead: float, p: float) -> str:
+    if not lead:
+        return "level with"
+    reliably = f"reliably {'better' if lead > 0 else 'worse'} than"
+    standing = "ahead of" if lead > 0 else "behind"
+    return reliably if p < SIGNIFICANCE else f"{standing} but not {reliably}"
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,7 @@ class Accuracies:
 
     n: int
     dialogs: int
+    groups: int
     rates: Mapping[str, float]
     intervals: Mapping[str, Interval | None]
     differences: tuple[Difference, ...]
@@ -76,7 +90,8 @@ class Accuracies:
         always = {name: self.rates.get(name) for name in ALWAYS_REPORTED}
         tests = {"intervals": self.intervals, "differences": self.differences}
         further = {name: self.rates.get(name) for name in systems}
-        return {"n": self.n, "dialogs": self.dialogs, **always, **tests, **further}
+        sizes = {"n": self.n, "dialogs": self.dialogs, "groups": self.groups}
+        return {**sizes, **always, **tests, **further}
 
 
 @dataclass(frozen=True)
@@ -100,6 +115,17 @@ class SlotScores:
 
 
 @dataclass(frozen=True)
+class TextScores:
+    """Means over the targets, against the speaker's text. `intervals` goes by these names."""
+
+    exact: float
+    word_edits: float
+    character_edits: float
+    chrf: float
+    intervals: Mapping[str, Interval | None]
+
+
+@dataclass(frozen=True)
 class Metrics:
     """`pronouns`, `human_pronouns` and `use` are on anaphoric targets.
 
@@ -113,13 +139,18 @@ class Metrics:
     human_pronouns: int
     use: Mapping[str, PronounUse]
     slots: Mapping[str, Mapping[str, SlotScores]]
+    pronouns_summed: Accuracies
+    # The systems that have chances. In `pronouns_summed`, the others answer as ever.
+    summing: tuple[str, ...]
+    texts: Mapping[str, TextScores]
 
     @property
     def lineup(self) -> Lineup:
         return {entrant.name: entrant for entrant in self.entrants}
 
     def accuracies(self, measure: str) -> Accuracies:
-        return self.pronouns if measure == "pronouns" else self.exact_match
+        found: Accuracies = getattr(self, measure)
+        return found
 
     def title(self, system: str, measure: str = "exact_match") -> str:
         return self.lineup[system].title_in(measure)
@@ -136,6 +167,8 @@ class Metrics:
             "exact_match": self.exact_match.published(self.slots),
             "pronouns": self.pronouns.published(self.lineup) | use,
             "slots": self.slots,
+            SUMMED: self.pronouns_summed.published(self.lineup),
+            "texts": self.texts,
             "format": FORMAT,
         }
 
@@ -144,17 +177,20 @@ class Metrics:
         clauses = []
         for measure, title in MEASURES.items():
             if (found := self.accuracies(measure)).n:
-                rates = (
-                    f"{self.title(name, measure).removeprefix('the ')} {rate:.1%}"
-                    for name, rate in found.rates.items()
-                )
+                rates = (self._rate(name, measure) for name in found.rates)
                 yield f"  {title} (n={found.n:,}): {', '.join(rates)}"
                 test = self.verdicts(measure)[0]
                 rival = self.title(test.second, measure)
                 clauses.append(f"{test.verdict} {rival} ({p_value(test.p)})")
-        yield f"  {LEAD.title.capitalize()} are {' and '.join(clauses)}."
-        if 2 / 2**self.exact_match.dialogs >= SIGNIFICANCE:  # the smallest p that the test can give
-            yield "  So few dialogs cannot show a reliable difference; cross-validation uses all."
+        yield f"  {LEAD.title.capitalize()} are {', and '.join(clauses)}."
+        if (groups := self.exact_match.groups) < FEW_GROUPS:
+            yield f"  With {groups} dialog(s) or group(s), only large differences can show."
+
+    def _rate(self, system: str, measure: str) -> str:
+        found = f"{self.accuracies(measure).rates[system]:.1%}"
+        if measure == "pronouns" and system in self.summing:
+            found += f" (summed {self.pronouns_summed.rates[system]:.1%})"
+        return f"{self.title(system, measure).removeprefix('the ')} {found}"
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ class Census:
     """Targets are counted by frame, other mentions by reason, units and roles by origin."""
 
     dialogs: int
+    dialogs_with_targets: int
     words: int
     frames: Mapping[str, int]
     left_out: Mapping[str, int]
@@ -22,9 +23,9 @@ class Census:
 
 
 def total(parts: Iterable[Census]) -> Census:
-    rows = (vars(part).values() for part in (Census(0, 0, {}, {}, {}, {}), *parts))
-    dialogs, words, *counts = zip(*rows, strict=True)
-    return Census(sum(dialogs), sum(words), *map(_added, counts))
+    rows = (vars(part).values() for part in (Census(0, 0, 0, {}, {}, {}, {}), *parts))
+    dialogs, used, words, *counts = zip(*rows, strict=True)
+    return Census(sum(dialogs), sum(used), sum(words), *map(_added, counts))
 
 
 def counted(counts: Mapping[str, int]) -> str:

@@ -39,11 +39,12 @@ def dialog_tables(analysis: Analysis, targets: Sequence[Target], split: str) -> 
     )
     census = Census(
         1,
+        int(bool(targets)),
         sum(len(words) for words in dialog.words.values()),
         Counter(str(target.phrase.frame) for target in targets),
         Counter(reference.left_out for reference in others),
         Counter(str(unit.origin) for unit in analysis.units),
-        Counter("annotated" if mention.role else "rules" for mention in dialog.mentions),
+        Counter("annotated" if r.mention.role else "rules" for r in analysis.references),
     )
     rows = {
         "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),

@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from operator import attrgetter
+from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from pipeline.corpus.dialog import Dialog, words_as_heard
@@ -28,11 +30,13 @@ class Target(Reference):
 
 
 class TargetSet(NamedTuple):
-    """Targets to learn from or to answer, with their dialogs by name."""
+    """Targets to learn from or to answer, with their dialogs and the scenes' pictures by name."""
 
     targets: Sequence[Target]
     dialogs: Mapping[str, Dialog]
     lexicon: Lexicon
+    pictures: Mapping[str, str] = MappingProxyType({})
+    corpus: Path = Path()
 
 
 def find_targets(
@@ -42,7 +46,9 @@ def find_targets(
     tracker = Tracker(
         FeatureSettings.of(settings), vocabulary, dialog.scene.objects, dialog.scene.walls
     )
-    starts = annotated_starts(dialog)
+    # Units that situref guessed, and that may never have been corrected, rest on later words.
+    units = tuple(unit for unit in dialog.units if not unit.is_exported)
+    starts = annotated_starts(replace(dialog, units=units))
     words, moves = deque(words_as_heard(dialog)), 0
     remembered = (r for r in analysis.references if r.is_history)
     # Of two mentions that end together, the outer one is the later.
@@ -51,26 +57,26 @@ def find_targets(
         if target.left_out:
             continue
         now = target.mention
-        onset = now.span.start
+        # A false start is blanked with its phrase, and is as good as its first words.
+        first, onset = target.begins, now.span.start
+        begun = dialog.words[now.speaker][first].span.start if first < now.first else onset
         # Indices settle what times cannot: a word of no length, or neighbours that overlap.
         while words and (
-            words[0][1] < now.first
-            if words[0][0] == now.speaker
-            else words[0][2].span.ended_by(onset)
+            words[0][1] < first if words[0][0] == now.speaker else words[0][2].span.ended_by(begun)
         ):
             speaker, index, word = words.popleft()
             tracker.hear(speaker, word, starts[speaker][index])
         while pending and (
-            past.last < now.first
+            past.last < first
             if (past := pending[0].mention).speaker == now.speaker
-            else past.span.ended_by(onset)
+            else past.span.ended_by(begun)
         ):
             frame = pending.popleft().phrase.frame
             tracker.mention(past.speaker, past.referents, past.span, frame, past.role)
         for pose in dialog.scene.poses[moves : (moves := dialog.scene.count_poses(onset))]:
             tracker.surroundings.move(pose)
-        starts_unit = starts[now.speaker][now.first]
+        starts_unit = starts[now.speaker][first]
         features = tracker.features(
-            now.speaker, now.referent, onset, now.role, now.subject, starts_unit
+            now.speaker, now.referent, onset, now.role, now.subject, starts_unit, begun
         )
         yield Target(*_analysed(target), dialog=dialog.name, group=group, features=features)

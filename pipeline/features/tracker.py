@@ -101,16 +101,20 @@ class Tracker:
         role: Role | None = None,
         subject: bool | None = None,
         starts_unit: bool | None = None,
+        begun: float | None = None,
     ) -> dict[str, Value]:
-        """`role`, `subject` and `starts_unit` are annotations, or None where there are none."""
-        speech = self._cutter.speech[speaker]
-        starts_turn = self._cutter.starts_turn(speaker, time)
+        """`role`, `subject` and `starts_unit` are annotations, or None where there are none.
+
+        `begun` is the time of a false start, from which on nothing has been heard.
+        """
+        speech, begun = self._cutter.speech[speaker], time if begun is None else begun
+        starts_turn = self._cutter.starts_turn(speaker, begun)
         if starts_unit is None:
-            starts_unit = self._cutter.breaks_before(speaker, time)
-        turn_start = time if starts_turn else speech.words[speech.turn_start].span.start
+            starts_unit = self._cutter.breaks_before(speaker, begun)
+        turn_start = begun if starts_turn else speech.words[speech.turn_start].span.start
         values: dict[str, Value] = dict.fromkeys(feature_names(self._settings.object_columns))
         values |= self._history.features(speaker, referent, turn_start)
-        values |= self._since_last_mention(referent, time, starts_unit)
+        values |= self._since_last_mention(referent, begun, starts_unit)
         values |= self.surroundings.features(referent, speaker, time)
         values |= wording_features(speech, starts_turn, starts_unit, self._vocabulary)
         values |= self._referent_features(referent, speaker, time)

@@ -6,52 +6,59 @@ from collections.abc import Mapping
 Value = bool | int | float | str | None
 Features = Mapping[str, Value]
 
-HISTORY = (
-    "mention_count",
-    "chain_count",
-    "own_mention_count",
-    "set_mention_count",
-    "seconds_since",
-    "words_since",
-    "units_since",
-    "referents_since",
-    "last_said_by",
-    "introduced_by",
-    "previous_frame",
-    "second_previous_frame",
-    "previous_role",
-    "mentioned_in_turn",
-    "referents_so_far",
-    "own_last_frame",
-    "own_last_description",
-    "other_last_description",
-    "own_bare_share",
-    "own_one_share",
-    "own_elision_share",
-)
-SPACE = (
-    "distance",
-    "angle",
-    "visible",
-    "visible_distractors",
-    "visible_same_category",
-    "seen_before",
-)
-WORDING = (
-    "word_before",
-    "second_word_before",
-    "class_before",
-    "second_class_before",
-    "verb_before",
-    "expected_role",
-    "unit_opening",
-    "words_in_unit",
-    "words_in_turn",
-    "turn_opening",
-    "after_question",
-    "own_article_share",
-)
-REFERENT = ("category", "name_words", "speaker_role", "role", "subject")
+# Each feature, with what it means for a reader of the trees.
+HISTORY = {
+    "mention_count": "earlier mentions of the referent",
+    "chain_count": "those with no other referent mentioned since",
+    "own_mention_count": "this speaker's earlier mentions of it",
+    "set_mention_count": "earlier mentions of a set that holds it",
+    "seconds_since": "seconds since its last mention",
+    "words_since": "words since its last mention",
+    "units_since": "utterance units begun since its last mention",
+    "referents_since": "other referents mentioned since",
+    "last_said_by": "who mentioned it last: self or other",
+    "introduced_by": "who mentioned it first: self or other",
+    "previous_frame": "the frame of its last mention",
+    "second_previous_frame": "the frame of the mention before that",
+    "previous_role": "the role of its last mention",
+    "mentioned_in_turn": "whether it was mentioned in this turn",
+    "referents_so_far": "how many referents have been mentioned",
+    "own_last_frame": "this speaker's latest frame, for any referent",
+    "own_last_description": "this speaker's latest frame that was no pronoun",
+    "other_last_description": "another speaker's latest frame that was no pronoun",
+    "own_bare_share": "the share of this speaker's descriptions without a determiner",
+    "own_one_share": 'the share of this speaker\'s descriptions with "one"',
+    "own_elision_share": "the share of this speaker's descriptions without a head",
+}
+SPACE = {
+    "distance": "from the listener to the referent",
+    "angle": "degrees off the listener's line of sight, positive to the left",
+    "visible": "whether the listener can see the referent",
+    "visible_distractors": "other objects in the listener's sight",
+    "visible_same_category": "other objects of its category in sight",
+    "seen_before": "whether it was in sight earlier",
+}
+WORDING = {
+    "word_before": "the word before the phrase, or <start> at the start of a turn",
+    "second_word_before": "the word before that",
+    "class_before": "the class of the word before the phrase",
+    "second_class_before": "the class of the word before that",
+    "verb_before": "the unit's last verb so far",
+    "expected_role": "the role that the unit's earlier words lead one to expect",
+    "unit_opening": "the unit's first word",
+    "words_in_unit": "words of the unit so far",
+    "words_in_turn": "words of the turn so far",
+    "turn_opening": "the turn's first word",
+    "after_question": "whether another speaker's last word ended a question",
+    "own_article_share": "the share of articles among this speaker's words",
+}
+REFERENT = {
+    "category": "the referent's category",
+    "name_words": "the number of words in its name",
+    "speaker_role": "who speaks",
+    "role": "the phrase's annotated role",
+    "subject": "whether the phrase is annotated as the subject",
+}
 # Those that hold the corpus's own words, whatever these look like.
 VERBATIM = (
     *("word_before", "second_word_before", "verb_before", "unit_opening", "turn_opening"),
@@ -66,6 +73,11 @@ def object_feature(column: str) -> str:
     return f"object_{column}"
 
 
+def meaning_of(feature: str) -> str:
+    declared = f"the referent's {feature.removeprefix(object_feature(''))} in the objects table"
+    return (HISTORY | SPACE | WORDING | REFERENT).get(feature, declared)
+
+
 def feature_names(declared: tuple[str, ...]) -> tuple[str, ...]:
     return (*HISTORY, *SPACE, *WORDING, *REFERENT, *map(object_feature, declared))
 
@@ -78,7 +90,7 @@ def as_number(value: Value) -> float:
         number = float(value)
     except ValueError:
         return math.nan
-    return number if abs(number) < 1e12 else math.nan
+    return number if abs(number) < 1e14 else math.nan
 
 
 def as_level(value: Value) -> str:

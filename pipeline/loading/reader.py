@@ -160,5 +160,11 @@ def apply_corrections(
     corrected = {}
     for mention, marking in mentions.items():
         new = roles.get((mention.speaker, mention.first, mention.last), mention)
-        corrected[replace(mention, role=new.role, subject=new.subject)] = marking
-    return corrected, make_units(cut, speech, findings) if cut else units
+        is_exported = not mention.role and bool(new.role)
+        labels = replace(mention, role=new.role, subject=new.subject, is_exported=is_exported)
+        corrected[labels] = marking
+    if not cut:
+        return corrected, units
+    original = set(units)
+    made = make_units(cut, speech, findings)
+    return corrected, tuple(replace(unit, is_exported=unit not in original) for unit in made)

@@ -59,6 +59,7 @@ def _sizes(census: Census) -> dict[str, int]:
     left_out = sum(census.left_out.values())
     return {
         "Dialogs": census.dialogs,
+        "Dialogs with targets": census.dialogs_with_targets,
         "Words": census.words,
         "Mentions": census.targets + left_out,
         "Mentions left out": left_out,

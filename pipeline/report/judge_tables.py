@@ -3,9 +3,19 @@
 from collections.abc import Iterator
 
 from pipeline.report import paper
+from pipeline.report.system_tables import system_label
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
-from pipeline.scoring.results import Comparison, Figures, JudgeResults, KeyResults, Rate, Scores
+from pipeline.scoring.results import (
+    Comparison,
+    Figures,
+    JudgeResults,
+    KeyResults,
+    Ranked,
+    Rate,
+    Scores,
+)
 from pipeline.study.blindness import Blindness, Guesses
+from pipeline.systems.lineup import title_of
 
 _MEASURES = {
     "System equal or preferred to human": Number(paper.SYSTEM_EQUAL_OR_PREFERRED),
@@ -13,40 +23,40 @@ _MEASURES = {
     "Random preferred to human": Number(paper.RANDOM_OVER_HUMAN),
     "Raw agreement": Number(paper.RAW_AGREEMENT, Style.WHOLE_RATE),
     "Expected agreement": Number(paper.EXPECTED_AGREEMENT, Style.WHOLE_RATE),
-    "Kappa": Number(paper.KAPPA, Style.KAPPA),
+    "Kappa": Number(paper.KAPPA, Style.HUNDREDTHS),
+    "Krippendorff's alpha": None,
 }
 _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 
 def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
-    after = " after exclusions" if key.before_exclusions else ""
-    yield _main_table(f"judges-{name}", f"key {name}{after}", key.results)
+    scopes = {"": (f"key {name}{exclusions(key)}", key.results)}
     if everyone := key.before_exclusions:
-        scope = f"key {name} before exclusions"
-        yield _main_table(f"judges-{name}-everyone", scope, everyone)
+        scopes["-everyone"] = (f"key {name}, before exclusions", everyone)
+    for suffix, (scope, scores) in scopes.items():
+        yield _ranking_table(f"judges-{name}{suffix}-ranking", scope, scores, key)
+        yield _pair_table(f"judges-{name}{suffix}-counts", scope, scores, key)
+        yield _main_table(f"judges-{name}{suffix}", scope, scores, key)
     both = (key.results.with_identical, key.results.without_identical)
     yield ReportTable.of(
-        f"judges-{name}-counts",
-        f"The choices in each comparison of key {name}{after}.",
-        ("Comparison", "Pairs", "Trials", "First preferred", "Equal", "Second preferred"),
-        [
-            (label, pairs, each.n, each.first, each.equal, each.second)
-            for pairs, figures in zip(("all", "without identical"), both, strict=True)
-            for label, each in comparisons(figures).items()
-        ],
-    )
-    yield ReportTable.of(
         f"judges-{name}-parts",
-        f"System equal or preferred to human in parts of key {name}{after}, with 95% intervals.",
+        f"How often {titles(key.system)} {'together ' * key.has_several}did as well as the speaker "
+        f"or better, in parts of {scopes[''][0]}, with 95% intervals.",
         ("Items", *_BOTH),
         [
             [label, *(cell for figures in both for cell in _part(getattr(figures, part)))]
             for part, label in (
-                ("doubly_judged", "Answered by both of their judges"),
+                ("doubly_judged", "Answered by two judges"),
                 ("borrowed", "With the speaker's modifier"),
                 ("not_borrowed", "Without the speaker's modifier"),
             )
         ],
+    )
+    yield ReportTable.of(
+        f"judges-{name}-flags",
+        f"Judges of key {name} who may have been careless.",
+        ("Judge", "Sign"),
+        [(_judge_label(judge), flag) for judge in key.judges for flag in judge.flags],
     )
     yield ReportTable.of(
         f"judges-{name}-each",
@@ -81,12 +91,24 @@ def blindness_table(blindness: Blindness) -> ReportTable:
     )
 
 
-def comparisons(figures: Figures) -> dict[str, Comparison]:
-    return {
-        "System against human": figures.comparisons.system_vs_human,
-        "System against random": figures.comparisons.system_vs_random,
-        "Human against random": figures.comparisons.human_vs_random,
-    }
+def titles(systems: str) -> str:
+    """A key's systems, in words."""
+    *others, last = map(title_of, systems.split(","))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def exclusions(key: KeyResults) -> str:
+    names = [judge.judge for judge in key.judges if judge.excluded]
+    which = ", ".join(names) if len(names) < 3 else f"{len(names)} judges"
+    return f", without {which} (excluded)" if names else ""
+
+
+def source_label(key: KeyResults, source: str) -> str:
+    return system_label(key.title(source))
+
+
+def strength(ranked: Ranked) -> Estimate:
+    return rate_estimate(Rate(ranked.strength, ranked.interval), Style.STRENGTH)
 
 
 def rate_estimate(rate: Rate, style: Style = Style.RATE) -> Estimate:
@@ -94,31 +116,71 @@ def rate_estimate(rate: Rate, style: Style = Style.RATE) -> Estimate:
     return Estimate(rate.value, style, (bounds.low, bounds.high) if bounds else None)
 
 
-def _main_table(name: str, scope: str, analysis: Scores) -> ReportTable:
-    measured = (_measured(analysis.with_identical), _measured(analysis.without_identical))
+def _ranking_table(name: str, scope: str, scores: Scores, key: KeyResults) -> ReportTable:
+    differing = {each.source: strength(each) for each in scores.without_identical.ranking}
     return ReportTable.of(
         name,
-        f"The judges' preferences and agreement for {scope}, with 95% intervals. "
-        "For preferences n counts trials; for agreement, items that two judges answered.",
-        ("Measure", *_BOTH, paper.COLUMN),
+        f"Bradley-Terry strengths of {titles(key.system)}, the speaker and a random frame for "
+        f"{scope}, with 95% intervals.",
+        ("Source", "All pairs", "Without identical pairs"),
         [
-            (label, *every, *differing, quoted)
-            for (label, quoted), every, differing in zip(_MEASURES.items(), *measured, strict=True)
+            (source_label(key, each.source), strength(each), differing.get(each.source))
+            for each in scores.with_identical.ranking
         ],
+    )
+
+
+def _pair_table(name: str, scope: str, scores: Scores, key: KeyResults) -> ReportTable:
+    both = {"differing": scores.without_identical, "all": scores.with_identical}
+    return ReportTable.of(
+        name,
+        f"The judges' choices on {titles(key.system)} for {scope}. The lead is wins less losses, "
+        "in points; its 95% interval and p allow for the number of pairs.",
+        ("Source", "Verdict", "Against", "Pairs", "Won", "Tied", "Lost", "Lead", "p"),
+        [
+            (
+                *(source_label(key, pair.sources[0]), pair.verdict, key.title(pair.sources[1])),
+                *(which, pair.first, pair.equal, pair.second),
+                *(rate_estimate(pair.lead, Style.POINTS), Number(pair.p, Style.P)),
+            )
+            for which, figures in both.items()
+            for pair in figures.pairs
+        ],
+    )
+
+
+def _main_table(name: str, scope: str, scores: Scores, key: KeyResults) -> ReportTable:
+    measured = (_measured(scores.with_identical), _measured(scores.without_identical))
+    rows = [
+        (label, *every, *differing, quoted)
+        for (label, quoted), every, differing in zip(_MEASURES.items(), *measured, strict=True)
+    ]
+    if key.has_several:
+        caption = f"The judges' agreement on {titles(key.system)} for {scope}, with 95% intervals."
+        return ReportTable.of(name, caption, ("Measure", *_BOTH), (row[:-1] for row in rows[3:]))
+    return ReportTable.of(
+        name,
+        f"The judges' preferences and agreement for {scope}, with 95% intervals. “System” is "
+        f"{titles(key.system)}. For preferences n counts trials; for agreement, items that two "
+        "judges answered.",
+        ("Measure", *_BOTH, paper.COLUMN),
+        rows,
     )
 
 
 def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
     """In the order of `_MEASURES`."""
-    main, *with_random = comparisons(figures).values()
+    main, *with_random = vars(figures.comparisons).values()
     agreement = figures.agreement
     kappa = Rate(agreement.kappa, agreement.kappa_interval)
+    alpha = Rate(agreement.alpha, agreement.alpha_interval)
     return [
         _part(main),
         *((each.n, rate_estimate(each.second_preferred)) for each in with_random),
         (agreement.pairs, rate_estimate(Rate(agreement.raw, agreement.raw_interval))),
         (agreement.pairs, Estimate(agreement.expected)),
-        (agreement.pairs, rate_estimate(kappa, Style.KAPPA)),
+        (agreement.pairs, rate_estimate(kappa, Style.HUNDREDTHS)),
+        (agreement.pairs, rate_estimate(alpha, Style.HUNDREDTHS)),
     ]
 
 
@@ -134,6 +196,6 @@ def _judge_row(judge: JudgeResults) -> list[Cell]:
     return [
         *(_judge_label(judge), judge.trials, judge.answered, judge.disputed),
         *(sum(judge.owed.values()), judge.option_1, judge.option_2, judge.equal),
-        *(Number(judge.side_bias_p, Style.P), Number(judge.median_seconds, Style.SECONDS)),
+        *(Number(judge.side_bias_p, Style.P), Number(judge.median_seconds, Style.TENTHS)),
         *(judge.identical, judge.identical_called_equal),
     ]

@@ -1,26 +1,34 @@
 """Writes report.html, with its tables and plots as files of their own beside it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import jinja2
 
-from pipeline.evaluation.results import MEASURES, SIGNIFICANCE, p_value
+from pipeline.evaluation.results import FEW_GROUPS, MEASURES, SIGNIFICANCE, SUMMED, p_value
 from pipeline.features.census import total
+from pipeline.formats.tables import write_frame
 from pipeline.report import paper, plots, system_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
 from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
-from pipeline.report.judge_tables import blindness_table, judge_tables, rate_estimate
+from pipeline.report.judge_tables import (
+    blindness_table,
+    judge_tables,
+    rate_estimate,
+    strength,
+    titles,
+)
+from pipeline.report.latex import as_latex
 from pipeline.report.plots import Plot
 from pipeline.report.table import (
     TEMPLATES,
     Estimate,
     ReportTable,
     Style,
+    capitalized,
     cell_text,
-    write_table_files,
 )
 from pipeline.report.tree_drawing import LEVELS
 from pipeline.systems.cascade import SLOTS
@@ -28,15 +36,30 @@ from pipeline.systems.lineup import LEAD, title_of
 
 
 def write_report(data: ReportData, folder: Path) -> None:
-    tables = {table.name: table for table in _tables(data) if len(table.cells)}
+    environment = _environment(data)
+    found = (*_tables(data), _datasheet(environment, data.settings.simulated))
+    tables = {table.name: table for table in found if len(table.cells)}
     drawn = {plot.name: plot for plot in _plots(data)}
     for name in ("tables", "plots"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    for table in tables.values():
-        write_table_files(table, folder / "tables")
-    for plot in drawn.values():
-        (folder / "plots" / f"{plot.name}.svg").write_bytes(plot.svg)
-    (folder / "report.html").write_bytes(_page(data, tables, drawn).encode("utf-8"))
+    for name, table in tables.items():
+        write_frame(folder / "tables" / f"{name}.csv", table.figures)
+        (folder / "tables" / f"{name}.tex").write_bytes(as_latex(table).encode())
+    for name, plot in drawn.items():
+        (folder / "plots" / f"{name}.svg").write_bytes(plot.svg)
+        (folder / "plots" / f"{name}.pdf").write_bytes(plot.pdf)
+    environment.globals |= {"tables": tables, "plots": drawn}
+    page = environment.get_template("report.html").render(errors=list(commonest_errors(data)))
+    (folder / "report.html").write_bytes(page.encode())
+
+
+def _datasheet(environment: jinja2.Environment, simulated: bool) -> ReportTable:
+    text = environment.get_template("datasheet.txt").render()
+    lines = ([cell.strip() for cell in line.split("|", 2)] for line in text.splitlines())
+    rows = [(*cells[:2], cells[2] or "(open)") for cells in lines if len(cells) == 3]
+    caption = "Answers to the Human Evaluation Datasheet, HEDS 3.0."
+    table = ReportTable.of("datasheet", caption, ("Question", "Topic", "Answer"), rows)
+    return replace(table, simulated=simulated)
 
 
 def _tables(data: ReportData) -> Iterator[ReportTable]:
@@ -44,6 +67,8 @@ def _tables(data: ReportData) -> Iterator[ReportTable]:
         *corpus_tables(data),
         *system_tables.metric_tables(data.metrics, "", "in the test dialogs"),
         *system_tables.confusion_tables(data.metrics),
+        system_tables.text_table(data.metrics),
+        system_tables.feature_table(data.model),
         system_tables.borrowing_table(data.predictions, data.lineup),
         blindness_table(data.blindness),
         *(
@@ -66,20 +91,21 @@ def _plots(data: ReportData) -> Iterator[Plot]:
     if analyses := data.analyses:
         absent = system_tables.absent_families(analyses, data.dialogs.values())
         yield from plots.analysis_plots(analyses, absent)
-    if data.judgments:
-        yield from (plots.judges_plot(name, key) for name, key in data.judgments.keys.items())
+    for name, key in data.judgments.keys.items() if data.judgments else ():
+        yield from plots.judges_plots(name, key)
 
 
-def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[str, Plot]) -> str:
+def _environment(data: ReportData) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
-        autoescape=True,
+        autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters |= {
+        "capitalized": capitalized,
         "cell": cell_text,
         "counted": _counted,
         "estimates": system_tables.estimates,
@@ -87,22 +113,26 @@ def _page(data: ReportData, tables: Mapping[str, ReportTable], drawn: Mapping[st
         "rate": rate_estimate,
         "system_label": system_tables.system_label,
         "title_of": title_of,
+        "titles": titles,
+        "strength": strength,
     }
+    judgments = data.judgments
     environment.globals |= {
-        "tables": tables,
-        "plots": drawn,
+        **vars(data),
+        "whole": total(data.census.values()),
+        "headline": judgments.keys[judgments.key] if judgments and judgments.key else None,
         "paper": paper,
         "absent_families": system_tables.absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
+        "FEW_GROUPS": FEW_GROUPS,
+        "SUMMED": SUMMED,
         "LEAD": LEAD,
         "MEASURES": MEASURES,
         "LEVELS": LEVELS,
         "SIGNIFICANCE": SIGNIFICANCE,
         "SLOTS": SLOTS,
     }
-    return environment.get_template("report.html").render(
-        vars(data), whole=total(data.census.values()), errors=list(commonest_errors(data))
-    )
+    return environment
 
 
 def _counted(count: int, noun: str, plural: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The report's charts, as SVG whose bytes depend on nothing but what is drawn."""
+"""The report's charts, as SVG and PDF whose bytes depend on nothing but what is drawn."""
 
 import base64
 import io
@@ -6,37 +6,40 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from pipeline.evaluation.results import MEASURES, Analyses, Metrics
-from pipeline.report.judge_tables import comparisons
+from pipeline.report.judge_tables import exclusions, source_label, strength
 from pipeline.report.system_tables import estimates, system_label, variant_label
 from pipeline.report.table import TEMPLATES, Estimate, capitalized
 from pipeline.scoring.results import KeyResults
 from pipeline.systems.lineup import LEAD
 
 INK, MUTED, LINE = "#1c2433", "#596377", "#d9dee7"
-BLUE, GREY, ORANGE = "#2553c7", "#a9b2c3", "#d9822b"
-# Told apart with any kind of colour vision.
-PALETTE = (BLUE, ORANGE, "#56b4e9", "#00835f", "#cc79a7")
+BLUE, GREY = "#2553c7", "#a9b2c3"
+# Far apart in lightness, so they are told apart in grey, and with any kind of colour vision.
+PALETTE = ("#1f3f9e", "#f5b95f", "#0b0f1a", "#22a07a", "#f3e8f0")
 
 _WIDTH = 6.4
 _ROW = 0.34
+_LONGEST = 44
 _PALE = "#b9cbf5"
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`name` is that of its file, and `width` is in CSS pixels."""
+    """`name` is that of its files, and `width` is in CSS pixels."""
 
     name: str
     title: str
     svg: bytes
+    pdf: bytes
     width: int
 
     @property
@@ -48,7 +51,7 @@ def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], Non
     """`draw` sizes the figure, and leaves its top 0.4 inches for the title."""
     title += " (simulated corpus)" if simulated else ""
     with matplotlib.rc_context(), warnings.catch_warnings():
-        # The viewer's fonts draw the text, so a script that ours lacks does no harm.
+        # In the SVG, the viewer's fonts draw a script that ours lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         matplotlib.rcdefaults()
         matplotlib.style.use(TEMPLATES / "plots.mplstyle")
@@ -56,9 +59,10 @@ def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], Non
         draw(figure)
         width, height = figure.get_size_inches()
         figure.text(0.05 / width, 1 - 0.2 / height, title, weight="bold")
-        svg = io.BytesIO()
+        svg, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Title": title})
-    return Plot(name, title, svg.getvalue(), round(96 * width))
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Title": title})
+    return Plot(name, title, svg.getvalue(), pdf.getvalue(), round(96 * width))
 
 
 def accuracy_plots(metrics: Metrics) -> Iterator[Plot]:
@@ -84,9 +88,14 @@ def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot
         yield plotted("learning-curve", "Learning curve", simulated, partial(_curve, analyses))
 
 
-def judges_plot(name: str, key: KeyResults) -> Plot:
-    title = f"The judges' choices, key {name}"
-    return plotted(f"judges-{name}", title, key.simulated, partial(_choices, key))
+def judges_plots(name: str, key: KeyResults) -> Iterator[Plot]:
+    figures = key.results.with_identical
+    if figures.pairs:
+        title = f"The judges' choices, key {name}"
+        yield plotted(f"judges-{name}", title, key.simulated, partial(_choices, key))
+    if figures.ranking:
+        title = f"The judges' ranking, key {name}"
+        yield plotted(f"judges-{name}-ranking", title, key.simulated, partial(_ranking, key))
 
 
 def _axes(figure: Figure, height: float, left: float = 1.6, right: float = 0.7) -> Axes:
@@ -99,7 +108,9 @@ def _axes(figure: Figure, height: float, left: float = 1.6, right: float = 0.7) 
 
 
 def _rows(figure: Figure, labels: Collection[str], right: float = 0.7) -> Axes:
-    axes = _axes(figure, _ROW * len(labels), right=right)
+    labels = [label if len(label) <= _LONGEST else f"{label[: _LONGEST - 1]}…" for label in labels]
+    left = max(1.6, 0.2 + 0.072 * max(map(len, labels)))
+    axes = _axes(figure, _ROW * len(labels), left, right)
     axes.set_yticks(range(len(labels)), list(labels))
     axes.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -149,22 +160,43 @@ def _curve(analyses: Analyses, figure: Figure) -> None:
 
 
 def _choices(key: KeyResults, figure: Figure) -> None:
-    compared = comparisons(key.results.with_identical)
-    axes = _rows(figure, [label.replace("against", "vs") for label in compared], right=1.0)
-    axes.set_xlabel("Trials by the preferred source, identical pairs included")
-    colours = {"system": BLUE, "human": "#00835f", "random": ORANGE, "equal": GREY}
-    swatches = [Patch(color=colour, label=choice) for choice, colour in colours.items()]
+    pairs = key.results.with_identical.pairs
+    labels = [" vs ".join(source_label(key, source) for source in pair.sources) for pair in pairs]
+    axes = _rows(figure, labels, right=1.1)
+    _label_below(axes, f"All answers{exclusions(key)}")
+    colours = {"first won": PALETTE[0], "equal": PALETTE[4], "second won": PALETTE[1]}
+    look: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.5}
+    swatches = [Patch(facecolor=colour, label=what, **look) for what, colour in colours.items()]
     axes.legend(handles=swatches, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0.8)
-    for row, (label, each) in enumerate(compared.items()):
-        first, _, second = label.lower().split()
+    for row, pair in enumerate(pairs):
         left = 0.0
-        for choice, count in ((first, each.first), ("equal", each.equal), (second, each.second)):
-            if not count:
-                continue
-            width, ink = count / each.n, INK if choice in ("equal", "random") else "white"
-            axes.barh(row, width, left=left, height=0.72, color=colours[choice])
-            if width > 0.02 * (len(text := str(count)) + 1):
+        for colour, count in zip(
+            colours.values(), (pair.first, pair.equal, pair.second), strict=True
+        ):
+            width, ink = count / pair.n, "white" if colour == PALETTE[0] else INK
+            axes.barh(row, width, left=left, height=0.72, color=colour, **look)
+            if width > 0.026 * (len(text := str(count)) + 1):
                 axes.text(left + width / 2, row, text, ha="center", va="center", color=ink, size=8)
             left += width
-        if not each.n:
-            axes.text(0.01, row, "no answers", va="center", color=MUTED, style="italic")
+
+
+def _ranking(key: KeyResults, figure: Figure) -> None:
+    ranking = key.results.with_identical.ranking
+    axes = _rows(figure, [source_label(key, each.source) for each in ranking])
+    _label_below(axes, f"Strength, with 95% intervals{exclusions(key)}")
+    axes.grid(axis="x")
+    for row, each in enumerate(map(strength, ranking)):
+        axes.plot(
+            each.interval or (), [row] * len(each.interval or ()), "|-", color=INK, linewidth=1
+        )
+        axes.plot([each.value or 0], [row], "o", color=BLUE)
+        axes.text(
+            1.15, row, str(each), ha="right", va="center", transform=axes.get_yaxis_transform()
+        )
+    axes.autoscale(axis="x")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+
+
+def _label_below(axes: Axes, text: str) -> None:
+    """In the middle of the figure, since the axes may be narrower than the text."""
+    axes.set_xlabel(text, x=(0.55 - axes.get_position().x0) / axes.get_position().width)

@@ -1,14 +1,25 @@
 """Tables of how well each system predicts the speakers' frames, and of the slow analyses."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from pipeline.corpus.dialog import Dialog
-from pipeline.evaluation.results import MEASURES, USUAL, Accuracies, Analyses, Metrics, Variant
+from pipeline.evaluation.results import (
+    MEASURES,
+    SUMMED,
+    USUAL,
+    Accuracies,
+    Analyses,
+    Metrics,
+    Variant,
+)
+from pipeline.features.values import meaning_of
 from pipeline.report import paper
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, capitalized
-from pipeline.systems.lineup import LEAD, Lineup, Standing
+from pipeline.systems.cascade import Model, Node
+from pipeline.systems.lineup import LEAD, Lineup, Standing, lineup_with
 
 SLOTS = ("det", "head", "mod")
 _PRONOUN_USE = ("Pronouns", "Over-generated", "Missed", "Precision", "Recall")
@@ -16,7 +27,9 @@ _PRONOUN_USE = ("Pronouns", "Over-generated", "Missed", "Precision", "Recall")
 
 def system_label(title: str) -> str:
     """A system's title at the head of a row."""
-    return capitalized(title.removeprefix("the ").removeprefix("a "))
+    label = title.removeprefix("the ").removeprefix("a ")
+    # A name that a user chose stays as they wrote it.
+    return capitalized(label) if " " in title or title in lineup_with({}) else label
 
 
 def estimates(accuracies: Accuracies) -> dict[str, Estimate]:
@@ -46,13 +59,15 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
     yield ReportTable.of(
         f"{prefix}pronouns",
         f"Pronoun or description for anaphoric targets {scope}, with 95% intervals. "
-        f"Pronouns that the speakers used: {metrics.human_pronouns:,}.",
-        ("System", "Targets", "Accuracy", *_PRONOUN_USE, paper.COLUMN),
+        f"Pronouns that the speakers used: {metrics.human_pronouns:,}. “Summed” chooses by the "
+        "total probability of the pronouns; all else goes by the likeliest frame.",
+        ("System", "Targets", "Accuracy", "Summed", *_PRONOUN_USE, paper.COLUMN),
         _pronoun_rows(metrics),
     )
     yield ReportTable.of(
         f"{prefix}paired-tests",
-        f"Differences in accuracy {scope}, with 95% intervals and paired permutation tests.",
+        f"Differences in accuracy {scope}, in points. Their 95% "
+        "intervals and p allow for the number of pairs.",
         ("Measure", "System", "Verdict", "Rival", "Difference", "p"),
         _test_rows(metrics),
     )
@@ -64,6 +79,46 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
             *(f"{s.title()} {of}" for s in (*SLOTS, "frame") for of in ("accuracy", "macro-F1")),
         ),
         _slot_rows(metrics),
+    )
+
+
+def text_table(metrics: Metrics) -> ReportTable:
+    measures = {
+        "exact": ("Same string", Style.RATE),
+        "word_edits": ("Word edits", Style.HUNDREDTHS),
+        "character_edits": ("Character edits", Style.TENTHS),
+        "chrf": ("chrF", Style.TENTHS),
+    }
+    return ReportTable.of(
+        "texts",
+        "Each system's texts against the speakers' in the test dialogs: means, with 95% intervals. "
+        "A system that chooses frames borrows the speaker's words, which flatters it here.",
+        ("System", *(title for title, _ in measures.values())),
+        [
+            [
+                system_label(metrics.title(system)),
+                *(
+                    Estimate(getattr(scores, name), style, scores.intervals[name])
+                    for name, (_, style) in measures.items()
+                ),
+            ]
+            for system, scores in metrics.texts.items()
+        ],
+    )
+
+
+def feature_table(model: Model) -> ReportTable:
+    def asked(node: Node | None) -> Iterator[str]:
+        if node and node.question:
+            yield from (node.question.feature, *asked(node.yes), *asked(node.no))
+
+    counts = Counter(feature for slot in SLOTS for feature in asked(model.trees.tree(slot)))
+    earlier = {slot: f"what the {slot.title()} tree chose" for slot in SLOTS}
+    return ReportTable.of(
+        "features",
+        f"The features that {LEAD.title} ask about, and in how many questions.",
+        ("Feature", "Meaning", "Questions"),
+        [(name, earlier.get(name) or meaning_of(name), n) for name, n in counts.most_common()],
     )
 
 
@@ -127,7 +182,7 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
         yield ReportTable.of(
             "ablation",
             f"{capitalized(LEAD.title)}' cross-validated exact match "
-            "without each family of features.",
+            "without each family of features. Changes allow for the number of families.",
             ("Features", "Accuracy", "Change", "p", "Reading"),
             [
                 ["All", usual[LEAD.name], None, None, None],
@@ -173,17 +228,20 @@ def variant_label(variant: Variant) -> str:
 
 def _pronoun_rows(metrics: Metrics) -> Iterator[list[Cell]]:
     for system, estimate in estimates(metrics.pronouns).items():
-        use = metrics.use[system]
+        use, summed = metrics.use[system], estimates(metrics.pronouns_summed)[system]
         yield [
             *(system_label(metrics.title(system, "pronouns")), metrics.pronouns.n, estimate),
+            summed if system in metrics.summing else None,
             *(use.pronouns, use.over_generated, use.missed),
             *(Number(use.precision), Number(use.recall), _quoted(metrics, system, "pronouns")),
         ]
 
 
 def _test_rows(metrics: Metrics) -> Iterator[list[Cell]]:
-    for measure, title in MEASURES.items():
+    for measure, title in {**MEASURES, SUMMED: "The same, summed"}.items():
         for test in metrics.accuracies(measure).differences:
+            if measure == SUMMED and {test.first, test.second}.isdisjoint(metrics.summing):
+                continue
             yield [
                 *(title, system_label(metrics.title(test.first, measure)), test.verdict),
                 metrics.title(test.second, measure),
@@ -207,7 +265,7 @@ def _quoted(metrics: Metrics, system: str, measure: str) -> Number | None:
 
 
 def _is_unchanged(variant: Variant) -> bool:
-    return variant.change.difference == 0 and variant.change.interval in (None, (0, 0))
+    return variant.change.difference == 0
 
 
 def _figures(variant: Variant) -> list[Cell]:

@@ -1,38 +1,19 @@
-"""A table of the report, and its files: CSV with rates as fractions, and LaTeX for a paper."""
+"""A table of the report, as it is shown and as plain figures, in which rates are fractions."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from string import Template
 from typing import Self
 
 import pandas as pd
 
 from pipeline.evaluation.results import Interval
-from pipeline.formats.tables import write_frame
 
 TEMPLATES = Path(__file__).with_name("templates")
 MISSING = "–"
 # The page and LaTeX stop here, and say so; the CSV file has every row.
 MOST_ROWS = 100
-_LATEX = str.maketrans(
-    {
-        **{mark: f"\\{mark}" for mark in "#$%&_{}"},
-        # At the start of a row, these would be read as options of the line break before it.
-        **{mark: f"{{{mark}}}" for mark in "[]*"},
-        **{mark: f"${mark}$" for mark in "<>|"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "`": r"\textasciigrave{}",
-        '"': r"\texttt{\char34}",
-        "-": "-{}",
-        "–": "--",
-        "−": "$-$",
-    }
-)
 
 
 class Style(StrEnum):
@@ -41,10 +22,11 @@ class Style(StrEnum):
     RATE = ".1%"
     WHOLE_RATE = ".0%"
     POINTS = "+z.1%"
-    KAPPA = "z.2f"
     SCORE = ".3f"
     P = "z.3f"
-    SECONDS = ".1f"
+    TENTHS = ".1f"
+    HUNDREDTHS = "z.2f"
+    STRENGTH = "+z.2f"
 
 
 @dataclass(frozen=True)
@@ -141,34 +123,9 @@ def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def write_table_files(table: ReportTable, folder: Path) -> None:
-    write_frame(folder / f"{table.name}.csv", table.figures)
-    latex = Template((TEMPLATES / "table.tex").read_text("utf-8")).substitute(
-        name=table.name,
-        caption=_escaped(f"{table.title} {table.omission}"),
-        alignment="".join("l" if kind == "text" else "r" for kind in table.kinds),
-        head=" & ".join(map(_escaped, table.cells.columns)),
-        rows="\n".join(" & ".join(map(_latex_cell, row)) + r" \\" for row in table.shown_rows),
-    )
-    (folder / f"{table.name}.tex").write_bytes(latex.encode("utf-8"))
-
-
 def _holds(column: Iterable[Cell], kind: type) -> bool:
     return any(isinstance(cell, kind) for cell in column)
 
 
 def _plain(value: object) -> object:
     return round(value, 6) if isinstance(value, float) else value
-
-
-def _latex_cell(cell: Cell) -> str:
-    text = _escaped(cell_text(cell))
-    if isinstance(cell, Estimate) and cell.range:
-        return rf"{text} {{\footnotesize {_escaped(cell.range)}}}"
-    return text
-
-
-def _escaped(text: str) -> str:
-    one_line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
-    # Only a hyphen before another needs parting from it.
-    return re.sub(r"-\{\}(?!-)", "-", one_line.translate(_LATEX))

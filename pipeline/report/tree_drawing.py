@@ -18,6 +18,7 @@ _LINE, _PADDING, _BAR = 0.15, 0.07, 0.07
 _ROW, _HEADING = 0.62, 0.7
 _CHARACTERS, _MOST_LINES = 27, 3
 _NAMED_VALUES = 3
+_OUTLINE: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.3}
 
 
 def tree_plots(model: Model) -> list[Plot]:
@@ -52,7 +53,7 @@ class _Drawing:
         self._figure.set_size_inches(width, self._height)
         for place, (value, colour) in enumerate(self._colours.items()):
             x, y = 0.05 + 0.75 * place, self._height - 0.48
-            self._rectangle(x, y, 0.11, 0.11, facecolor=colour)
+            self._rectangle(x, y, 0.11, 0.11, facecolor=colour, **_OUTLINE)
             self._text(x + 0.17, y + 0.01, f'"{value}"')
         self._draw_box(self._root)
 
@@ -77,7 +78,7 @@ class _Drawing:
         left = x
         for value, chance in node.chances.items():
             width = _BOX_WIDTH * chance
-            self._rectangle(left, bottom, width, _BAR, facecolor=self._colours[value])
+            self._rectangle(left, bottom, width, _BAR, facecolor=self._colours[value], **_OUTLINE)
             left += width
         baseline = bottom + _BAR + _PADDING
         self._text(x + _PADDING, baseline, note, color=MUTED, size=7)

@@ -57,6 +57,7 @@ class Sheet:
     about: Mapping[str, str] = field(default_factory=dict)
     released: bool = False
     problems: tuple[Problem, ...] = ()
+    route: str = ""
 
 
 def answer_files(study: Path) -> list[Path]:

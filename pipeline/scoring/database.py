@@ -92,7 +92,14 @@ def _sheet(rows: list[sqlite3.Row], doubtful: set[tuple[int, str]]) -> Sheet:
         for row in rows
     )
     released = place["released_at"] is not None
-    return Sheet(DATABASE, answers, place["key"], json.loads(place["about"]), released)
+    return Sheet(
+        DATABASE,
+        answers,
+        place["key"],
+        json.loads(place["about"]),
+        released,
+        route="a hosted web page",
+    )
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

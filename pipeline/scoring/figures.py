@@ -1,139 +1,144 @@
-"""The paper's comparisons and agreement, from the data frame of answers that count.
+"""Comparisons, agreement and the ranking, from the data frame of answers that count.
 
-Answers are clustered by judge and by item at once. So the variance behind each 95% interval is a
-two-way jackknife: leave out each judge, leave out each item, add the two, and take off the share of
-single answers, which both hold. Nothing is random, so nothing needs a seed.
+Intervals treat both the judges and the groups of dialogs as samples.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
+from pipeline.evaluation.jackknife import Array, jackknife, mean_of
 from pipeline.proportions import wilson
-from pipeline.scoring.answers import Choice
+from pipeline.scoring.ranking import rank
 from pipeline.scoring.results import (
     Agreement,
     Bounds,
     Comparison,
     Comparisons,
     Figures,
+    Pair,
     Rate,
     Scores,
 )
 from pipeline.study.keys import Source
 
-# From sums of counts, a value for each row; NaN where it is undefined.
-_Statistic = Callable[[pd.DataFrame], "pd.Series[float]"]
+FIRST, SECOND, EQUAL = range(3)
+_LAST = (Source.HUMAN, Source.RANDOM)
 
 
-def analyse(answers: pd.DataFrame) -> Scores:
-    return Scores(_figures(answers), _figures(answers[~answers["identical"]]))
+def analyse(answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,)) -> Scores:
+    """Where all answers are on one `group`, its items stand in for groups."""
+    order = {source: at for at, source in enumerate((*systems, *_LAST))}
+    one, other = answers["source_1"], answers["source_2"]
+    in_order = one.map(order) < other.map(order)
+    first, second = one.where(in_order, other), other.where(in_order, one)
+    preferred = [answers["preferred"] == first, answers["preferred"] == second]
+    answers = answers.assign(
+        first=first,
+        second=second,
+        outcome=np.select(preferred, [FIRST, SECOND], EQUAL),
+        group=answers["group" if answers["group"].nunique() > 1 else "item"],
+    )
+    differing = answers[~answers["identical"].astype(bool)]
+    return Scores(_figures(answers, list(order)), _figures(differing, list(order)))
 
 
-def rate_of(hits: "pd.Series[bool]", clusters: pd.DataFrame) -> Rate:
-    """With Wilson's interval, for as many independent answers as these are worth.
-
-    `clusters` has each answer's `item`, and a column for each of its judges.
-    """
+def rate_of(
+    hits: "pd.Series[bool] | pd.Series[float]", groups: "pd.Series[str]", judges: "pd.Series[str]"
+) -> Rate:
+    """With Wilson's interval, for as many independent answers as these are worth."""
     if hits.empty:
         return Rate(None, None)
-    rate, counts = float(hits.mean()), pd.DataFrame({"hits": hits.astype(int), "n": 1})
-    variance = _variance(counts, clusters, lambda sums: sums["hits"] / sums["n"])
-    if variance is None:
+    found = mean_of(hits, groups, judges)
+    rate, error = float(found.values[0]), float(found.errors[0])
+    if math.isnan(error):
         return Rate(rate, None)
-    size = rate * (1 - rate) / variance if variance else clusters["item"].nunique()
-    centre, reach = wilson(rate, size, _critical_value(clusters))
-    return Rate(rate, _bounds(centre, reach, lowest=0.0))
+    size = rate * (1 - rate) / error**2 or groups.nunique()
+    centre, reach = wilson(rate, size, found.critical())
+    return Rate(
+        rate, Bounds(max(0.0, round(centre - reach, 6)), min(1.0, round(centre + reach, 6)))
+    )
 
 
-def _figures(answers: pd.DataFrame) -> Figures:
-    main = _between(answers, Source.SYSTEM, Source.HUMAN)
-    doubled = main[main.groupby("item")["item"].transform("size") == 2]
+def _figures(answers: pd.DataFrame, sources: Sequence[str]) -> Figures:
+    """The paper's comparisons take all judged systems together."""
+    answers = answers.reset_index(drop=True)
+    by_system = answers[~answers["first"].isin(_LAST)]
+    main = by_system[by_system["second"] == Source.HUMAN]
+    compared = ["item", "first", "second"]
+    doubled = answers[answers.duplicated(compared, keep=False)]
+    rows = dict(list(answers.groupby(["first", "second"])))
+    pairs = [pair for pair in combinations(sources, 2) if pair in rows]
     return Figures(
         comparisons=Comparisons(
             system_vs_human=_compare(main),
-            system_vs_random=_compare(answers, Source.SYSTEM, Source.RANDOM),
-            human_vs_random=_compare(answers, Source.HUMAN, Source.RANDOM),
+            system_vs_random=_compare(by_system[by_system["second"] == Source.RANDOM]),
+            human_vs_random=_compare(answers[answers["first"] == Source.HUMAN]),
         ),
-        agreement=_agreement(doubled),
-        doubly_judged=_compare(doubled),
-        borrowed=_compare(main[main["borrowed"]]),
-        not_borrowed=_compare(main[~main["borrowed"]]),
+        agreement=agreement_of(doubled.assign(unit=doubled.groupby(compared).ngroup())),
+        doubly_judged=_compare(main[main.index.isin(doubled.index)]),
+        borrowed=_compare(main[main["borrowed"].astype(bool)]),
+        not_borrowed=_compare(main[~main["borrowed"].astype(bool)]),
+        pairs=tuple(_pair(pair, rows[pair].reset_index(), len(pairs)) for pair in pairs),
+        ranking=rank(answers),
     )
 
 
-def _between(answers: pd.DataFrame, *sources: Source) -> pd.DataFrame:
-    return answers[answers["source_1"].isin(sources) & answers["source_2"].isin(sources)]
+def _counts(answers: pd.DataFrame) -> list[int]:
+    return [len(answers), *(int((answers["outcome"] == o).sum()) for o in (FIRST, SECOND, EQUAL))]
 
 
-def _compare(
-    answers: pd.DataFrame, first: Source = Source.SYSTEM, second: Source = Source.HUMAN
-) -> Comparison:
-    answers = _between(answers, first, second)
-    preferred, clusters = answers["preferred"], answers[["item", "judge"]]
-    wins, losses, ties = (int((preferred == each).sum()) for each in (first, second, Choice.EQUAL))
-    first_or_equal, lost = (
-        rate_of(h, clusters) for h in (preferred != second, preferred == second)
-    )
-    return Comparison(len(answers), wins, losses, ties, first_or_equal, lost)
+def _compare(answers: pd.DataFrame) -> Comparison:
+    answers = answers.reset_index(drop=True)
+    (n, first, second, equal), lost = _counts(answers), answers["outcome"] == SECOND
+    rates = (rate_of(hits, answers["group"], answers["judge"]) for hits in (~lost, lost))
+    return Comparison(n, first, second, equal, *rates)
 
 
-def _agreement(doubled: pd.DataFrame) -> Agreement:
-    if doubled.empty:
+def _pair(sources: tuple[str, str], answers: pd.DataFrame, among: int) -> Pair:
+    n, first, second, equal = _counts(answers)
+    gains = answers["outcome"].map({FIRST: 1, SECOND: -1, EQUAL: 0})
+    found = mean_of(gains, answers["group"], answers["judge"])
+    lead = Rate((first - second) / n, Bounds.of(found.interval(0, (-1, 1), among)))
+    return Pair(sources, n, first, second, equal, lead, found.p(among))
+
+
+def agreement_of(answers: pd.DataFrame) -> Agreement:
+    """On the `outcome`, among the two or more answers to each `unit`, which are numbered from 0."""
+    if answers.empty:
         return Agreement(0, 0, None, None, None, None, None)
-    pairs = doubled.groupby("item")[["judge", "preferred"]].agg(["first", "last"])
-    clusters, (one, other) = pairs["judge"].reset_index(), pairs["preferred"].to_numpy().T
-    agreed = pd.Series(one == other)
-    pooled = pd.crosstab(doubled["item"], doubled["preferred"]).reset_index(drop=True)
-    counts = pooled.assign(agreed=agreed.astype(int))
-    whole, raw = counts.sum().to_frame().T, rate_of(agreed, clusters)
-    kappa, variance = float(_kappa(whole).item()), _variance(counts, clusters, _kappa)
-    reach = _critical_value(clusters) * math.sqrt(variance) if variance else None
+    chosen = pd.crosstab(answers["unit"], answers["outcome"]).to_numpy()
+    size = chosen.sum(axis=1)
+    pairs, agreed = size * (size - 1) // 2, (chosen * (chosen - 1)).sum(axis=1) // 2
+    clusters = answers.groupby("unit")["group"].first(), answers.set_index("unit")["judge"]
+    counts = np.column_stack([size * agreed / pairs, chosen])
+    found, raw = (
+        jackknife(counts, _beyond_chance, *clusters),
+        rate_of(pd.Series(agreed / pairs), *clusters),
+    )
+    kappa, alpha, expected = (None if math.isnan(v) else float(v) for v in found.values)
+    # Full agreement has no spread to make an interval from.
+    ends = [Bounds.of(found.interval(at, (-1, 1))) if kappa != 1 else None for at in (0, 1)]
     return Agreement(
-        pairs=len(pairs),
+        pairs=int(pairs.sum()),
         agreed=int(agreed.sum()),
         raw=raw.value,
-        expected=float(_expected(whole).item()),
-        kappa=None if math.isnan(kappa) else kappa,
+        expected=expected,
+        kappa=kappa,
         raw_interval=raw.interval,
-        kappa_interval=_bounds(kappa, reach, lowest=-1.0) if reach else None,
+        kappa_interval=ends[0],
+        alpha=alpha,
+        alpha_interval=ends[1],
     )
 
 
-def _expected(sums: pd.DataFrame) -> "pd.Series[float]":
-    """Chance agreement from both judges' answers pooled: neither of them is the first rater."""
-    pooled = sums.drop(columns="agreed")
-    return (pooled**2).sum(axis=1) / pooled.sum(axis=1) ** 2
-
-
-def _kappa(sums: pd.DataFrame) -> "pd.Series[float]":
-    raw, expected = 2 * sums["agreed"] / sums.drop(columns="agreed").sum(axis=1), _expected(sums)
-    return (raw - expected) / (1 - expected)
-
-
-def _bounds(centre: float, reach: float, lowest: float) -> Bounds:
-    # Rounded, so that the last bits of a maths library cannot change the output.
-    return Bounds(max(lowest, round(centre - reach, 6)), min(1.0, round(centre + reach, 6)))
-
-
-def _critical_value(clusters: pd.DataFrame) -> float:
-    judges = np.unique(clusters.drop(columns="item").to_numpy())
-    return float(stdtrit(min(len(judges), clusters["item"].nunique()) - 1, 0.975))
-
-
-def _variance(counts: pd.DataFrame, clusters: pd.DataFrame, statistic: _Statistic) -> float | None:
-    """None if the statistic rests on one judge or one item alone."""
-    judges = clusters.drop(columns="item").to_numpy()
-    by_judge = pd.concat([counts] * judges.shape[1]).groupby(judges.ravel("F")).sum()
-    variances = []
-    for left_out in (by_judge, counts.groupby(clusters["item"]).sum(), counts):
-        values = statistic(counts.sum() - left_out)
-        if len(values) < 2 or values.hasnans:
-            return None
-        variances.append(float(np.var(values)) * (len(values) - 1) * (values.nunique() > 1))
-    of_judges, of_items, of_singles = variances
-    # A pair is left out with each of its two judges, so its own noise was added twice.
-    return max(of_judges + of_items - judges.shape[1] * of_singles, of_items, of_singles)
+def _beyond_chance(sums: Array) -> Array:
+    """Fleiss's kappa, Krippendorff's alpha, and the agreement expected from the pooled answers."""
+    agreeing, pooled = sums[:, 0], sums[:, 1:]
+    answers = pooled.sum(axis=1)
+    expected = (pooled**2).sum(axis=1) / answers**2
+    kappa = (agreeing / answers - expected) / (1 - expected)
+    return np.column_stack([kappa, 1 - (1 - kappa) * (answers - 1) / answers, expected])

@@ -1,7 +1,8 @@
 """Scores everything in a study folder, each answer against the key that it came from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -17,13 +18,17 @@ from pipeline.scoring.results import FORMAT, JudgeResults, Judgments, KeyResults
 from pipeline.scoring.verdicts import Tally, tally_answers
 from pipeline.study.keys import Key, load_keys, stray_key_files
 
+# Where flags begin: a p, a share of ties, and seconds. The last two need ENOUGH trials.
+SIDE_BIAS, MOST_TIES, FASTEST, ENOUGH = 0.001, 0.9, 1.0, 20
+
 
 def score_study(
-    study: Path, current_key: str, excluded: Sequence[str]
+    study: Path, current_key: str, excluded: Sequence[str], groups: Mapping[str, str]
 ) -> tuple[Judgments | None, pd.DataFrame]:
     """The results, or None if there is nothing to report; and the answers that count.
 
     A name in `excluded` is a judge in every key (`judge03`) or in one (`<key>:judge03`).
+    A dialog that `groups` does not name is a group of its own.
     """
     keys = load_keys(study)
     _check_excluded(excluded, keys)
@@ -45,6 +50,8 @@ def score_study(
         remedy = "Ask the judge whether they saved their choices before sending them."
         problems = [warning(ANSWERS, "no file here holds a choice", remedy)]
     trials = {key.id: _trials(key, tallies.get(key.id, Tally()), excluded) for key in keys}
+    for rows in trials.values():
+        rows["group"] = [groups.get(dialog, dialog) for dialog in rows["dialog"]]
     results = {
         key.id: _score_key(key, trials[key.id], tallies[key.id], key.id == current_key)
         for key in keys
@@ -56,7 +63,10 @@ def score_study(
     leading = [name for name, each in results.items() if each.answered] or list(results)
     top = current_key if current_key in leading else next(reversed(leading), None)
     figures = (results[top].results if top else analyse(answers)).with_identical
-    found = Judgments(FORMAT, top, figures.comparisons, figures.agreement, results, tuple(problems))
+    found = Judgments(
+        *(FORMAT, top, figures.comparisons, figures.agreement, results, tuple(problems)),
+        *(figures.pairs, figures.ranking),
+    )
     return found, answers[ANSWER_COLUMNS]
 
 
@@ -94,20 +104,23 @@ def _trials(key: Key, tally: Tally, excluded: Sequence[str]) -> pd.DataFrame:
 
 def _score_key(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> KeyResults:
     answers = trials[trials["choice"] != ""]
+    counted = answers[~answers["excluded"]]
     return KeyResults(
         current=current,
         system=key.system,
         simulated=key.simulated,
         trials=len(trials),
         answered=len(answers),
-        results=analyse(answers[~answers["excluded"]]),
-        before_exclusions=analyse(answers) if trials["excluded"].any() else None,
+        results=analyse(counted, key.systems),
+        before_exclusions=analyse(answers, key.systems) if trials["excluded"].any() else None,
         judges=tuple(_judge(str(j), own, tally) for j, own in trials.groupby("judge", sort=False)),
         borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
         settled=tuple(answers["trial"][answers["settled"]]),
         items=trials["item"].nunique(),
         protocol=key.protocol,
         unsent=key.unsent,
+        routes=tuple(sorted(tally.routes)),
+        groups=counted["group"].nunique(),
     )
 
 
@@ -117,7 +130,7 @@ def _judge(judge: str, trials: pd.DataFrame, tally: Tally) -> JudgeResults:
     ones, twos, ties = (int((choices == choice).sum()) for choice in Choice)
     checks, times = choices[trials["identical"] & ~is_open], trials["seconds"].dropna()
     tail = float(bdtr(min(ones, twos), ones + twos, 0.5))
-    return JudgeResults(
+    results = JudgeResults(
         judge=judge,
         excluded=bool(trials["excluded"].any()),
         trials=len(trials),
@@ -135,3 +148,18 @@ def _judge(judge: str, trials: pd.DataFrame, tally: Tally) -> JudgeResults:
         released_answers=tally.released[judge],
         about=dict(sorted(tally.about.get(judge, {}).items())),
     )
+    return replace(results, flags=tuple(_flags(results)))
+
+
+def _flags(judge: JudgeResults) -> Iterator[str]:
+    sided, differing = judge.option_1 + judge.option_2, judge.answered - judge.identical
+    if judge.side_bias_p is not None and judge.side_bias_p < SIDE_BIAS:
+        side, count = max((1, judge.option_1), (2, judge.option_2), key=lambda each: each[1])
+        yield f"option {side} in {count} of {sided}"
+    if judge.identical >= 2 and 2 * judge.identical_called_equal < judge.identical:
+        yield f"{judge.identical_called_equal} of {judge.identical} identical pairs called equal"
+    ties = judge.equal - judge.identical_called_equal
+    if differing >= ENOUGH and ties > MOST_TIES * differing:
+        yield f"{ties} of {differing} differing pairs called equal"
+    if judge.answered >= ENOUGH and (seconds := judge.median_seconds) and seconds < FASTEST:
+        yield f"a median of {seconds:.1f} s a trial"

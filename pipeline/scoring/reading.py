@@ -168,7 +168,7 @@ def _read_anvil(path: Path, name: str) -> Sheet:
             for attribute in ("trial", "choice", "option_1", "option_2")
         )
         entries.append((f"element {element.index}", _Entry(trial, choice, option_1, option_2)))
-    return _sheet(name, entries)
+    return _sheet(name, entries, "files edited in Anvil")
 
 
 def _read_download(path: Path, name: str) -> Sheet:
@@ -191,7 +191,9 @@ def _read_download(path: Path, name: str) -> Sheet:
         except msgspec.DecodeError as error:
             raise input_error(name, str(error), _ASK_AGAIN, f"answer {number}") from error
     about = {question: text for question, text in download.about.items() if text.strip()}
-    return replace(_sheet(name, entries), key=download.key, about=about)
+    return replace(
+        _sheet(name, entries, "a web page opened from disk"), key=download.key, about=about
+    )
 
 
 def _read_table(path: Path, name: str) -> Sheet:
@@ -202,7 +204,7 @@ def _read_table(path: Path, name: str) -> Sheet:
             if read_table(path).columns == CLIP_COLUMNS:
                 return Sheet(name)
         raise
-    return _sheet(name, ((f"line {row.line}", _table_entry(row)) for row in table.rows))
+    return _sheet(name, ((f"line {row.line}", _table_entry(row)) for row in table.rows), "a table")
 
 
 def _table_entry(row: Row) -> _Entry:
@@ -210,7 +212,7 @@ def _table_entry(row: Row) -> _Entry:
     return _Entry(row.text("trial"), row.text("choice"), option_1, option_2)
 
 
-def _sheet(name: str, entries: Iterable[tuple[str, _Entry]]) -> Sheet:
+def _sheet(name: str, entries: Iterable[tuple[str, _Entry]], route: str) -> Sheet:
     answers, problems = [], []
     for where, entry in entries:
         trial = entry.trial.strip()
@@ -229,4 +231,4 @@ def _sheet(name: str, entries: Iterable[tuple[str, _Entry]]) -> Sheet:
             seconds = entry.seconds if timed else None
             options = entry.option_1, entry.option_2
             answers.append(Answer(trial, choice, *options, seconds, entry.answered_at, where))
-    return Sheet(name, tuple(answers), problems=tuple(problems))
+    return Sheet(name, tuple(answers), problems=tuple(problems), route=route)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from pipeline.corpus.names import first_few
 from pipeline.errors import Problem
+from pipeline.evaluation.results import verdict
+from pipeline.systems.lineup import title_of
 
 FORMAT = 1
 _LISTED_AT_MOST = 10
@@ -15,10 +17,14 @@ _LISTED_AT_MOST = 10
 
 @dataclass(frozen=True)
 class Bounds:
-    """The ends of a 95% interval that treats both the judges and the items as samples."""
+    """The ends of a 95% interval that treats both the judges and the dialogs as samples."""
 
     low: float
     high: float
+
+    @classmethod
+    def of(cls, ends: tuple[float, float] | None) -> "Bounds | None":
+        return cls(*ends) if ends else None
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,37 @@ class Comparisons:
 
 
 @dataclass(frozen=True)
+class Pair:
+    """Its `lead` is the first source's wins less its losses, as a share of the trials.
+
+    That interval and `p` allow for the number of pairs.
+    """
+
+    sources: tuple[str, str]
+    n: int
+    first: int
+    second: int
+    equal: int
+    lead: Rate
+    p: float
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.first - self.second, self.p)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A difference of two strengths is the log odds of one source being preferred to the other."""
+
+    source: str
+    strength: float
+    interval: Bounds | None
+
+
+@dataclass(frozen=True)
 class Agreement:
-    """Whether the two judges who compared an item's system and human texts chose one source."""
+    """Whether the judges who compared the same two sources on an item preferred the same."""
 
     pairs: int
     agreed: int
@@ -61,19 +96,23 @@ class Agreement:
     kappa: float | None
     raw_interval: Bounds | None
     kappa_interval: Bounds | None
+    alpha: float | None = None
+    alpha_interval: Bounds | None = None
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Every result for one set of answers. The last three are parts of system against human."""
+    """Every result for one set of answers."""
 
     comparisons: Comparisons
     agreement: Agreement
-    # Only the items that both of their judges answered.
+    # Parts of system against human. Only the items that both of their judges answered.
     doubly_judged: Comparison
     # Only the items whose system text has the speaker's own modifier, and only the others.
     borrowed: Comparison
     not_borrowed: Comparison
+    pairs: tuple[Pair, ...] = ()
+    ranking: tuple[Ranked, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,6 +145,8 @@ class JudgeResults:
     # Hosted answers of earlier holders of this place, which was released: kept, and not counted.
     released_answers: int
     about: Mapping[str, str]
+    # Signs of carelessness, in words.
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -130,6 +171,23 @@ class KeyResults:
     protocol: str = "paper"
     # By comparison: pairs of identical texts that no judge got. They are in no figure here.
     unsent: Mapping[str, int] = field(default_factory=dict)
+    # How many dialogs, or groups of them, the answers are on.
+    groups: int = 0
+    # The ways by which answers came, in words.
+    routes: tuple[str, ...] = ()
+
+    @property
+    def has_several(self) -> bool:
+        return "," in self.system
+
+    @property
+    def flagged(self) -> list[JudgeResults]:
+        """Those that the researcher has yet to decide about."""
+        return [judge for judge in self.judges if judge.flags and not judge.excluded]
+
+    def title(self, source: str) -> str:
+        others = {"human": "the speaker", "system": title_of(self.system)}
+        return others.get(source, title_of(source))
 
     @property
     def identical(self) -> int:
@@ -140,7 +198,7 @@ class KeyResults:
 
 @dataclass(frozen=True)
 class Judgments:
-    """`comparisons` and `agreement` repeat `keys[key].results.with_identical`.
+    """`comparisons`, `agreement`, `pairs` and `ranking` repeat `keys[key].results.with_identical`.
 
     `key` is None, and `keys` empty, when there are only problems to report.
     """
@@ -153,6 +211,8 @@ class Judgments:
     keys: Mapping[str, KeyResults]
     # Everything that was not counted, and why. Files are named relative to the study folder.
     problems: tuple[Problem, ...]
+    pairs: tuple[Pair, ...] = ()
+    ranking: tuple[Ranked, ...] = ()
 
 
 def summary_lines(judgments: Judgments) -> list[str]:
@@ -182,8 +242,13 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
         excluded = first_few(
             [judge.judge for judge in key.judges if judge.excluded], _LISTED_AT_MOST
         )
-        everyone = _outcomes(key.before_exclusions.without_identical.comparisons.system_vs_human)
-        yield f"  Excluded above: {excluded}. With every judge, the system {everyone}."
+        main = key.before_exclusions.without_identical.comparisons.system_vs_human
+        everyone = f"system {_outcomes(main)}"
+        if key.has_several:
+            everyone = f"ranking is {_ranking(key.before_exclusions.with_identical)}"
+        yield f"  Excluded above: {excluded}. With every judge, the {everyone}."
+    if flagged := [f"{judge.judge} ({'; '.join(judge.flags)})" for judge in key.flagged]:
+        yield f"  CHECK THESE JUDGES, who are counted: {first_few(flagged, _LISTED_AT_MOST)}."
     if owing := [f"{each.judge} ({sum(each.owed.values())})" for each in key.judges if each.owed]:
         yield f"  Answers still owed: {first_few(owing, _LISTED_AT_MOST)}."
     if key.settled:
@@ -195,12 +260,17 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
 def _figure_lines(key: KeyResults) -> Iterator[str]:
     differing = key.results.without_identical
     yield "  Where the two texts differ:"
-    for name, comparison in vars(differing.comparisons).items():
-        first, second = name.split("_vs_")
-        yield f"    {first.title()} against {second}: {_outcomes(comparison)}"
+    for pair in differing.pairs:
+        first, second = pair.sources
+        name = first if key.has_several else first.title()
+        reliably = " (a reliable difference)" * pair.verdict.startswith("reliably")
+        yield f"    {name} against {second}: {_outcomes(pair)}{reliably}"
     if (agreement := differing.agreement).pairs:
         kappa = _kappa(agreement.kappa) + _range(agreement.kappa_interval, ".2f")
         yield f"    Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
+    if key.has_several:
+        yield f"  Ranking, by all answers: {_ranking(key.results.with_identical)}."
+        return
     unsent = f"; {count} more were not sent" if (count := key.unsent.get("system_vs_human")) else ""
     yield f"  The system's text was the speaker's in {key.identical} further trials{unsent}."
     if key.protocol == "paper":
@@ -209,7 +279,12 @@ def _figure_lines(key: KeyResults) -> Iterator[str]:
         yield f"  With those, as in the paper: equal or preferred in {rate}"
 
 
-def _outcomes(comparison: Comparison) -> str:
+def _ranking(figures: Figures) -> str:
+    ranked = (f"{r.source} {r.strength:+.2f}{_range(r.interval, '+.2f')}" for r in figures.ranking)
+    return ", ".join(ranked) or "not yet known"
+
+
+def _outcomes(comparison: Comparison | Pair) -> str:
     return f"won {comparison.first}, tied {comparison.equal}, lost {comparison.second}"
 
 

@@ -28,6 +28,7 @@ class Tally:
     disputed: set[str] = field(default_factory=set)
     released: Counter[str] = field(default_factory=Counter)
     about: dict[str, dict[str, str]] = field(default_factory=dict)
+    routes: set[str] = field(default_factory=set)
 
 
 def tally_answers(
@@ -53,6 +54,7 @@ def tally_answers(
             else:
                 returned[key_id, trial].append((sheet.file, answer))
                 tally.about.setdefault(trial.judge, {}).update(sheet.about)
+                tally.routes.update([sheet.route] if sheet.file.lower() != SETTLED else [])
         if unknown:
             problems.append(_unknown_trials(sheet, unknown))
     for key in keys:

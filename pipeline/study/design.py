@@ -1,5 +1,6 @@
-"""The paper's design: four judges see each item, in three comparisons of its sources.
+"""The design: four judges see each item, in three comparisons of its sources.
 
+With one system these are the paper's. With more, the pairs take turns along the items.
 The strict protocol sends only the pairs that differ, and a few others as attention checks.
 """
 
@@ -7,7 +8,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, combinations, pairwise
 
 import msgspec
 import pandas as pd
@@ -15,10 +16,10 @@ import pandas as pd
 from pipeline.errors import input_error
 from pipeline.seeding import seeded
 from pipeline.study.items import Item, reading_order
-from pipeline.study.keys import Key, Protocol, Source, Trial
+from pipeline.study.keys import Key, Protocol, Source, Trial, sources_of
 from pipeline.systems.lineup import CONTROL
 
-_Pair = tuple[Source, Source]
+_Pair = tuple[str, str]
 # An item's number, and the sources that are compared on it.
 _Task = tuple[int, _Pair]
 
@@ -40,36 +41,62 @@ _IDENTIFYING = (
 
 @dataclass(frozen=True)
 class Wordings:
-    """An item's three texts as judges see them: normalised, with any clitic spelled out."""
+    """An item's texts by source, as judges see them: normalised, with any clitic spelled out.
 
-    human: str
-    system: str
-    random: str
-    # Whether the system's text has the speaker's own modifier.
-    borrowed: bool = False
+    `borrowed` are the systems whose text has the speaker's own modifier.
+    """
 
-    def of(self, source: Source) -> str:
-        return str(getattr(self, source))
+    texts: Mapping[str, str]
+    borrowed: frozenset[str] = frozenset()
 
 
 def wordings_of(
     items: Sequence[Item], predictions: pd.DataFrame, judged: str
 ) -> dict[str, Wordings]:
-    """From realized predictions, with the system called `judged` as the key's "system"."""
-    own, control = (
-        predictions[predictions["system"] == name].set_index("item").to_dict("index")
-        for name in (judged, CONTROL.name)
-    )
+    """From realized predictions. `judged` names the systems, with commas between."""
+    names = dict(zip(sources_of(judged.split(",")), judged.split(","), strict=True))
+    said = {
+        source: predictions[predictions["system"] == name].set_index("item").to_dict("index")
+        for source, name in {**names, Source.RANDOM: CONTROL.name}.items()
+    }
     wordings = {}
     for item in items:
-        said = own[item.id]
-        if not said["text"]:
-            cause = f"{judged} only chooses between pronoun and description, so it has no texts"
+        texts = {source: rows[item.id]["text"] for source, rows in said.items()}
+        for name in (name for source, name in names.items() if not texts[source]):
+            cause = f"{name} only chooses between pronoun and description, so it has no texts"
             raise input_error("--judged-system", cause, "Judge one that gives frames or texts.")
-        texts = (said["human_text"], said["text"], control[item.id]["text"])
-        human, system, random = (f"{text} {item.verb}".strip() for text in texts)
-        wordings[item.id] = Wordings(human, system, random, said["borrowed"] is True)
+        texts[Source.HUMAN] = said[Source.RANDOM][item.id]["human_text"]
+        wordings[item.id] = Wordings(
+            {source: f"{text} {item.verb}".strip() for source, text in texts.items()},
+            frozenset(source for source in names if said[source][item.id]["borrowed"] is True),
+        )
     return wordings
+
+
+def compared_pairs(systems: Sequence[str]) -> Sequence[_Pair]:
+    if len(systems) == 1:
+        return _COMPARISONS
+    return [*combinations((*systems, Source.HUMAN), 2), (Source.HUMAN, Source.RANDOM)]
+
+
+def paper_loads(items: int, systems: Sequence[str], judges: int, seed: int) -> list[list[_Task]]:
+    return _cut(_rounds(items, systems, seed), judges)
+
+
+def _rounds(items: int, systems: Sequence[str], seed: int) -> list[list[_Task]]:
+    """Each round runs through the cycle of pairs, from a place of its own.
+
+    Two rounds share theirs, so that one of an item's three pairs is seen twice.
+    """
+    # The cycle is drawn, so that a trial's place does not tell its comparison.
+    cycle, random = list(compared_pairs(systems)), seeded(seed, "comparisons")
+    if len(systems) == 1:
+        phase = random.randrange(ROUNDS)
+        starts = [phase + round_ for round_ in range(ROUNDS)]
+    else:
+        cycle.sort(key=lambda _: random.random())
+        starts = [0, len(cycle) // 3, 0, 2 * len(cycle) // 3]
+    return [[(item, cycle[(item + at) % len(cycle)]) for item in range(items)] for at in starts]
 
 
 def design_key(
@@ -91,12 +118,7 @@ def design_key(
         )
     ordered = sorted(items, key=reading_order)
     digits = max(2, len(str(judges)))
-    # Where the cycle begins is drawn, so that a trial's place does not tell its comparison.
-    phase = seeded(seed, "comparisons").randrange(ROUNDS)
-    rounds = [
-        [(item, _COMPARISONS[(item + round_ + phase) % ROUNDS]) for item in range(len(ordered))]
-        for round_ in range(ROUNDS)
-    ]
+    rounds = _rounds(len(ordered), system.split(","), seed)
     if protocol is Protocol.STRICT:
         loads, ties = _strict_loads(rounds, ordered, wordings, judges, seed)
     else:
@@ -137,10 +159,10 @@ def _strict_loads(
     differing: list[_Task] = []
     ties: list[_Task] = []
     for index, pair in chain.from_iterable(zip(*rounds, strict=True)):
-        first, second = map(wordings[items[index].id].of, pair)
+        first, second = map(wordings[items[index].id].texts.get, pair)
         (ties if first == second else differing).append((index, pair))
     if not differing:
-        cause = "all three sources give the same text for every item, so there is nothing to judge"
+        cause = "all sources give the same text for every item, so there is nothing to judge"
         raise input_error("--protocol strict", cause, "Choose more test dialogs, or more items.")
     # Dealt like cards, an item's tasks fall into different rounds. With the rounds in reverse, a
     # piece that reaches into the next one ends before the item that it began with.
@@ -204,9 +226,9 @@ def _trial(judge: str, item: Item, wordings: Wordings, sides: _Pair) -> Trial:
         end=round(float(item.gap.end), 3),
         source_1=sides[0],
         source_2=sides[1],
-        text_1=wordings.of(sides[0]),
-        text_2=wordings.of(sides[1]),
-        borrowed=wordings.borrowed and Source.SYSTEM in sides,
+        text_1=wordings.texts[sides[0]],
+        text_2=wordings.texts[sides[1]],
+        borrowed=not wordings.borrowed.isdisjoint(sides),
     )
 
 

@@ -41,7 +41,7 @@ def check_blindness(
             (trial.source_1, (trial.text_1, trial.text_2)),
             (trial.source_2, (trial.text_2, trial.text_1)),
         )
-        if source is Source.HUMAN
+        if source == Source.HUMAN
     }
     control = list(_control_pairs(key, items, materials, lexicon))
     return Blindness(*played(sent), Guessers(*played(control)), key.protocol, key.simulated)

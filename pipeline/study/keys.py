@@ -22,7 +22,8 @@ from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
 from pipeline.systems.lineup import LEAD
 
-FORMAT = 1
+# Version 2 has several systems. A key with one is still written as version 1.
+FORMAT = 2
 _ID = re.compile(r"k[0-9a-f]{10}")
 _SIDES = ("source_1", "source_2")
 _RESTORE = "Keys must not be edited: restore this file from a backup."
@@ -41,6 +42,11 @@ class Source(StrEnum):
     RANDOM = "random"
 
 
+def sources_of(systems: Sequence[str]) -> tuple[str, ...]:
+    """What trials call the judged systems: each of several by its name."""
+    return tuple(systems) if len(systems) > 1 else (Source.SYSTEM,)
+
+
 @dataclass(frozen=True)
 class Trial:
     """One row of a key. `trial` is an ID that belongs to this key alone."""
@@ -51,8 +57,8 @@ class Trial:
     dialog: str
     start: float
     end: float
-    source_1: Source
-    source_2: Source
+    source_1: str
+    source_2: str
     text_1: str
     text_2: str
     borrowed: bool = False
@@ -60,7 +66,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Key:
-    """`system` names what wrote the system's texts; `simulated` marks a simulated corpus.
+    """`system` names the judged systems, with commas between; `simulated` marks the corpus.
 
     `unsent` counts, by comparison, the pairs of identical texts that no judge gets.
     """
@@ -71,6 +77,11 @@ class Key:
     simulated: bool = False
     protocol: Protocol = Protocol.PAPER
     unsent: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def systems(self) -> tuple[str, ...]:
+        """As the trials call them."""
+        return sources_of(self.system.split(","))
 
     @property
     def judges(self) -> tuple[str, ...]:
@@ -103,7 +114,8 @@ def save_key(study: Path, key: Key) -> bool:
     # The record comes first: a run killed between the two leaves a key that can be loaded.
     if not record.exists():
         sequence = 1 + max((old.sequence for old in records), default=0)
-        _write_new(record, msgspec.json.encode(_StoredKey(FORMAT, sequence, key)) + b"\n")
+        stored = _StoredKey(FORMAT if len(key.systems) > 1 else 1, sequence, key)
+        _write_new(record, msgspec.json.encode(stored) + b"\n")
     if not table.exists():
         _write_new(table, format_rows([_COLUMNS, *map(astuple, key.trials)]).encode())
     return known is None
@@ -153,8 +165,21 @@ def _files(study: Path) -> list[Path]:
 
 def _read_lone_table(path: Path) -> _StoredKey:
     """A table whose record was lost is still all that scoring needs."""
-    trials = tuple(_read_trial(path, row) for row in _rows(path, _REQUIRED))
-    return _StoredKey(FORMAT, 0, Key(legible(path.stem), trials, system="unknown"))
+    trials = tuple(_read_trial(row) for row in _rows(path, _REQUIRED))
+    named = sorted({getattr(trial, side) for trial in trials for side in _SIDES} - set(Source))
+    system = ",".join(named) if len(named) > 1 else "unknown"
+    return _checked(path, _StoredKey(FORMAT, 0, Key(legible(path.stem), trials, system)))
+
+
+def _checked(path: Path, record: _StoredKey) -> _StoredKey:
+    known = (*record.key.systems, Source.HUMAN, Source.RANDOM)
+    for trial in record.key.trials:
+        if odd := {trial.source_1, trial.source_2}.difference(known):
+            cause = (
+                f"trial {trial.trial} has the source {min(odd)!r}, not one of {', '.join(known)}"
+            )
+            raise input_error(path, cause, _RESTORE)
+    return record
 
 
 def _read_record(path: Path) -> _StoredKey:
@@ -162,7 +187,7 @@ def _read_record(path: Path) -> _StoredKey:
     if record.key.id != path.stem:
         remedy = f"Name it {record.key.id}.json, or move it out of this folder if it is a copy."
         raise input_error(path, f"the file holds key {record.key.id}", remedy)
-    return record
+    return _checked(path, record)
 
 
 def _rows(path: Path, columns: Sequence[str]) -> tuple[Row, ...]:
@@ -175,25 +200,22 @@ def _rows(path: Path, columns: Sequence[str]) -> tuple[Row, ...]:
     return rows
 
 
-def _read_trial(path: Path, row: Row) -> Trial:
+def _read_trial(row: Row) -> Trial:
     values: dict[str, Any] = {column: row.text(column) for column in _COLUMNS}
     values |= {edge: row.number(edge) for edge in ("start", "end")}
-    values |= {side: _source(path, row, side) for side in _SIDES}
+    values |= {side: _source(row, side) for side in _SIDES}
     return Trial(**values | {"borrowed": values["borrowed"].lower() == "true"})
 
 
-def _source(path: Path, row: Row, column: str) -> Source:
-    try:
-        return Source(row.text(column).lower())
-    except ValueError:
-        cause = f"{column} is {row.text(column)!r}, not system, human or random"
-        raise input_error(path, cause, _RESTORE, f"line {row.line}") from None
+def _source(row: Row, column: str) -> str:
+    text = row.text(column)
+    return text.lower() if text.lower() in list(Source) else text
 
 
 def _check_table(path: Path, key: Key) -> None:
-    recorded = {row.trial: (row.judge, row.source_1, row.source_2) for row in key.trials}
+    recorded = {t.trial: (t.judge, t.source_1.lower(), t.source_2.lower()) for t in key.trials}
     found = {
-        row.text("trial"): (row.text("judge"), *(_source(path, row, side) for side in _SIDES))
+        row.text("trial"): (row.text("judge"), *(row.text(side).lower() for side in _SIDES))
         for row in _rows(path, ("trial", "judge", *_SIDES))
     }
     for trial in recorded | found:

@@ -1,20 +1,19 @@
 """Gradient-boosted trees over whole frames, stopped early by dialogs that they did not see."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from pipeline.boosted_trees import Floats, ScoreTree, constant, score_trees
+from pipeline.boosted_trees import ScoreTree, constant, score_trees
 from pipeline.build.files import dump, load
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import fold_numbers
-from pipeline.features.values import as_level
-from pipeline.systems.columns import Category, Columns, number_column
+from pipeline.systems.columns import Category, Input, common_inputs, input_matrix
 from pipeline.systems.protocol import Situations, StoredSystem
 from pipeline.systems.situations import ranked_answer
 
@@ -23,19 +22,10 @@ from pipeline.systems.situations import ranked_answer
 MEMBERS = 3
 LARGE_CORPUS = 4000
 FOLDS = 5
-RAREST_COUNT, RAREST_SHARE = 8, 0.005
 # A frame rarer than this is never the likeliest, and would only slow the fit.
 RAREST_FRAME = 0.005
 # A member's score for a frame that it never saw.
 UNSEEN = -20.0
-
-
-@dataclass(frozen=True)
-class Input:
-    """A feature's number or, if `level` is given, 1 where the feature has that value."""
-
-    feature: str
-    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,8 +42,8 @@ class Boosting(StoredSystem):
     def fit(self, situations: Situations, frames: "pd.Series[str]") -> None:
         is_common = frames.map(frames.value_counts()) >= RAREST_FRAME * len(frames)
         features, answers = situations.features[is_common], Category.of(frames[is_common])
-        inputs = tuple(_inputs(Columns.of(features), len(features)))
-        matrix = _matrix(inputs, features)
+        inputs = common_inputs(features)
+        matrix = input_matrix(inputs, features)
         folds = np.array(fold_numbers(situations.groups[is_common].tolist(), FOLDS, self.seed))
         members, is_large = [], len(features) >= LARGE_CORPUS
         for fold in np.unique(folds)[: 1 if is_large else MEMBERS]:
@@ -77,13 +67,12 @@ class Boosting(StoredSystem):
         self.ensemble = Ensemble(answers.levels, inputs, tuple(trees or [most_frequent]))
 
     def predict(self, situations: Situations) -> pd.DataFrame:
-        matrix = _matrix(self.ensemble.inputs, situations.features)
+        matrix = input_matrix(self.ensemble.inputs, situations.features)
         scores = np.zeros((len(matrix), len(self.ensemble.frames)))
         for tree in self.ensemble.trees:
             scores[:, tree.answer] += tree.scores(matrix)
-        return ranked_answer(
-            np.take(self.ensemble.frames, (-scores).argsort(axis=1, kind="stable"))
-        )
+        chances = softmax(scores, axis=1)
+        return ranked_answer(dict(zip(self.ensemble.frames, row, strict=True)) for row in chances)
 
     def describe(self) -> str:
         return "Gradient boosting predicted whole frames from the same features."
@@ -108,23 +97,3 @@ def _classifier(learning_rate: float, seed: int) -> HistGradientBoostingClassifi
         n_iter_no_change=5,
         random_state=seed % 2**32,
     )
-
-
-def _inputs(columns: Columns, examples: int) -> Iterator[Input]:
-    yield from map(Input, columns.numbers)
-    for name, category in columns.categories.items():
-        for level, count in zip(category.levels, np.bincount(category.codes), strict=True):
-            if count >= max(RAREST_COUNT, RAREST_SHARE * examples):
-                yield Input(name, level)
-
-
-def _matrix(inputs: Sequence[Input], features: pd.DataFrame) -> Floats:
-    categories = {entry.feature for entry in inputs if entry.level is not None}
-    levels = {name: np.array([as_level(v) for v in features[name].tolist()]) for name in categories}
-    matrix = np.empty((len(features), len(inputs)), order="F")
-    for column, entry in enumerate(inputs):
-        if entry.level is None:
-            matrix[:, column] = number_column(features[entry.feature].tolist())
-        else:
-            matrix[:, column] = levels[entry.feature] == entry.level
-    return matrix

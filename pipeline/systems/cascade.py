@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.build.files import dump
-from pipeline.corpus.frame import Det, Frame, Head, Mod
+from pipeline.corpus.frame import Frame
 from pipeline.corpus.settings import Settings
 from pipeline.features.tracker import FeatureSettings
 from pipeline.features.values import Features, Value, as_level, as_number
@@ -45,7 +45,7 @@ class Question:
             return f"{self.feature} is {negation}{'one of ' * (len(self.among) > 1)}{values}"
         if self.at_most is None:
             return f"{self.feature} is {'unknown' if holds else 'known'}"
-        return f"{self.feature} {'<=' if holds else '>'} {self.at_most:g}"
+        return f"{self.feature} {'<=' if holds else '>'} {self.at_most:.15g}"
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,14 @@ class Cascade:
     def tree(self, slot: str) -> Node:
         return {"mod": self.mod, "det": self.det, "head": self.head}[slot]
 
+    def chances(self, features: Features) -> dict[str, float]:
+        found = self._chances(dict(features), (), 1.0)
+        return {f"{det}/{head}/{mod}": chance for (mod, det, head), chance in found}
+
     def ranked(self, features: Features) -> list[Frame]:
         """The most probable whole frame first. It need not have each tree's likeliest value."""
-        chances = dict(self._chances(dict(features), (), 1.0))
-        order = sorted(chances, key=lambda slots: -chances[slots])
-        return [Frame(Det(det), Head(head), Mod(mod)) for mod, det, head in order]
+        chances = self.chances(features)
+        return list(map(Frame.parse, sorted(chances, key=lambda frame: -chances[frame])))
 
     def explain(self, features: Features, frame: Frame) -> dict[str, tuple[str, ...]]:
         """For each slot, what its tree found true on the way to its leaf."""

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from importlib import import_module
 from importlib.util import find_spec
@@ -29,7 +29,7 @@ class Entrant:
     """A system in a run. `source` is its `module:Class`, or the path of its table.
 
     `model_file` is where a `StoredSystem` is kept. `sees_unit` is the paper's licence to centering.
-    `paper` has the paper's accuracy for it, by measure.
+    `paper` has the paper's accuracy for it, by measure. It starts from the model `pretrained`.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Entrant:
     sees_unit: bool = False
     pronoun_title: str = ""
     paper: Mapping[str, float] = field(default_factory=dict)
+    pretrained: str = ""
 
     @property
     def is_table(self) -> bool:
@@ -50,7 +51,7 @@ class Entrant:
         return self.standing in (Standing.LEAD, Standing.RIVAL)
 
     def title_in(self, measure: str) -> str:
-        return (measure == "pronouns" and self.pronoun_title) or self.title
+        return (measure.startswith("pronouns") and self.pronoun_title) or self.title
 
 
 Lineup = Mapping[str, Entrant]
@@ -79,31 +80,39 @@ _BUILT_IN = (
     ),
     CONTROL,
 )
+LANGUAGE_MODEL = Entrant(
+    *("lm", "the language model", Standing.RIVAL, "pipeline.systems.language_model:LanguageModel"),
+    model_file="lm.safetensors",
+)
 # A user's system that was given no name.
 OWN = "own"
 # Format 1 of metrics.json has these fields even where they are null.
 ALWAYS_REPORTED = ("trees", "baseline", "boosting", OWN)
 
+_TITLES = {each.name: each.title for each in (*_BUILT_IN, LANGUAGE_MODEL)}
 _CLASS = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 # A system's name is a column of predictions.csv and a field of metrics.json, beside these.
 _TAKEN = (
     "item dialog start referent anaphoric human system borrowed "
-    "n dialogs intervals differences human_pronouns use"
+    "n dialogs group groups fold equal intervals differences human_pronouns use"
 ).split()
 _USAGE = "Give a table, or systems by name: --own-system A=a.csv,B=mypackage.module:MySystem"
 
 
-def lineup_with(own: Mapping[str, str]) -> Lineup:
+def lineup_with(own: Mapping[str, str], pretrained: str = "") -> Lineup:
     """The built-in systems and a user's `own` sources, by name, in the order of the report."""
     theirs = (Entrant(name, title_of(name), Standing.RIVAL, own[name]) for name in own)
-    entrants = sorted((*_BUILT_IN, *theirs), key=lambda each: list(Standing).index(each.standing))
+    optional = [replace(LANGUAGE_MODEL, pretrained=pretrained)] if pretrained else []
+    entrants = sorted(
+        (*_BUILT_IN, *optional, *theirs), key=lambda each: list(Standing).index(each.standing)
+    )
     return {entrant.name: entrant for entrant in entrants}
 
 
 def title_of(name: str) -> str:
     """Also for a system of an earlier run, which a key may name."""
-    return {OWN: "your system", **{each.name: each.title for each in _BUILT_IN}}.get(name, name)
+    return {OWN: "your system", **_TITLES}.get(name, name)
 
 
 def parse_own_systems(text: str) -> dict[str, str]:
@@ -116,8 +125,8 @@ def parse_own_systems(text: str) -> dict[str, str]:
         if not source or not _NAME.fullmatch(name):
             cause = f'"{part}" is neither a file, nor a name of letters and digits with a source'
             raise input_error("--own-system", cause, _USAGE)
-        taken = (*_TAKEN, *(each.name for each in _BUILT_IN), *map(str.lower, sources))
-        if name.lower() in taken or name.endswith("_text"):
+        taken = (*_TAKEN, *_TITLES, *map(str.lower, sources))
+        if name.lower() in taken or name.endswith(("_text", "_pronoun_chance")):
             raise input_error("--own-system", f'the name "{name}" is in use', "Choose another.")
         sources[name] = _source(source)
     return sources
@@ -128,6 +137,9 @@ def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
 
     For a class, they are the Python files of its package, or those beside its module.
     """
+    if entrant.pretrained:
+        folder = Path(entrant.pretrained)
+        return folder, sorted(file.name for file in folder.glob("[!.]*") if file.is_file())
     if entrant.is_table:
         return Path(entrant.source).parent, [Path(entrant.source).name]
     top = re.split(r"[.:]", entrant.source)[0]
@@ -143,15 +155,16 @@ def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
 
 def make_system(entrant: Entrant, seed: int) -> System:
     if entrant.is_table:
-        from pipeline.systems.tables import TextTable
+        from pipeline.systems.tables import TableSystem
 
-        return TextTable(Path(entrant.source))
+        return TableSystem(Path(entrant.source))
     module, _, name = entrant.source.partition(":")
     kind = getattr(import_module(_importable(module)), name, None)
     if not (isinstance(kind, type) and issubclass(kind, System)):
         cause = f"{module} has no subclass of System called {name}"
         raise input_error(entrant.source, cause, "Derive it from pipeline.systems.System.")
-    return kind(seed)
+    arguments = [entrant.pretrained] if entrant.pretrained else []
+    return kind(seed, *arguments)
 
 
 def _source(text: str) -> str:

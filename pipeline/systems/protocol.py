@@ -22,7 +22,8 @@ class Context:
     """The dialog as it stands where a phrase begins.
 
     The last of the `turns` is the speaker's, so far. `objects` are those before the speaker,
-    `pose` is the listener's, and `noun` is the one for the referent's category.
+    `pose` is the listener's, and `noun` is the one for the referent's category. `picture` shows the
+    scene, if anything does; like an object's `image`, it is a path within the corpus folder.
     """
 
     speaker: str
@@ -32,6 +33,7 @@ class Context:
     objects: tuple[SceneObject, ...]
     walls: tuple[Wall, ...]
     pose: Pose | None
+    picture: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Situations:
     groups: pd.Series[str]
     context: Callable[[str], Context]
     lexicon: Lexicon
+    corpus: Path = Path()
 
 
 class System(ABC):
@@ -61,8 +64,8 @@ class System(ABC):
         """A row for each item, with a `frame` or a `text`, or else just whether it is a `pronoun`.
 
         Beside a frame, `alternatives` may list others, likeliest first and parted by spaces, for
-        where it cannot be said. No row may depend on another item's situation, which can hold this
-        item's answer.
+        where it cannot be said, and `pronoun_chance` may give the summed chances of pronouns.
+        No row may depend on another item's situation, which can hold this item's answer.
         """
 
     def describe(self) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pipeline.seeding import seeded
 from pipeline.systems.protocol import Situations, System
-from pipeline.systems.situations import are_pronouns, ranked_answer
+from pipeline.systems.situations import are_pronouns
 
 
 class MostFrequent(System):
@@ -32,7 +32,9 @@ class Random(System):
         self._frames = sorted(set(frames))
 
     def predict(self, situations: Situations) -> pd.DataFrame:
-        return ranked_answer(map(self._drawn, situations.features.index))
+        drawn = map(self._drawn, situations.features.index)
+        rows = ((first, " ".join(others)) for first, *others in drawn)
+        return pd.DataFrame(rows, columns=["frame", "alternatives"])
 
     def _drawn(self, item: str) -> list[str]:
         """In a random order, so that the first which can be said is an even draw from those."""

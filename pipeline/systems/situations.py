@@ -1,10 +1,10 @@
 """Shows a system the targets up to their onsets, and checks what it gives back."""
 
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 
 import pandas as pd
 
@@ -18,16 +18,17 @@ from pipeline.systems.lineup import Entrant, make_system
 from pipeline.systems.protocol import Context, Situations, System
 
 CONTEXT_WORDS = 300
-_ANSWERS = ("frame", "text", "pronoun", "alternatives")
+_BESIDES = ("alternatives", "pronoun_chance")
+_ANSWERS = ("frame", "text", "pronoun", *_BESIDES)
 _RETURN = "Return a data frame with a row for each item and a column frame, text or pronoun."
 
 
 def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
     """With `sees_unit`, the features also say what the phrase's whole unit shows."""
-    targets, dialogs, lexicon = given
+    targets, dialogs, lexicon, pictures, corpus = given
     by_item = {target.item: target for target in targets}
     items = pd.Index(list(by_item), name="item")
-    hearing = lru_cache(maxsize=None)(lambda name: Hearing(dialogs[name]))
+    hearing = cache(lambda name: Hearing(dialogs[name]))
 
     def context(item: str) -> Context:
         target = by_item[item]
@@ -39,16 +40,21 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
             noun_for(str(target.features["category"] or ""), lexicon),
             hearing(target.dialog).turns_before(speaker, target.begins, CONTEXT_WORDS),
             # When an object will move or go is not known yet.
-            tuple(replace(row, until=None) for row in scene.objects_at(onset, speaker).values()),
+            tuple(
+                row if row.until is None else replace(row, until=None)
+                for row in scene.objects_at(onset, speaker).values()
+            ),
             scene.walls,
             scene.pose_at(onset),
+            pictures.get(target.dialog, ""),
         )
 
     features = pd.DataFrame([target.features for target in targets], items)
     if sees_unit:
         features["is_center"] = [target.is_center for target in targets]
         features["is_subject"] = [target.subject for target in targets]
-    return Situations(features, pd.Series([t.group for t in targets], items), context, lexicon)
+    groups = pd.Series([target.group for target in targets], items)
+    return Situations(features, groups, context, lexicon, corpus)
 
 
 def frames_of(targets: Sequence[Target]) -> "pd.Series[str]":
@@ -71,14 +77,23 @@ def fitted(entrant: Entrant, given: TargetSet, seed: int) -> System:
     return system
 
 
-def ranked_answer(rankings: Iterable[Iterable[str]]) -> pd.DataFrame:
-    """What `predict` returns, from each item's frames with the likeliest first."""
-    rows = ((first, " ".join(others)) for first, *others in rankings)
-    return pd.DataFrame(rows, columns=["frame", "alternatives"])
+def ranked_answer(chances: Iterable[Mapping[str, float]]) -> pd.DataFrame:
+    """What `predict` returns, from the chances of each item's frames."""
+    rows = []
+    for each in chances:
+        first, *others = sorted(each, key=lambda frame: -each[frame])
+        pronoun = sum(chance for frame, chance in each.items() if _is_pronoun(frame))
+        rows.append((first, " ".join(others), round(float(pronoun), 5)))
+    return pd.DataFrame(rows, columns=["frame", "alternatives", "pronoun_chance"])
+
+
+@cache
+def _is_pronoun(frame: str) -> bool:
+    return frame != NO_FRAME and Frame.parse(frame).is_pronoun
 
 
 def choices_of(entrant: Entrant, system: System, situations: Situations) -> pd.DataFrame:
-    """By item: `frame`, `text`, `pronoun` and `alternatives`. Only `pronoun` is never missing.
+    """By item, all the columns that `predict` may give. Only `pronoun` is never missing.
 
     A text is normalised as the speakers' are, and gets its frame by the same rules.
     """
@@ -102,14 +117,14 @@ def choices_of(entrant: Entrant, system: System, situations: Situations) -> pd.D
 
 
 def are_pronouns(frames: "pd.Series[str]") -> "pd.Series[bool]":
-    return frames.isin([f for f in set(frames) - {NO_FRAME} if Frame.parse(f).is_pronoun])
+    return frames.isin(list(filter(_is_pronoun, set(frames))))
 
 
 def _checked(answer: object, items: "pd.Index[str]", source: str) -> pd.DataFrame:
     if not isinstance(answer, pd.DataFrame):
         raise input_error(source, f"predict gave a {type(answer).__name__}", _RETURN)
     if (
-        set(answer.columns) <= {"alternatives"}
+        set(answer.columns) <= set(_BESIDES)
         or set(answer.columns) - set(_ANSWERS)
         or len(answer) != len(items)
     ):
@@ -123,6 +138,10 @@ def _checked(answer: object, items: "pd.Index[str]", source: str) -> pd.DataFram
     _require_complete(answer, source)
     if "pronoun" in answer and not answer["pronoun"].isin([True, False]).all():
         raise input_error(source, "the column pronoun is not all True or False", "Make it so.")
+    chances = pd.to_numeric(answer.get("pronoun_chance", pd.Series()), errors="coerce")
+    if not chances.between(0, 1).all():
+        raise input_error(source, "the column pronoun_chance is not all 0 to 1", "Make it so.")
+    answer = answer.assign(pronoun_chance=chances) if len(chances) else answer
     return answer.loc[items].set_axis(items)
 
 

@@ -1,46 +1,69 @@
-"""A generator that ran elsewhere, and left a table of its texts."""
+"""A generator that ran elsewhere, and left a table of its texts or frames."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from pipeline.discourse.phrases import Phrase, read_phrase
+from pipeline.corpus.frame import Frame
+from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.errors import Problem, raise_errors
+from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.formats.tables import read_table
 from pipeline.systems.protocol import Situations, System
 
 MOST_NAMED = 5
+_REMEDIES = {
+    "text": "Give it a phrase.",
+    "frame": "Write one that can be said, such as the/noun/+ or none/it/-.",
+}
 
 
-class TextTable(System):
+class TableSystem(System):
     def __init__(self, path: Path) -> None:
         self._path = path
 
     def predict(self, situations: Situations) -> pd.DataFrame:
         """It must have just these items. Scoring a system on only some would flatter it."""
         vocabulary, name = Vocabulary(situations.lexicon), self._path.name
-        items = situations.features.index
-        phrases: dict[str, Phrase] = {}
-        texts, problems = {}, []
-        for row in read_table(self._path, required=("item", "text")).rows:
-            item, where = row.text("item"), f"line {row.line}"
-            phrase = read_phrase(row.text("text").split(), vocabulary, ())
-            if not phrase.words:
-                problems.append(Problem(name, f"{item} has no text", "Give it a phrase.", where))
-            elif phrases.get(item, phrase) != phrase:
-                problems.append(Problem(name, f"{item} has two texts", "Keep one.", where))
-            phrases[item], texts[item] = phrase, row.text("text")
+        items, table = situations.features.index, read_table(self._path, required=("item",))
+        self._column = column = next(filter(table.columns.__contains__, _REMEDIES), "")
+        if not column:
+            cause = f"no column text or frame; the header has {', '.join(table.headers)[:200]}"
+            raise input_error(name, cause, "Name the columns item,text or item,frame.")
+        meanings: dict[str, object] = {}
+        answers, problems = {}, []
+        for row in table.rows:
+            item, answer, where = row.text("item"), row.text(column), f"line {row.line}"
+            if column == "text":
+                phrase = read_phrase(answer.split(), vocabulary, ())
+                meaning: object = phrase.words and phrase
+            else:
+                meaning = answer = _sayable(answer)
+            if not meaning:
+                problems.append(Problem(name, f"{item} has no {column}", _REMEDIES[column], where))
+            elif meanings.get(item, meaning) != meaning:
+                problems.append(Problem(name, f"{item} has two {column}s", "Keep one.", where))
+            meanings[item], answers[item] = meaning, answer
         for fault, odd in (
-            ("are no test targets", set(texts) - set(items)),
-            ("of contexts.jsonl have no row", set(items) - set(texts)),
+            ("are no test targets", set(answers) - set(items)),
+            ("of contexts.jsonl have no row", set(items) - set(answers)),
         ):
             if odd:
                 cause = f"{len(odd)} items {fault}, such as {', '.join(sorted(odd)[:MOST_NAMED])}"
-                remedy = "Generate a text for each item of contexts.jsonl as it is now."
+                remedy = f"Generate a {column} for each item of contexts.jsonl as it is now."
                 problems.append(Problem(name, cause, remedy))
         raise_errors(problems)
-        return pd.Series(texts).to_frame("text")
+        return pd.Series(answers).to_frame(column)
 
     def describe(self) -> str:
-        return "The frames of an external system were derived from its texts."
+        derived = ", from which its frames were derived" if self._column == "text" else ""
+        return f"It ran elsewhere, and gave a {self._column} for each test target{derived}."
+
+
+def _sayable(written: str) -> str:
+    """Empty if it is no such frame."""
+    try:
+        frame = Frame.parse("".join(written.lower().split()))
+    except ValueError:
+        return ""
+    return str(frame) if frame.is_sayable else ""

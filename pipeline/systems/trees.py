@@ -44,7 +44,7 @@ class Trees(StoredSystem):
 
     def predict(self, situations: Situations) -> pd.DataFrame:
         rows: list[Any] = situations.features.to_dict("records")
-        return ranked_answer(map(str, self.cascade.ranked(row)) for row in rows)
+        return ranked_answer(map(self.cascade.chances, rows))
 
     def describe(self) -> str:
         leaves = {slot.title(): self.cascade.tree(slot).leaves for slot in SLOTS}
@@ -97,7 +97,11 @@ class _Grown:
     def __init__(self, columns: Columns, answers: Category, rows: Indices) -> None:
         self._values = answers.levels
         self._sources: list[str | _Ranking] = list(columns.numbers)
-        arrays = list(columns.numbers.values())
+        self._levels = {name: _fine_levels(values) for name, values in columns.numbers.items()}
+        arrays = [
+            values if (levels := self._levels[name]) is None else np.searchsorted(levels, values)
+            for name, values in columns.numbers.items()
+        ]
         for name, category in columns.categories.items():
             for ranking, array in _rankings(name, category, answers, rows):
                 self._sources.append(ranking)
@@ -150,14 +154,35 @@ class _Grown:
     def _question(self, node: int) -> tuple[Question, bool]:
         source, threshold = self._sources[self._tree.feature[node]], self._tree.threshold[node]
         if isinstance(source, str):
-            at_most = None if threshold < UNKNOWN / 4 else round(float(threshold), 6)
-            return Question(source, at_most=at_most), True
+            at_most = round(float(threshold), 6)
+            if (levels := self._levels[source]) is not None:
+                at_most = _between(*levels[int(threshold) : int(threshold) + 2].tolist())
+            return Question(source, at_most=None if at_most < UNKNOWN / 4 else at_most), True
         # Name the side without the rare values, so that an unseen word is treated as rare.
         usual_is_left = bool(np.float32(source.usual) <= threshold)
         named = [
             v for v, s in source.scores.items() if (np.float32(s) <= threshold) != usual_is_left
         ]
         return Question(source.feature, among=tuple(named)), not usual_is_left
+
+
+def _fine_levels(values: Floats) -> Floats | None:
+    """The sorted values, if they lie too close for scikit-learn's 32 bits or for six decimals.
+
+    Such a column is split by rank.
+    """
+    levels = np.unique(values)
+    known = levels[levels != UNKNOWN]
+    is_fine = (np.diff(known) < np.maximum(1e-5, 1e-6 * np.abs(known[1:]))).any()
+    return levels if is_fine or np.abs(known).max(initial=0) > 2**24 else None
+
+
+def _between(low: float, high: float) -> float:
+    """A short number near the middle."""
+    middle = (low + high) / 2
+    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    near = (n for n in shortened if abs(n - middle) < (high - low) / 20 and low <= n < high)
+    return next(near, low)
 
 
 def _rankings(

@@ -2,10 +2,12 @@ import random
 
 import pandas as pd
 import pytest
+from sacrebleu import sentence_chrf
 
-from pipeline.evaluation.cross_validation import run_fold, summarize
-from pipeline.evaluation.metrics import interval, paired_difference, score
-from pipeline.evaluation.results import FOLDS, PronounUse, trained_in
+from pipeline.evaluation.cross_validation import held_out_choices, run_fold, summarize
+from pipeline.evaluation.metrics import score
+from pipeline.evaluation.results import FOLDS, PronounUse, trained_in, verdict
+from pipeline.systems.situations import ranked_answer
 from tests.analysing import LINEUP, corpus_of, predictions_of
 from tests.builders import make_dialog, small_dialog
 
@@ -23,11 +25,8 @@ def predictions(*targets):
             ("baseline", DOOR, False),
         )
     ]
-    return pd.DataFrame(rows, columns="system item dialog anaphoric human frame pronoun".split())
-
-
-def by_dialog(names, **columns):
-    return pd.DataFrame(columns, pd.Index(names, name="dialog"))
+    columns = "system item dialog anaphoric human frame pronoun".split()
+    return pd.DataFrame(rows, columns=columns).assign(group="d", pronoun_chance=None)
 
 
 def test_figures_worked_out_by_hand():
@@ -43,7 +42,7 @@ def test_figures_worked_out_by_hand():
     assert metrics.use["centering"] == PronounUse(2, 1, 1, 1 / 2, 1 / 2)
     assert metrics.use["baseline"] == PronounUse(0, 0, 2, None, 0)
     assert metrics.slots["trees"]["mod"].confusions == {"+": {"-": 1}, "-": {"-": 4}}
-    assert "not reliably better than the most frequent frame" in "".join(metrics.headlines(""))
+    assert "level with the most frequent frame" in "".join(metrics.headlines(""))
 
 
 def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
@@ -55,18 +54,40 @@ def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
     assert [published[name] for name in ("n", "trees", "centering", "own")] == [0, None, None, None]
 
 
-@pytest.mark.parametrize(("dialogs", "p"), [(1, 1), (5, 2 / 2**5), (6, 2 / 2**6), (8, 2 / 2**8)])
-def test_significance_counts_dialogs_and_not_targets(dialogs, p):
-    right = by_dialog([f"d{number}" for number in range(dialogs)] * 100, a=1, b=0)
-    test = paired_difference(right, "a", "b")
-    assert (test.difference, test.p, test.is_reliable) == (1, round(p, 4), dialogs >= 6)
+def test_the_unit_is_the_group_and_not_its_dialogs():
+    chosen = predictions(*[(DOOR, DOOR)] * 20, *[(RED, DOOR)] * 20)
+    chosen["dialog"] = chosen["item"]
+    apart = score(chosen.assign(group=chosen["item"]), LINEUP, False).exact_match
+    grouped = score(chosen.assign(group=chosen["human"]), LINEUP, False).exact_match
+    assert apart.intervals["trees"] == pytest.approx((0.338, 0.662), abs=0.001)
+    assert (grouped.dialogs, grouped.groups, grouped.intervals["trees"]) == (40, 2, (0, 1))
+    assert score(chosen, LINEUP, False).exact_match.intervals["trees"] is None
 
 
-def test_intervals_resample_dialogs():
-    """Forty dialogs, half all right and half all wrong: 0.5 +- 1.96 * sqrt(0.25 / 40)."""
-    right = by_dialog([f"d{number}" for number in range(40)] * 50, a=[0, 1] * 1000)
-    assert interval(right["a"]) == pytest.approx((0.345, 0.655), abs=0.03)
-    assert interval(by_dialog(["d"] * 9, a=1)["a"]) is None
+def test_a_system_that_is_behind_is_said_to_be():
+    assert verdict(-0.1, 0.5) == "behind but not reliably worse than"
+    assert (verdict(-0.1, 0.01), verdict(0, 1)) == ("reliably worse than", "level with")
+
+
+def test_summed_chances_may_choose_a_description_where_the_likeliest_frame_is_it():
+    answer = ranked_answer([{IT: 0.35, DOOR: 0.3, RED: 0.25, THAT: 0.1}]).iloc[0]
+    assert (answer.frame, answer.pronoun_chance) == (IT, 0.45)
+    chosen = predictions((DOOR, IT, True))
+    chosen.loc[chosen["system"] == "trees", "pronoun_chance"] = answer.pronoun_chance
+    metrics = score(chosen, LINEUP, simulated=False)
+    assert metrics.pronouns.rates == {"trees": 0, "centering": 0, "baseline": 1}
+    assert metrics.pronouns_summed.rates == {"trees": 1, "centering": 0, "baseline": 1}
+    assert "trees 0.0% (summed 100.0%)" in "".join(metrics.headlines(""))
+
+
+def test_a_right_frame_with_the_wrong_words_scores_low_as_a_text():
+    chosen = predictions(*[("the/one/+", "the/one/+")] * 2)
+    chosen["human_text"] = "the dark one"
+    chosen["text"] = chosen["item"].map({"i0": "the dark one", "i1": "the purple banana one"})
+    metrics = score(chosen, LINEUP, simulated=False)
+    texts, other = metrics.texts["trees"], sentence_chrf("the purple banana one", ["the dark one"])
+    assert (metrics.exact_match.rates["trees"], texts.exact, texts.word_edits) == (1, 0.5, 1)
+    assert (texts.character_edits, texts.chrf) == (6, pytest.approx((100 + other.score) / 2))
 
 
 def test_baselines_come_from_training():
@@ -96,6 +117,11 @@ def test_cross_validation_tests_each_target_once_and_shuffled_labels_teach_nothi
     assert sorted(usual["item"]) == sorted(target.item for target in every)
     assert set(usual.groupby("dialog")["fold"].nunique()) == {1}
     analyses = summarize(chosen, LINEUP, simulated=True)
+    table = held_out_choices(chosen, LINEUP)
+    assert (table.trees == table.human).mean() == analyses.cross_validation.exact_match.rates[
+        "trees"
+    ]
+    assert set(table.centering) == {"pronoun", "description"}
     rates = analyses.cross_validation.exact_match.rates
     assert analyses.cross_validation.verdicts("exact_match")[0].is_reliable
     assert rates["trees"] > rates["baseline"] + 0.1

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pipeline.corpus.dialog import Mention, Word
@@ -73,6 +73,18 @@ def test_nominal_times_give_no_seconds():
     assert (features["seconds_since"], features["words_since"]) == (None, 0)
 
 
+@pytest.mark.parametrize(
+    ("restart", "phrase"),
+    [("it", "it"), ("that", "that one"), ("the red", "the red door"), ("red uh", "red door")],
+)
+def test_no_feature_shows_a_blanked_restart(restart, phrase):
+    def wording(said):
+        features = last_features(f"g: see [a door|D] / g: open {said}")
+        return {name: value for name, value in features.items() if name != "seconds_since"}
+
+    assert wording(f"{restart} [{phrase}|D]") == wording(f"[{phrase}|D]")
+
+
 @pytest.mark.parametrize("restart", ["the uh", "a", "that um", "the red uh", "th-"])
 def test_a_false_start_is_not_the_word_before(restart):
     assert last_features(f"g: open {restart} [the door|D]")["word_before"] == "open"
@@ -109,6 +121,9 @@ def test_a_phrase_and_what_follows_never_change_its_features(
         corpus = Settings(times="nominal" if is_typed else "real")
         found = targets(f"g: look {earlier} {said} {rest}", corpus, typed=is_typed, **scene)
         (own,) = (target for target in found if target.mention.span.start == onset.span.start)
-        return own.features
+        # A false start counts as part of the phrase, so both must begin at the same word.
+        return own.begins, own.features
 
-    assert features(one, one_rest) == features(other, other_rest)
+    (begins, found), (other_begins, expected) = features(one, one_rest), features(other, other_rest)
+    assume(begins == other_begins)
+    assert found == expected

@@ -7,6 +7,8 @@ from collections import Counter
 from contextlib import closing
 from xml.etree import ElementTree
 
+import pytest
+
 from benchmarks.hosting import LOOPBACK, running_server
 from pipeline.study.keys import Source, load_keys
 from tests.guides.following import blocks, shell
@@ -38,6 +40,7 @@ def judge_in_anvil(bundle, choose, returned):
     return given
 
 
+@pytest.mark.extra
 def test_a_study_on_the_sample(browser, tmp_path):
     export, serve, score, correct, exclude = blocks("guides/study.md", "sh")
     assert "SIMULATED" in shell(export, tmp_path)

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from pipeline.discourse.segmenter_training import BoundaryScore, SegmenterScores
 from pipeline.errors import Problem, Severity
 from pipeline.evaluation.results import ANALYSES
+from pipeline.study.design import design_key, wordings_of
 from pipeline.study.keys import save_key
 from tests.report.builders import Report, make_findings, small_dialogs
 from tests.scoring.builders import (
@@ -21,6 +23,24 @@ from tests.scoring.builders import (
 def plain():
     """Not marked as simulated, with two test dialogs and nothing optional."""
     return make_findings(small_dialogs(5), tested=2, simulated=False)
+
+
+@pytest.fixture(scope="package")
+def several(full, tmp_path_factory):
+    """Three systems are judged. The simulated judge01 always takes option 1."""
+    findings, study = full.findings, tmp_path_factory.mktemp("study")
+    judged, items = "trees,boosting,own", findings.selection.items
+    key = design_key(items, wordings_of(items, findings.predictions, judged), 6, 0, judged, True)
+    save_key(study, key)
+    draw = random.Random(0)
+    liked = {
+        t: draw.sample(["human", "own", "trees", "boosting"], 4, counts=[4, 3, 2, 1])
+        for t in key.trials
+    }
+    choices = {t: "equal" if t.text_1 == t.text_2 else prefer(t, *liked[t]) for t in key.trials}
+    return_table(study, "all.csv", choices | dict.fromkeys(trials_of(key, "judge01"), "1"))
+    findings = replace(findings, key=key, judgments=judgments_of(study, key.id, []))
+    return Report(findings, tmp_path_factory.mktemp("report"))
 
 
 @pytest.fixture(scope="package")

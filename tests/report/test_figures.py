@@ -1,16 +1,18 @@
 """What the report says is what the run found."""
 
+import re
 from dataclasses import replace
 
+import msgspec
 import pytest
 
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Scene
-from pipeline.evaluation.metrics import PERMUTATIONS, RESAMPLES
 from pipeline.evaluation.results import ANALYSES
 from pipeline.report.excerpts import commonest_errors, lines_around
 from pipeline.study.items import Item
 from pipeline.study.keys import save_key
+from pipeline.study.page import page_frame
 from tests.builders import OBJECTS, make_dialog
 from tests.report.builders import SEED, Report, make_findings, small_dialogs
 from tests.scoring.builders import judgments_of, return_table
@@ -69,20 +71,20 @@ def test_boundary_scores_are_given_for_training_and_test(full):
 
 def test_two_test_dialogs_are_said_to_prove_nothing(plain, tmp_path):
     text = Report(plain, tmp_path).text
-    assert "the trees are not reliably better than the most frequent frame" in text
-    assert "the trees are not reliably better than centering" in text
-    assert "Fewer than six dialogs can never reach significance" in text
+    assert "the trees are reliably" not in text
+    assert "These tests rest on 2 dialogs. With so few, the intervals are wide" in text
     assert "--analyses all" in text
 
 
 def test_enough_dialogs_can_show_a_difference(full):
     assert "the trees are reliably better than the most frequent frame" in full.text
-    assert "Fewer than six" not in full.text
+    assert "With so few" not in full.text
 
 
 def test_the_method_is_that_of_the_code_and_the_run(full):
-    assert f"{RESAMPLES:,} bootstrap samples" in full.text
-    assert f"{PERMUTATIONS:,} draws" in full.text
+    assert "which was 6 for exact match and 10 for pronouns" in full.text
+    for part in ("ablation", "learning curve", "shuffled frames", "segmenter 0.72", "chrF"):
+        assert part in full.text.partition("We followed the evaluation")[2]
     assert f"The seed was {SEED}." in full.text
     assert "4 judges answered 336 of 336 trials; we excluded 1 judge with 84 answers." in full.text
 
@@ -100,6 +102,36 @@ def test_judges_are_reported_with_and_without_identical_pairs_and_exclusions(ful
     assert int(everyone["n (all)"]) == len(main)
     assert float(everyone["Without identical pairs"]) > 0
     assert full.row(f"judges-{key.id}-each", "judge04 (excluded)")["Answered"] == "84"
+
+
+def test_plots_and_captions_say_whose_results_they_are(full):
+    key = full.findings.key.id
+    assert "“System” is the trees." in full.text
+    for name in (key, f"{key}-ranking"):
+        assert b"without judge04 (excluded)" in full.files()[f"plots/judges-{name}.svg"]
+
+
+def test_each_feature_in_the_trees_is_explained(full):
+    asked = set(re.findall(r'"feature":"(\w+)"', msgspec.json.encode(full.findings.model).decode()))
+    assert {row["Feature"] for row in full.rows("features")} == asked != set()
+    assert all(len(row["Meaning"].split()) > 1 for row in full.rows("features"))
+
+
+def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, plain, tmp_path):
+    sheet = {row["Question"]: row["Answer"] for row in full.rows("datasheet")}
+    assert (len(sheet), sheet["3.2.2.2"], sheet["5.1"]) == (62, "(open)", "(open)")
+    assert (sheet["3.1.1"], sheet["3.3.2"]) == ("84 items in all.", "A web page opened from disk.")
+    assert f"Alpha {full.findings.judgments.agreement.alpha:.2f}" in sheet["4.3.11.2"]
+    for question in ("4.3.2", "4.3.7"):
+        for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
+            assert quoted in " ".join("".join(page_frame()).split())
+    assert Report(plain, tmp_path).row("datasheet", "3.2.1")["Answer"] == "(open)"
+
+
+def test_dialogs_without_a_target_are_not_counted_as_tested(tmp_path):
+    silent = [make_dialog("giver: okay / follower: yes", f"s{number}") for number in range(5)]
+    text = Report(make_findings([*small_dialogs(4), *silent], tested=6), tmp_path).text
+    assert "48 targets in 4 dialogs; tested on 12 targets in 1 dialog kept out" in text
 
 
 def test_an_earlier_key_and_uncounted_answers_are_named(full):
@@ -178,3 +210,14 @@ def test_an_excerpt_marks_the_referent_and_where_it_is_cut():
         ("f", [("", "that")]),
         ("g", [("", "open"), ("target", "it"), ("", "now")]),
     ]
+
+
+def test_several_systems_are_ranked_and_a_careless_judge_is_named(several):
+    name, ranking = f"judges-{several.findings.key.id}", several.findings.judgments.ranking
+    assert [float(row["All pairs"]) for row in several.rows(f"{name}-ranking")] == [
+        each.strength for each in ranking
+    ]
+    assert len(several.rows(f"{name}-counts")) > 7
+    assert "1 judge may have been careless" in several.text
+    assert several.row(f"{name}-flags", "judge01")["Sign"] == "option 1 in 56 of 56"
+    assert "We compared the trees, gradient boosting and your system with each" in several.text

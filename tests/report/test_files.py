@@ -1,19 +1,26 @@
 """The page, tables and plots as files: labelled, safe, repeatable and fit to open."""
 
+import re
 import shutil
 import subprocess
+from collections import Counter
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
+import matplotlib.colors
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import Problem
-from pipeline.report.table import MOST_ROWS, Estimate, Number, ReportTable, Style, write_table_files
+from pipeline.report.latex import as_latex
+from pipeline.report.plots import PALETTE
+from pipeline.report.table import MOST_ROWS, Estimate, Number, ReportTable, Style
 from pipeline.report.tree_drawing import tree_plots
 from pipeline.systems.cascade import Node, Question
+from tests.programs import program
 from tests.report.builders import Report
 
 AWKWARD = r'=<script>alert(1)</script> $\frac{$ 50% a_b & #1 ~^ [x] "q" \end{table}'
@@ -54,7 +61,7 @@ def awkward(plain, tmp_path_factory):
 
 def test_a_simulated_corpus_is_labelled_in_every_file(full):
     files = full.files()
-    assert {name.rpartition(".")[2] for name in files} == {"html", "csv", "tex", "svg"}
+    assert {name.rpartition(".")[2] for name in files} == {"html", "csv", "tex", "svg", "pdf"}
     assert [name for name, content in files.items() if b"simulated" not in content.lower()] == []
     assert all("simulated" in "".join(drawn_text(svg)) for svg in full.files("*.svg").values())
 
@@ -110,39 +117,81 @@ def test_a_long_table_says_what_only_its_csv_file_has(awkward):
         (Number(-0.0001, Style.POINTS), "+0.0"),
         (Number(-0.052, Style.POINTS), "−5.2"),
         (Number(0.0002, Style.P), "< 0.001"),
-        (Estimate(-0.126, Style.KAPPA, (-0.3, 0.1)).range, "[−0.30, 0.10]"),
+        (Estimate(-0.126, Style.HUNDREDTHS, (-0.3, 0.1)).range, "[−0.30, 0.10]"),
     ],
 )
 def test_numbers(number, shown):
     assert str(number) == shown
 
 
-@given(st.text(r'\{}$&#^_~%[]*-<>|"`' + "\n\r\x00 aé"))
-def test_no_cell_can_break_a_latex_row(tmp_path_factory, text):
-    folder = tmp_path_factory.getbasetemp()
-    write_table_files(ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)]), folder)
-    lines = (folder / "t.tex").read_text(encoding="utf-8").split("\n")
+@given(st.text(r'\{}$&#^_~%[]*-<>|"`' + "\n\r\x00 aé", max_size=60))
+def test_no_cell_can_break_a_latex_row(text):
+    lines = as_latex(ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)])).split("\n")
     (row,) = lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule")]
     cell = row.removesuffix(r" & 1 \\")
     assert not cell.startswith(("[", "*"))
-    commands = ("textbackslash{}", "textasciitilde{}", "textasciicircum{}", "textasciigrave{}")
-    for escape in (*commands, r"texttt{\char34}", *"#$%&_{}"):
+    commands = ("textbackslash{}", "textasciitilde{}", "textasciicircum{}", "`{}")
+    for escape in (*commands, r"texttt{\char34}", r"texttt{\char36}", *"#%&_{}"):
         cell = cell.replace(f"\\{escape}", "")
     for group in ("{[}", "{]}", "{*}", "$<$", "$>$", "$|$", "-{}"):
         cell = cell.replace(group, "")
     assert set(cell) <= set(" aé-")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
-def test_latex_compiles_every_table(full, awkward, tmp_path):
-    tables = b"\\clearpage\n".join(
-        [*full.files("*.tex").values(), *awkward.files("*.tex").values()]
+def poppler(tool, *arguments):
+    command = [program(tool), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+
+
+@pytest.mark.extra
+def test_tables_and_plots_fit_two_columns_in_readable_type(full, several, awkward, tmp_path):
+    """On the ACL's page, in Computer Modern, which is wider than its Times."""
+    paper = [
+        r"\documentclass[11pt,a4paper,twocolumn]{article}\usepackage{booktabs,graphicx}",
+        r"\usepackage[margin=2.5cm,columnsep=0.6cm]{geometry}\begin{document}",
+    ]
+    tables = [file for each in (full, several, awkward) for file in each.folder.glob("*/*.tex")]
+    plots = [
+        rf"\noindent\includegraphics[width=\linewidth]{{{p}}}"
+        for p in several.folder.glob("*/*.pdf")
+    ]
+    for name, parts in (("tables", [rf"\input{{{file}}}" for file in tables]), ("plots", plots)):
+        body = (f"{part}\\clearpage" for part in parts)
+        (tmp_path / f"{name}.tex").write_text("\n".join([*paper, *body, r"\end{document}"]))
+        command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", name]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+        log = run.stdout.decode(errors="replace")
+        assert run.returncode == 0, log[-2000:]
+        assert not re.findall(r".*\n.*(?:Overfull|Float too large).*", log)
+    set_out = poppler("pdftohtml", "-xml", "-stdout", "-zoom", 1, tmp_path / "tables.pdf")
+    assert min(map(int, re.findall(r'<fontspec[^>]* size="(\d+)"', set_out))) >= 8
+    assert "Type 3" not in poppler("pdffonts", tmp_path / "plots.pdf")
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("which", ["several", "awkward"])
+def test_printing_cuts_nothing(which, request, browser, tmp_path):
+    page = browser.new_page(viewport={"width": 640, "height": 900})
+    page.goto((request.getfixturevalue(which).folder / "report.html").as_uri())
+    cells = page.locator("td, th, figcaption, .rules p, .rules summary").all_text_contents()
+    page.pdf(
+        path=tmp_path / "report.pdf", format="A4", margin=dict.fromkeys(["left", "right"], "2cm")
     )
-    opening = rb"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
-    (tmp_path / "all.tex").write_bytes(opening + tables + rb"\end{document}")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "all.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
-    assert run.returncode == 0, run.stdout.decode(errors="replace")[-2000:]
+    printed = "".join(poppler("pdftotext", "-raw", tmp_path / "report.pdf", "-").split())
+    letters = Counter(re.findall(r"[a-z0-9]", "".join(cells)))
+    assert not letters - Counter(printed)
+    assert [
+        word for word in {*re.findall(r"[\w.]+", " ".join(cells), re.A)} if word not in printed
+    ] == []
+    page.emulate_media(media="print")
+    beyond = "(all) => all.filter((it) => it.getBoundingClientRect().right > 641).length"
+    assert page.locator("main *").evaluate_all(beyond) == 0
+    page.close()
+
+
+def test_a_plots_colours_differ_in_grey():
+    greys = [np.dot(matplotlib.colors.to_rgb(colour), (0.299, 0.587, 0.114)) for colour in PALETTE]
+    assert min(np.diff(sorted(greys))) > 0.15
 
 
 @pytest.mark.parametrize("which", ["full", "awkward"])

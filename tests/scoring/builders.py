@@ -5,9 +5,10 @@ import json
 from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.scoring.judgments import score_study
 from pipeline.span import Span
-from pipeline.study.design import Wordings, design_key
+from pipeline.study.design import design_key
 from pipeline.study.items import Item
 from pipeline.study.keys import save_key
+from tests.builders import worded
 
 
 def make_key(study, items=12, judges=4, seed=0):
@@ -17,7 +18,7 @@ def make_key(study, items=12, judges=4, seed=0):
         for n in range(items)
     ]
     wordings = {
-        item.id: Wordings("the café door", "it" if n % 4 else "the café door", "a door", n % 3 == 0)
+        item.id: worded("the café door", "it" if n % 4 else "the café door", "a door", n % 3 == 0)
         for n, item in enumerate(targets)
     }
     key = design_key(targets, wordings, judges, seed, "trees", simulated=True)
@@ -26,7 +27,7 @@ def make_key(study, items=12, judges=4, seed=0):
 
 
 def judgments_of(study, key, excluded):
-    return score_study(study, key, excluded)[0]
+    return score_study(study, key, excluded, {})[0]
 
 
 def trials_of(key, judge):

@@ -11,6 +11,8 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.proportion import proportion_confint
 
 from pipeline.scoring.figures import analyse, rate_of
+from pipeline.scoring.judgments import score_study
+from pipeline.scoring.results import summary_lines
 from pipeline.study.keys import Source
 from tests.scoring.builders import (
     judgments_of,
@@ -117,9 +119,34 @@ def test_the_attention_check_counts_identical_pairs(tmp_path):
     assert [(j.identical, j.identical_called_equal) for j in judges if j.answered] == [(3, 2)]
 
 
+def test_a_careless_judge_is_flagged_and_a_careful_one_is_not(tmp_path):
+    key = make_key(tmp_path, items=41)
+    careful = {t: "equal" if t.text_1 == t.text_2 else prefer(t, HUMAN, SYSTEM) for t in key.trials}
+    habits = {"judge01": "1", "judge02": "equal"}
+    return_table(tmp_path, "a.csv", {t: habits.get(t.judge, careful[t]) for t in key.trials})
+    judgments = judgments_of(tmp_path, key.id, [])
+    one, two, *others = (judge.flags for judge in judgments.keys[key.id].judges)
+    assert (one[0], one[1][:5], others) == ("option 1 in 41 of 41", "0 of ", [(), ()])
+    assert "differing pairs called equal" in two[0]
+    assert "CHECK THESE JUDGES, who are counted: judge01" in "".join(summary_lines(judgments))
+    assert "CHECK" not in "".join(summary_lines(judgments_of(tmp_path, key.id, list(habits))))
+
+
+def test_items_of_one_dialog_or_group_add_little_certainty(tmp_path):
+    key = make_key(tmp_path, items=120, judges=10)
+    liked = {trial: SYSTEM if int(trial.dialog[1:]) % 2 else HUMAN for trial in key.trials}
+    return_table(tmp_path, "a.csv", {trial: prefer(trial, liked[trial]) for trial in key.trials})
+
+    def width(groups):
+        main = score_study(tmp_path, key.id, [], groups)[0].comparisons.system_vs_human
+        return main.first_or_equal.interval.high - main.first_or_equal.interval.low
+
+    assert 0.4 < width({}) < 0.5 < width({f"d{n:03}": f"g{n % 4}" for n in range(20)})
+
+
 def share_interval(answers):
     frame = pd.DataFrame(answers, columns=["judge", "item", "hit"])
-    return rate_of(frame.pop("hit"), frame).interval
+    return rate_of(frame["hit"], frame["item"], frame["judge"]).interval
 
 
 def test_independent_answers_get_wilsons_interval():
@@ -156,7 +183,11 @@ def test_intervals_cover_the_truth_when_judges_and_items_both_vary(tmp_path):
         items = {trial.item: draw.choice([-0.2, 0.2]) for trial in trials}
         for trial in trials:
             liked = draw.random() < 0.5 + judges[trial.judge] + items[trial.item]
-            yield vars(trial) | {"preferred": SYSTEM if liked else HUMAN, "identical": True}
+            yield vars(trial) | {
+                "preferred": SYSTEM if liked else HUMAN,
+                "identical": True,
+                "group": trial.item,
+            }
 
     runs = [analyse(pd.DataFrame(simulate())).with_identical for _ in range(100)]
     rates = [run.comparisons.system_vs_human.first_or_equal.interval for run in runs]

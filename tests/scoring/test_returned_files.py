@@ -95,8 +95,9 @@ def test_a_file_returned_twice_counts_once(tmp_path, key, score):
     path = return_download(tmp_path, "a.json", key, choices_of(key, "judge01"))
     expected = score()
     shutil.copy(path, path.with_name("a (1).json"))
-    return_table(tmp_path, "same.csv", choices_of(key, "judge01"))
     assert score() == expected
+    return_table(tmp_path, "same.csv", choices_of(key, "judge01"))
+    assert score().keys[key.id].judges == expected.keys[key.id].judges
 
 
 def test_partial_answers_count_and_the_rest_is_owed(tmp_path, key, score):

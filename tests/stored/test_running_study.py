@@ -47,9 +47,16 @@ def results(folder):
     found = {name: pd.read_csv(out / name, dtype=str, na_filter=False).to_dict() for name in tables}
     for name in ("model.json", "metrics.json", "judgments.json"):
         found[name] = json.loads((out / name).read_bytes())
-    # Its word lists have grown.
+    # Its intervals were too narrow, and its word lists have grown.
+    found["judgments.json"] = without_intervals(found["judgments.json"])
     del found["model.json"]["settings"]["lexicon"]
     return found | {"rules.txt": (out / "rules.txt").read_bytes()}
+
+
+def without_intervals(value):
+    if not isinstance(value, dict):
+        return value
+    return {key: without_intervals(each) for key, each in value.items() if "interval" not in key}
 
 
 def without_added(new, old):

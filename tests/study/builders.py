@@ -11,12 +11,12 @@ import soundfile
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
-from pipeline.study.design import Wordings, design_key
+from pipeline.study.design import design_key
 from pipeline.study.export import export_sound, export_study, export_video
 from pipeline.study.items import Item, Stimulus, select_items
 from pipeline.study.keys import Key, Protocol, save_key
 from pipeline.study.silencing import Silencing, with_cuts
-from tests.builders import small_dialog, write_noise
+from tests.builders import small_dialog, worded, write_noise
 
 SETTINGS = Settings(simulated=True)
 
@@ -57,7 +57,7 @@ def items_of(dialog):
 
 def wordings_of(dialog, item):
     said = dialog.words[item.speaker][item.first : item.last + 1]
-    return Wordings(" ".join(word.text for word in said), "that one", "a thing in front")
+    return worded(" ".join(word.text for word in said), "that one", "a thing in front")
 
 
 def exported_study(

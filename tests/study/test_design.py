@@ -1,5 +1,4 @@
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import pytest
 from hypothesis import example, given
@@ -7,10 +6,11 @@ from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
 from pipeline.study.audit.study import key_faults
-from pipeline.study.design import Wordings, design_key
+from pipeline.study.design import design_key
+from tests.builders import worded
 from tests.study.test_selection import dialogs
 
-WORDINGS = Wordings("human", "system", "random", borrowed=True)
+WORDINGS = worded("human", "system", "random", borrowed=True)
 
 
 def design(count, judges=10, seed=0, wordings=WORDINGS):
@@ -82,7 +82,7 @@ def test_equal_trials_make_the_same_key_and_any_change_shares_no_id():
     key = design(20)
     assert design(20) == key
     ids = {key.id, *(trial.trial for trial in key.trials)}
-    reworded = replace(WORDINGS, system="another")
+    reworded = worded("human", "another", "random", borrowed=True)
     for other in (design(21), design(20, 11), design(20, seed=1), design(20, wordings=reworded)):
         assert ids.isdisjoint({other.id, *(trial.trial for trial in other.trials)})
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
-from pipeline.study.design import Wordings
 from pipeline.study.keys import load_keys, save_key, stray_key_files
+from tests.builders import worded
 from tests.study.test_design import design
 
-KEY = design(3, 4, wordings=Wordings("=the café, left", "007", 'a "door"', borrowed=True))
+KEY = design(3, 4, wordings=worded("=the café, left", "007", 'a "door"', borrowed=True))
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_keys_are_added_once_and_load_oldest_first(tmp_path):
 
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc"])))
 def test_any_text_survives(tmp_path_factory, text):
-    study, key = tmp_path_factory.mktemp("study"), design(1, wordings=Wordings(text, "a", "b"))
+    study, key = tmp_path_factory.mktemp("study"), design(1, wordings=worded(text, "a", "b"))
     save_key(study, key)
     assert load_keys(study) == [key]
 
@@ -67,7 +67,7 @@ def test_a_key_saved_again_by_a_spreadsheet_is_the_same_key(tmp_path, table):
     [
         (lambda text: text.replace("system,human", "human,system"), "changed since"),
         (lambda text: text.replace(KEY.trials[0].trial, "t1"), KEY.trials[0].trial),
-        (lambda text: text.replace("random", "chance"), r"line \d+: source_. is 'chance'"),
+        (lambda text: text.replace("random", "chance"), "changed since"),
         (lambda text: text + text.splitlines()[1], "has 2 rows"),
         (lambda text: text.replace("source_1", "left"), "no column source_1"),
     ],
@@ -104,7 +104,7 @@ def test_a_stray_copy_is_named(tmp_path, table, suffix):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(json.dumps({"format": 2}), "Upgrade situref"), ('{"format": 1, "seq', "no readable key")],
+    [(json.dumps({"format": 3}), "Upgrade situref"), ('{"format": 1, "seq', "no readable key")],
 )
 def test_a_newer_or_damaged_record_is_refused(tmp_path, table, content, message):
     table.with_suffix(".json").write_text(content)

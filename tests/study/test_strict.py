@@ -19,12 +19,12 @@ from pipeline.media.cuts import Cuts
 from pipeline.study import blinding
 from pipeline.study.audit.study import key_faults
 from pipeline.study.blindness import Guesses
-from pipeline.study.design import ATTENTION_CHECKS, Wordings, design_key
+from pipeline.study.design import ATTENTION_CHECKS, design_key
 from pipeline.study.guessers import check_blindness
 from pipeline.study.items import gather_stimuli
 from pipeline.study.keys import Protocol
 from tests.analysing import SETTINGS, cast
-from tests.builders import make_dialog
+from tests.builders import make_dialog, worded
 from tests.media.builders import noise, write_video
 from tests.study.builders import exported_study
 from tests.study.test_design import grouped
@@ -135,7 +135,7 @@ texts = st.tuples(*[st.sampled_from("ab")] * 2, st.sampled_from("abc"))
 def test_only_differing_pairs_are_sent_and_a_few_checks(said, judges, seed):
     assume(any(len(set(each)) > 1 for each in said))
     items = dialogs(a=len(said) // 2, b=len(said) - len(said) // 2)
-    wordings = {item.id: Wordings(*each) for item, each in zip(items, said, strict=True)}
+    wordings = {item.id: worded(*each) for item, each in zip(items, said, strict=True)}
     key = design_key(items, wordings, judges, seed, "trees", False, Protocol.STRICT)
     differing = [trial for trial in key.trials if trial.text_1 != trial.text_2]
     assert len(differing) == sum(2 * (h != s) + (s != r) + (h != r) for h, s, r in said)
@@ -150,14 +150,12 @@ def test_only_differing_pairs_are_sent_and_a_few_checks(said, judges, seed):
 
 def test_each_judge_gets_attention_checks_and_all_ties_is_an_error():
     items = dialogs(a=80)
-    wordings = {item.id: Wordings("it", "it" if item.first % 2 else "that", "a") for item in items}
+    wordings = {item.id: worded("it", "it" if item.first % 2 else "that", "a") for item in items}
     key = design_key(items, wordings, 10, 0, "trees", False, Protocol.STRICT)
     assert sum(trial.text_1 == trial.text_2 for trial in key.trials) == 10 * ATTENTION_CHECKS
     assert key.unsent == {"system_vs_human": 50}
     with pytest.raises(SiturefError, match="nothing to judge"):
-        design_key(
-            items, dict.fromkeys(wordings, Wordings(*"aaa")), 4, 0, "", False, Protocol.STRICT
-        )
+        design_key(items, dict.fromkeys(wordings, worded(*"aaa")), 4, 0, "", False, Protocol.STRICT)
 
 
 def test_the_guessers_find_what_a_design_gives_away():
@@ -166,7 +164,7 @@ def test_the_guessers_find_what_a_design_gives_away():
     found = cast(dialog)
     items, materials = [item for item, _ in found], {item.id: each for item, each in found}
     wordings = {
-        name: Wordings(" ".join(each.spoken.words), "that door", "that door")
+        name: worded(" ".join(each.spoken.words), "that door", "that door")
         for name, each in materials.items()
     }
     key = design_key(items, wordings, 4, 0, "trees", False)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.corpus.dialog import Word
+from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.errors import SiturefError
 from pipeline.evaluation.predictions import context_lines, predicted
 from pipeline.span import Span
@@ -40,6 +41,27 @@ def test_what_another_says_during_the_phrase_is_left_out():
 
 def test_a_phrase_that_opens_a_message_has_an_empty_turn():
     assert turns(make_dialog("g: look / g: [it|D] is", typed=True)) == [("g", "look"), ("g", "")]
+
+
+def test_a_context_has_the_scene_as_it_stands_and_training_has_the_answers():
+    door = SceneObject("D", "door", 1, 2, image="d.png", extra={"colour": "red"}, until=9.0)
+    things = [door, SceneObject("later", "box", since=9.0), SceneObject("X", "box", speaker="f")]
+    dialog = make_dialog("g: open [The door|D]", objects=things, poses=[Pose(0, 3, 4, 90)])
+    given = corpus_of([dialog])._replace(pictures={dialog.name: "scene.png"})
+    (asked,), (taught,) = (context_lines(given, each) for each in (materials_of([dialog]), None))
+    shown = {name: getattr(door, name) for name in "id category name x y image extra".split()}
+    assert (asked["objects"], asked["pose"].x, asked["picture"]) == ([shown], 3, "scene.png")
+    assert (taught["frame"], taught["text"]) == ("the/noun/-", "the door")
+    assert taught.keys() ^ asked.keys() == {"frame", "text", "group", "true_modifier"}
+
+
+def test_a_table_may_give_frames(tmp_path):
+    chosen = read(tmp_path, f"item,frame\n{FIRST},The / Noun / +\n{SECOND},none/it/-\n")
+    assert list(chosen["frame"]) == ["the/noun/+", "none/it/-"]
+    with pytest.raises(SiturefError, match=r"line 3: .* no frame"):
+        read(tmp_path, f"item,frame\n{FIRST},a/noun/-\n{SECOND},the/it/-\n")
+    with pytest.raises(SiturefError, match="no column text or frame"):
+        read(tmp_path, f"item,phrase\n{FIRST},it\n")
 
 
 def read(tmp_path, text):

@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,19 @@ def trained(kind, told):
 
 def accuracy(system, told):
     return (system.predict(told[0])["frame"] == told[1]).mean()
+
+
+@pytest.mark.parametrize(("base", "step"), [(1e-6, 1e-8), (1.7e9, 1), (1.7e12, 5), (-3e8, 0.25)])
+def test_a_threshold_holds_at_any_scale(base, step, tmp_path):
+    rows = [{"object_x": repr(base + step * (n % 20)) if n % 21 else None} for n in range(420)]
+    frames = [NOUN if not n % 21 else IT if n % 20 < 7 else FULL for n in range(420)]
+    told = table(rows, frames, [f"d{n // 42}" for n in range(420)])
+    trained(Trees, told).save(tmp_path / "model.json", SETTINGS)
+    loaded = Trees(0)
+    loaded.load(tmp_path / "model.json")
+    assert accuracy(loaded, told) == 1
+    rules = (tmp_path / "rules.txt").read_text(encoding="utf-8")
+    assert base + 6 * step < float(re.search(r"object_x <= (\S+):", rules)[1]) < base + 7 * step
 
 
 def test_the_trees_find_a_rule():

@@ -76,8 +76,8 @@ def test_two_spawned_workers_give_the_same_bytes_and_clear_errors(built, tmp_pat
     assert result.returncode == 0, result.stderr
     assert built.result() == built.clean_result(*options[:4])
 
-    (built.study / "keys" / "damaged.json").write_text("{", encoding="utf-8")
-    assert "damaged.json" in refusal(run_luigi(built.folder, *options, env=env))
+    (built.study / "keys" / "k0123456789.json").write_text("{", encoding="utf-8")
+    assert "k0123456789.json" in refusal(run_luigi(built.folder, *options, env=env))
 
 
 def test_a_worker_that_is_killed_is_reported(unbuilt, reference):

@@ -19,7 +19,7 @@ from pipeline.study.audit.page import page_faults
 from pipeline.study.audit.words import Allowed, table_faults
 from pipeline.study.files import safe_name
 from pipeline.study.items import Stimulus
-from pipeline.study.keys import Key, Protocol, Source, Trial
+from pipeline.study.keys import Key, Protocol, Trial
 from pipeline.study.page import instructions_text
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
@@ -162,7 +162,7 @@ def key_faults(key: Key) -> Iterator[str]:
             meanings = {(trial.trial[place], trial.source_1) for trial in key.trials}
             if len(meanings) == len(dict(meanings)):
                 yield f"character {place + 1} of a trial's ID tells the source of option 1"
-    sides: dict[tuple[str, Source, Source], list[bool]] = defaultdict(list)
+    sides: dict[tuple[str, str, str], list[bool]] = defaultdict(list)
     for trial in key.trials:
         first, second = sorted((trial.source_1, trial.source_2))
         sides[trial.judge, first, second].append(trial.source_1 == first)
