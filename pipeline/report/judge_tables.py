@@ -120,8 +120,8 @@ def _ranking_table(name: str, scope: str, scores: Scores, key: KeyResults) -> Re
     differing = {each.source: strength(each) for each in scores.without_identical.ranking}
     return ReportTable.of(
         name,
-        f"Bradley-Terry strengths of {titles(key.system)}, the speaker and a random frame for "
-        f"{scope}, with 95% intervals.",
+        f"The judges' ranking of the speaker, a random frame, {titles(key.system)} for {scope}: "
+        "Bradley-Terry strengths, with 95% intervals.",
         ("Source", "All pairs", "Without identical pairs"),
         [
             (source_label(key, each.source), strength(each), differing.get(each.source))

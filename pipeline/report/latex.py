@@ -7,12 +7,14 @@ into parts. Widths are estimates in ems of \\footnotesize, which is 9 pt in an 1
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from string import Template
 
 from pipeline.report.table import TEMPLATES, Estimate, ReportTable, cell_text
 
 # The ACL's column and page, which are as narrow as any in use.
-COLUMN, PAGE = 23.5, 49.0
+COLUMN, PAGE = 23.5, 49.2
 MOST_LINES = 44
 _PADDING = 0.9
 # Letters in a line, tried in turn. From the second on, an interval goes below its figure.
@@ -40,9 +42,12 @@ _Column = list[list[str]]
 
 
 def as_latex(table: ReportTable) -> str:
+    if _width(_columns(table, _WRAPS[0])) > COLUMN:
+        table = _condensed(table)
     layouts = [_columns(table, wrap) for wrap in _WRAPS]
-    fitting = (columns for columns in layouts if _width(columns) <= PAGE)
-    columns = next(fitting, layouts[-1])
+    narrow = (columns for columns in layouts[:2] if _width(columns) <= COLUMN)
+    wide = (columns for columns in layouts if _width(columns) <= PAGE)
+    columns = next(chain(narrow, wide), layouts[-1])
     sides = ["l" if kind == "text" else "r" for kind in table.kinds]
     parts = [(across, down) for across in _across(columns) for down in _down(columns)]
     template, floats = Template((TEMPLATES / "table.tex").read_text("utf-8")), []
@@ -66,6 +71,17 @@ def as_latex(table: ReportTable) -> str:
     return "% Needs the package booktabs; text in other scripts needs LuaLaTeX.\n" + "".join(floats)
 
 
+def _condensed(table: ReportTable) -> ReportTable:
+    """A count that is the same in every row moves into the caption."""
+    same = {
+        str(name): cell_text(column.iloc[0])
+        for name, column in table.cells.items()
+        if isinstance(column.iloc[0], int) and len(column) > 1 and len(set(column)) == 1
+    }
+    told = "".join(f" {name}: {count}." for name, count in same.items())
+    return replace(table, caption=table.caption + told, cells=table.cells.drop(columns=list(same)))
+
+
 def _columns(table: ReportTable, wrap: int) -> list[_Column]:
     columns = []
     for name, cells in zip(table.cells.columns, zip(*table.shown_rows, strict=True), strict=True):
@@ -77,7 +93,7 @@ def _columns(table: ReportTable, wrap: int) -> list[_Column]:
             body.append([" ".join(lines)] if is_whole else lines)
         # A head is no wider than its cells, unless one of its words is.
         longest = max((len(line) for lines in body for line in lines), default=0)
-        room = max(longest, 9, *map(len, name.split()))
+        room = max(longest, 9, *map(len, re.split("[ -]", name)))
         columns.append([textwrap.wrap(_one_line(name), min(room, wrap)), *body])
     return columns
 

@@ -8,7 +8,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, combinations, pairwise
+from itertools import accumulate, chain, combinations, pairwise, permutations
 
 import msgspec
 import pandas as pd
@@ -92,11 +92,17 @@ def _rounds(items: int, systems: Sequence[str], seed: int) -> list[list[_Task]]:
     cycle, random = list(compared_pairs(systems)), seeded(seed, "comparisons")
     if len(systems) == 1:
         phase = random.randrange(ROUNDS)
-        starts = [phase + round_ for round_ in range(ROUNDS)]
+        starts = [[phase + round_ for round_ in range(ROUNDS)]]
     else:
         cycle.sort(key=lambda _: random.random())
-        starts = [0, len(cycle) // 3, 0, 2 * len(cycle) // 3]
-    return [[(item, cycle[(item + at) % len(cycle)]) for item in range(items)] for at in starts]
+        # After each cycle other rounds share, so that every judge has some of the doubled pairs.
+        starts = sorted(map(list, set(permutations([0, 0, len(cycle) // 3, 2 * len(cycle) // 3]))))
+        starts.sort(key=lambda _: random.random())
+
+    def pair(item: int, round_: int) -> _Pair:
+        return cycle[(item + starts[item // len(cycle) % len(starts)][round_]) % len(cycle)]
+
+    return [[(item, pair(item, round_)) for item in range(items)] for round_ in range(ROUNDS)]
 
 
 def design_key(

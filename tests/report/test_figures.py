@@ -85,6 +85,9 @@ def test_the_method_is_that_of_the_code_and_the_run(full):
     assert "which was 6 for exact match and 10 for pronouns" in full.text
     for part in ("ablation", "learning curve", "shuffled frames", "segmenter 0.72", "chrF"):
         assert part in full.text.partition("We followed the evaluation")[2]
+    assert not re.search(
+        r"[a-z]\.[A-Z][a-z]+ ", full.text.partition("We followed the eval")[2][:4000]
+    )
     assert f"The seed was {SEED}." in full.text
     assert "4 judges answered 336 of 336 trials; we excluded 1 judge with 84 answers." in full.text
 
@@ -220,4 +223,6 @@ def test_several_systems_are_ranked_and_a_careless_judge_is_named(several):
     assert len(several.rows(f"{name}-counts")) > 7
     assert "1 judge may have been careless" in several.text
     assert several.row(f"{name}-flags", "judge01")["Sign"] == "option 1 in 56 of 56"
-    assert "We compared the trees, gradient boosting and your system with each" in several.text
+    assert (
+        "We compared the trees, gradient boosting and the external system with each" in several.text
+    )

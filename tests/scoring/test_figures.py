@@ -122,13 +122,16 @@ def test_the_attention_check_counts_identical_pairs(tmp_path):
 def test_a_careless_judge_is_flagged_and_a_careful_one_is_not(tmp_path):
     key = make_key(tmp_path, items=41)
     careful = {t: "equal" if t.text_1 == t.text_2 else prefer(t, HUMAN, SYSTEM) for t in key.trials}
-    habits = {"judge01": "1", "judge02": "equal"}
+    checked = next(trial.judge for trial in key.trials if trial.text_1 == trial.text_2)
+    lazy, *good = (judge for judge in key.judges if judge != checked)
+    habits = {checked: "1", lazy: "equal"}
     return_table(tmp_path, "a.csv", {t: habits.get(t.judge, careful[t]) for t in key.trials})
     judgments = judgments_of(tmp_path, key.id, [])
-    one, two, *others = (judge.flags for judge in judgments.keys[key.id].judges)
+    flags = {judge.judge: judge.flags for judge in judgments.keys[key.id].judges}
+    one, two, *others = map(flags.get, (checked, lazy, *good))
     assert (one[0], one[1][:5], others) == ("option 1 in 41 of 41", "0 of ", [(), ()])
     assert "differing pairs called equal" in two[0]
-    assert "CHECK THESE JUDGES, who are counted: judge01" in "".join(summary_lines(judgments))
+    assert "CHECK THESE JUDGES" in "".join(summary_lines(judgments))
     assert "CHECK" not in "".join(summary_lines(judgments_of(tmp_path, key.id, list(habits))))
 
 

@@ -63,6 +63,8 @@ def without_added(new, old):
     if isinstance(new, dict) and isinstance(old, dict):
         added = set() if all(isinstance(key, int) for key in new) else new.keys() - old.keys()
         return {key: without_added(new[key], old.get(key)) for key in new.keys() - added}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(without_added, new, old))
     return new
 
 

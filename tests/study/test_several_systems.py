@@ -50,7 +50,7 @@ def test_pairs_are_balanced_over_items_and_judges(count, items, judges, seed):
     assert Counter(seen.values()) == {1: 2 * items, 2: items}
     for judge in key.judges:
         own = Counter(pair_of(trial) for trial in key.trials if trial.judge == judge)
-        assert spread({pair: own[pair] for pair in pairs}) <= 2
+        assert spread({pair: own[pair] for pair in pairs}) <= 3
     assert all(trial.borrowed == ("B" in pair_of(trial)) for trial in key.trials)
 
 
@@ -63,6 +63,13 @@ def test_under_either_protocol_loads_are_even_blind_and_without_repeats(
     assert spread(Counter(trial.judge for trial in key.trials)) <= 1
     assert len(key.trials) + sum(key.unsent.values()) == 4 * items
     assert not list(key_faults(key))
+
+
+def test_every_judge_has_pairs_that_another_sees():
+    key = design("ABC", 300, judges=10)
+    seen = Counter((trial.item, pair_of(trial)) for trial in key.trials)
+    doubled = Counter(trial.judge for trial in key.trials if seen[trial.item, pair_of(trial)] == 2)
+    assert (len(doubled), min(doubled.values()) > 40) == (10, True)
 
 
 @pytest.mark.parametrize("lost", [".csv", ".json"])
