@@ -174,7 +174,12 @@ def test_a_corrected_file_gives_units_and_roles(tmp_path):
     corrected = make_dialog(script)
     write_corpus(tmp_path, [DIALOG])
     write_anvil_tracks(tmp_path / "d01.corrected.anvil", dialog_tracks(corrected))
-    assert clean(tmp_path) == corrected
+    button, it = corrected.mentions
+    assert clean(tmp_path) == replace(
+        corrected,
+        mentions=(replace(button, is_exported=True), it),
+        units=tuple(replace(unit, is_exported=True) for unit in corrected.units),
+    )
 
 
 def test_a_stale_corrected_file_is_named(tmp_path):
