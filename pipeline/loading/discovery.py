@@ -46,7 +46,7 @@ _TABLES = {
 _KINDS = {
     **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
     ".corrected.anvil": FileKind.CORRECTED,
-    **dict.fromkeys((".ctm", ".words.json"), FileKind.ALIGNMENT),
+    **dict.fromkeys((".ctm", ".words.json", ".words.txt"), FileKind.ALIGNMENT),
     **{f".{name}{end}": kind for name, kind in _TABLES.items() for end in (".csv", ".tsv")},
     **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
     **dict.fromkeys(VIDEO_ENDINGS, FileKind.VIDEO),
@@ -89,7 +89,7 @@ class Listing:
 
 
 def discover(folder: Path, settings: Settings) -> Listing:
-    """List the dialogs. Nominal times fit no recording or pose, so those are then left out."""
+    """List the dialogs. Recordings and poses are left out where the times cannot fit them."""
     names = _file_names(folder)
     split = {name: pair for name in names if (pair := _split(name))}
     # Annotations come first, the preferred format ahead, so each later file finds its dialog.
@@ -99,8 +99,12 @@ def discover(folder: Path, settings: Settings) -> Listing:
     for name in ordered:
         stem, ending = split[name]
         kind = _KINDS[ending]
-        if settings.times == "nominal" and kind in (FileKind.AUDIO, FileKind.VIDEO, FileKind.POSES):
+        if settings.times == "nominal" and kind is FileKind.POSES:
             cause = "it is not used, as the corpus's times are nominal"
+            remedy = 'If each message has its real time, set times = "messages".'
+            problems.append(warning(name, cause, remedy))
+        elif settings.times != "real" and kind in (FileKind.AUDIO, FileKind.VIDEO):
+            cause = "it is not used, as the words' times are nominal"
             problems.append(warning(name, cause, 'If they are real, set times = "real".'))
         elif _attach(name, stem, ending, found):
             continue
