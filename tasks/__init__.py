@@ -5,7 +5,14 @@ A run with nothing to do must be quick, so each step imports the heavy parts of 
 its `build`.
 """
 
-from tasks.command_line import set_up
+from pipeline.configuration import luigi_files, unreadable
+from pipeline.errors import raise_errors
+
+try:
+    from tasks.command_line import set_up
+except Exception:  # Importing Luigi reads luigi.cfg.
+    raise_errors(unreadable(luigi_files()))
+    raise
 from tasks.goals import (
     Evaluate,
     ExportStimuli,

@@ -20,6 +20,7 @@ from luigi.configuration import get_config
 from luigi.interface import core
 from luigi.parameter import UnconsumedParameterWarning
 
+from pipeline.configuration import luigi_files, unreadable
 from pipeline.errors import input_error
 from tasks.options import default_of
 
@@ -74,6 +75,9 @@ def set_up(goals: Sequence[type[luigi.Task]]) -> None:
     if is_misspelt and root:
         raise SystemExit(f"error: there is no task {root}. Give FullPipeline, or see --help.")
     if _is_ours:
+        # Where the locale is not UTF-8, Luigi garbles a folder's name without complaint.
+        if problems := unreadable(luigi_files()):
+            raise SystemExit("\n".join(map(str, problems)))
         _set_defaults(flags)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pipeline.checking.corpus import CheckResult
 from pipeline.checking.dialogs import load_checked
+from pipeline.configuration import unreadable
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
@@ -38,6 +39,8 @@ _TELLING_COLUMNS = {"heading": FileKind.POSES, "category": FileKind.OBJECTS, "x1
 def check_file(path: Path) -> CheckResult:
     findings, found = Findings(path.parent), ""
     suffix = path.suffix.lower()
+    if suffix == ".cfg" or path.name == "luigi.toml":
+        return CheckResult("", tuple(unreadable([path])))
     settings = Settings() if suffix == ".toml" else load_settings(path.parent)
     with findings.reading(path.name):
         if suffix == ".toml":

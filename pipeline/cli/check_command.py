@@ -8,6 +8,7 @@ from pathlib import Path
 from pipeline.checking.corpus import CheckResult, check_folder, summarise
 from pipeline.checking.proposal import propose_settings
 from pipeline.checking.single_file import check_file
+from pipeline.configuration import luigi_files, unreadable
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Severity, SiturefError, input_error
 from pipeline.loading.discovery import discover
@@ -21,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "path",
         type=Path,
         metavar="PATH",
-        help="a corpus folder, or an annotation, spec, alignment, table or corpus.toml",
+        help="a corpus folder, or an annotation, spec, alignment, table, corpus.toml or luigi.cfg",
     )
     parser.add_argument("--all", action="store_true", help="list every repeat of a problem")
     parser.add_argument(
@@ -40,15 +41,18 @@ def run(options: Namespace) -> int:
     if options.propose:
         print(propose_settings(path), end="")
         return 0
+    # Luigi reads its settings before it imports our tasks, so a run cannot explain their faults.
+    files = {file.resolve(): file for folder in (path, Path()) for file in luigi_files(folder)}
+    of_luigi = tuple(unreadable(files.values())) if path.is_dir() else ()
     try:
         outcome = _check(path, load_settings(path)) if path.is_dir() else check_file(path)
     except SiturefError as error:
-        _print(CheckResult("", error.problems), options.all)
+        _print(CheckResult("", of_luigi + error.problems), options.all)
         return 1
-    _print(outcome, options.all)
+    _print(CheckResult(outcome.found, of_luigi + outcome.problems), options.all)
     if path.is_dir() and not find_settings(path):
         _print_proposal(path, outcome)
-    return int(outcome.count(Severity.ERROR) > 0)
+    return int(bool(of_luigi) or outcome.count(Severity.ERROR) > 0)
 
 
 def _check(folder: Path, settings: Settings) -> CheckResult:

@@ -79,6 +79,13 @@ def decode(data: bytes, path: Path, declared: str = "") -> str:
     return text.lstrip("\ufeff")
 
 
+def encoding_name(data: bytes, path: Path) -> str:
+    """As an editor would call it."""
+    name = (_unicode_encoding(data) or _legacy_encoding(data, path, "")).upper()
+    has_mark = data.startswith(tuple(mark for mark, _ in _MARKS))
+    return name.replace("CP", "Windows-") + " with a byte order mark" * has_mark
+
+
 def _unicode_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
