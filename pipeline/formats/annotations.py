@@ -11,10 +11,10 @@ from pipeline.formats.ctm import read_ctm
 from pipeline.formats.eaf import read_eaf
 from pipeline.formats.element_table import read_element_table
 from pipeline.formats.intervals import backward_intervals, overlapping_intervals
+from pipeline.formats.json_alignment import read_json_alignment
 from pipeline.formats.model import Annotation
 from pipeline.formats.textgrid import read_textgrid
 from pipeline.formats.tiers import from_tiers
-from pipeline.formats.whisper import read_whisper
 
 _READERS: dict[str, Callable[[Path], Annotation]] = {
     ".anvil": read_anvil,
@@ -22,9 +22,10 @@ _READERS: dict[str, Callable[[Path], Annotation]] = {
     ".textgrid": read_textgrid,
     ".eaf": read_eaf,
     ".ctm": read_ctm,
-    ".json": read_whisper,
+    ".json": read_json_alignment,
     ".csv": read_element_table,
     ".tsv": read_element_table,
+    ".txt": read_element_table,
 }
 
 

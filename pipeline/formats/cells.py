@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_CLOCK = re.compile(r"(?:([0-9]{1,3}):)?([0-5]?[0-9]):([0-5][0-9](?:[.,][0-9]+)?)")
 _GUARD = "'"
 
 
@@ -15,6 +16,19 @@ def parse_number(text: str) -> float | None:
         return None
     number = float(plain)
     return number if math.isfinite(number) else None
+
+
+def parse_clock(text: str) -> float | None:
+    """The seconds of 1:02:03.5, 1:02:03 or 02:03.5. 02:03 could be hours or minutes."""
+    found = _CLOCK.fullmatch(text)
+    if not found or (not found[1] and found[3].isdigit()):
+        return None
+    hours, minutes, seconds = (float(part.replace(",", ".")) for part in found.groups("0"))
+    return round(hours * 3600 + minutes * 60 + seconds, 9)
+
+
+def parse_time(text: str) -> float | None:
+    return parse_clock(text) if ":" in text else parse_number(text)
 
 
 def format_seconds(seconds: float) -> str:

@@ -74,7 +74,7 @@ def _anvil_only(annotation: Annotation, keeps_video: bool) -> Iterator[str]:
     elements = [element for track in tracks for element in track.elements]
     head = {
         "the spec's name": annotation.spec,
-        "the video's name": annotation.video and not keeps_video,
+        "the recording's name": annotation.video and not keeps_video,
         f"the head entries {', '.join(annotation.info)}": annotation.info,
     }
     if lost := [name for name, present in head.items() if present]:

@@ -18,6 +18,9 @@ _ALIGNED, _REFERRING = "ANNOTATION/ALIGNABLE_ANNOTATION", "ANNOTATION/REF_ANNOTA
 _XSI = "http://www.w3.org/2001/XMLSchema-instance"
 _SCHEMA = "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"
 _TIER_TYPE = "default-lt"
+_AUDIO_TYPES = {".wav": "audio/x-wav"} | dict.fromkeys(
+    (".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wma"), "audio/*"
+)
 # The format demands a date, and a fixed one keeps the output reproducible.
 _DATE = "1970-01-01T00:00:00Z"
 
@@ -33,8 +36,14 @@ def read_eaf(path: Path) -> Annotation:
     for node in media:
         if origin := parse_number(node.get("TIME_ORIGIN", "0")):
             cause = f"times count from {origin / 1000:g} s into {_source(node)}"
-            reader.warn(node, cause, "Set that offset in corpus.toml if this is the recording.")
-    video = tuple(_source(node) for node in media if node.get("MIME_TYPE", "").startswith("video"))
+            remedy = (
+                f"If judges get this recording, set annotation = {origin / 1000} for this dialog "
+                "under [offsets] in corpus.toml, or the wrong stretches are silenced."
+            )
+            reader.warn(node, cause, remedy)
+    # The oldest files name their one recording in the header itself.
+    sources = map(_source, media or root.findall("HEADER"))
+    video = tuple(filter(None, sources))
     ordered = {name: tracks[name] for name in map(_tier_name, tiers)}
     return Annotation(ordered, video=video, problems=tuple(reader.problems))
 
@@ -179,7 +188,7 @@ def _content(node: Node) -> tuple[dict[str, str], int]:
 
 
 def _source(media: Node) -> str:
-    url = media.get("RELATIVE_MEDIA_URL") or media.get("MEDIA_URL", "")
+    url = media.get("RELATIVE_MEDIA_URL") or media.get("MEDIA_URL") or media.get("MEDIA_FILE", "")
     return unquote(url.removeprefix("file://").removeprefix("file:"))
 
 
@@ -191,7 +200,8 @@ def write_eaf(tiers: Sequence[Track], video: Sequence[str], path: Path) -> None:
     header = etree.SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     for source in video:
         url = quote(source.replace("\\", "/"), safe="/:")
-        media = {"MEDIA_URL": url, "MIME_TYPE": "video/*", "RELATIVE_MEDIA_URL": url}
+        mime = _AUDIO_TYPES.get(Path(url).suffix.lower(), "video/*")
+        media = {"MEDIA_URL": url, "MIME_TYPE": mime, "RELATIVE_MEDIA_URL": url}
         etree.SubElement(header, "MEDIA_DESCRIPTOR", media)
     elements = [element for tier in tiers for element in tier.elements]
     etree.SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(elements))

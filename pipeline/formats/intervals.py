@@ -16,6 +16,8 @@ _BARE_MARKS = frozenset({"sil", "sp", "spn", "SIL", "SPN", "NSN", "!SIL", "!sil"
 _UNKNOWN_WORDS = frozenset({"<unk>", "[unk]", "<oov>"})
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|\+[A-Z]+\+")
 _VARIANT = re.compile(r"(?<=\S)\([0-9]{1,2}\)$")
+# NIST's spelling of a filled pause, which its scoring lets stand in parentheses.
+_HESITATION = re.compile(r"\(?%(?:hesitation|(ah|eh|er|hm|mm|uh|um))\)?", re.IGNORECASE)
 # The bound of an untimed word that no timed one follows. JSON has no infinity.
 OPEN_END = 1e9
 
@@ -152,4 +154,6 @@ def clean_token(label: str) -> str | None:
     word = _VARIANT.sub("", " ".join(label.split()))
     if not word or word in _BARE_MARKS:
         return None
+    if hesitation := _HESITATION.fullmatch(word):
+        return hesitation[1] or "uh"
     return None if _BRACKETED.fullmatch(word) and word.lower() not in _UNKNOWN_WORDS else word

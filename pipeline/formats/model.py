@@ -109,7 +109,11 @@ class Track:
 
 @dataclass(frozen=True)
 class Annotation:
-    """`spec` and `video` are paths as the file gives them. `problems` are warnings of reading."""
+    """`spec` and `video` (any recordings) are paths as the file gives them.
+
+    `problems` are warnings of reading. `only_words` says that each track is a speaker's words,
+    whatever its name, and `is_recognised` that their times are a speech recogniser's.
+    """
 
     tracks: Mapping[str, Track]
     spec: str = ""
@@ -117,6 +121,8 @@ class Annotation:
     info: Mapping[str, str] = field(default_factory=dict)
     extra: Extra | None = None
     problems: tuple[Problem, ...] = field(default=(), compare=False)
+    only_words: bool = field(default=False, compare=False)
+    is_recognised: bool = field(default=False, compare=False)
 
     @classmethod
     def of(

@@ -13,7 +13,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from pipeline.errors import SiturefError, input_error
-from pipeline.formats.cells import guard, parse_number, unguard
+from pipeline.formats.cells import guard, parse_clock, parse_number, unguard
 from pipeline.formats.text import read_text
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _HEADER_WITHIN = 30
 _NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a"})
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_FENCE = ["```"]  # Of a table copied from Markdown.
 _Record = tuple[int, list[str]]
 
 
@@ -77,6 +78,10 @@ class Row:
     def optional_number(self, column: str) -> float | None:
         return None if self.text(column).lower() in _NO_NUMBER else self.number(column)
 
+    def optional_time(self, column: str) -> float | None:
+        clock = parse_clock(self.text(column))
+        return self.optional_number(column) if clock is None else clock
+
     def _error(self, column: str, cause: str, remedy: str) -> SiturefError:
         return input_error(self._sheet.path, cause, remedy, f"line {self.line}, column {column}")
 
@@ -119,7 +124,8 @@ def read_table(
     columns = _columns(header, aliases)
     if missing := [name for name in required if name not in columns]:
         cause = f"no column {', '.join(missing)}; the header has {', '.join(header)[:200]}"
-        raise input_error(path, cause, f"Name the columns {', '.join(required)}.", where)
+        remedy = f"Give the table a header row that names its columns: {', '.join(required)}"
+        raise input_error(path, cause, f"{remedy} and any others.", where)
     positions: dict[str, int] = {}
     for at, name in enumerate(columns):
         if name in positions:
@@ -135,24 +141,39 @@ def read_table(
             cause = f"the row has {len(cells)} cells, but the header has {len(header)}"
             remedy = f"Put quotes around a cell that holds {separator!r}, or name every column."
             raise input_error(path, cause, remedy, f"line {line}")
-    if _ends_with_totals(body):
-        cause = "this row adds up the others"
-        raise input_error(path, cause, "Remove it.", f"line {body[-1][0]}")
+    _refuse_totals(body, path)
     sheet = _Sheet(path, separator, positions, body)
     rows = tuple(Row(line, cells, sheet) for line, cells in body)
     return Table(tuple(positions), rows, tuple(map(unguard, header)))
 
 
-def _ends_with_totals(body: Sequence[_Record]) -> bool:
+def read_rows(path: Path) -> list[_Record]:
+    """The line and cells of each row of a table that may have no header."""
+    text = read_text(path)
+    if "\t" in text:
+        # Programs that write tabs quote nothing, so a label's lone quote must not swallow rows.
+        lines = (line.rstrip().split("\t") for line in text.split("\n"))
+        rows = ([_unquoted(cell.strip()) for cell in cells] for cells in lines)
+        records = [(at, row) for at, row in enumerate(rows, 1) if any(row) and row != _FENCE]
+    else:
+        records = list(_records(text, _find_header(text, (), {}, path)[0], path))
+    _refuse_totals(records, path)
+    return records
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if cell[1:] and cell[0] == cell[-1] == '"' else cell
+
+
+def _refuse_totals(body: Sequence[_Record], path: Path) -> None:
     """Goes by the sums as well as the label, since "total" may be a word or an ID."""
     if len(body) < 3 or body[-1][1][0].lower().rstrip(":") not in ("total", "totals", "sum"):
-        return False
-    *above, (_, last) = body
+        return
+    *above, (line, last) = body
     for at, cell in enumerate(last):
         column = (parse_number(cells[at]) or 0 for _, cells in above if at < len(cells))
         if (number := parse_number(cell)) and math.isclose(number, sum(column)):
-            return True
-    return False
+            raise input_error(path, "this row adds up the others", "Remove it.", f"line {line}")
 
 
 def _columns(header: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
@@ -174,7 +195,7 @@ def _records(text: str, separator: str, path: Path, strict: bool = True) -> Iter
             cells = [cell.strip() for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and cells != ["```"]:  # The fence of a table copied from Markdown.
+            if cells and cells != _FENCE:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

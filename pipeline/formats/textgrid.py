@@ -1,6 +1,7 @@
 """Praat's TextGrid, in its long and short text forms."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from pipeline.formats.cells import format_seconds, parse_number
 from pipeline.formats.intervals import LabelledInterval, build_track
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
 from pipeline.formats.text import read_text
+from pipeline.formats.trigraphs import from_trigraphs, protect_backslashes
 
 # Both forms are the same series of strings and numbers. The long one only adds labels around them.
 _PIECE = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|\[[ \d]*\]|([^\s"=\[]+)|(")')
@@ -39,7 +41,7 @@ class _Values:
     def string(self, what: str) -> str:
         if not isinstance(value := self.next(), str):
             raise self._unexpected(what, value)
-        return value
+        return from_trigraphs(value)
 
     def number(self, what: str) -> float:
         if not isinstance(value := self.next(), float):
@@ -62,6 +64,7 @@ def read_textgrid(path: Path) -> Annotation:
     values.number("the start time")
     values.number("the end time")
     tracks: dict[str, Track] = {}
+    uses: Counter[str] = Counter()
     size = values.next() or 0.0
     if not isinstance(size, float):
         raise values.error("the number of tiers is missing")
@@ -69,10 +72,10 @@ def read_textgrid(path: Path) -> Annotation:
         kind, name = values.string("a tier's class"), values.string("a tier's name")
         if kind not in ("IntervalTier", "TextTier"):
             raise values.error(f"{kind[:40]!r} is not a class of tier")
-        name = name.strip() or f"tier {len(tracks) + 1}"
-        if name in tracks:
-            cause, where = f"two tiers are called {name!r}", f"line {values.line}"
-            raise input_error(path, cause, "Give each its own name.", where)
+        name = given = name.strip() or f"tier {len(tracks) + 1}"
+        while name in tracks:  # Praat lets tiers share a name.
+            uses[given] += 1
+            name = f"{given} ({uses[given] + 1})"
         tracks[name] = _read_tier(values, name, kind == "TextTier")
     if values.next() is not None:
         raise values.error("the file goes on past its last tier; a size may be wrong")
@@ -134,4 +137,4 @@ def _intervals(tier: Track, time: float, end: float) -> Iterator[list[str]]:
 
 
 def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+    return '"' + protect_backslashes(text).replace('"', '""') + '"'

@@ -163,6 +163,8 @@ def _place(
             for speaker in ([named] if named else speech)
             if (words := speech[speaker].covered(tier, element))
         }
+        if not covered and named and (words := _untimed_word(speech[named], tier, element)):
+            covered = {named: words}
         if len(covered) == 1:
             [(speaker, (first, last))] = covered.items()
             marking = Marking(
@@ -187,6 +189,15 @@ def _place(
         cause += f"; there are words of {listed(speech)}"
         remedy = 'Add the words, or map their tier or channel under [speakers], as in A = "giver".'
         findings.error(source.file, cause, remedy, f"track {tier.track.name!r}")
+
+
+def _untimed_word(speech: SpeakerWords, tier: Tier, element: Element) -> tuple[int, int] | None:
+    """The only word that can lie within an element which misses that word's estimated time."""
+    span, words = Span(*tier.source.times(element)), speech.words
+    after = bisect_left(words, span.start, key=lambda word: word.span.midpoint)
+    near = range(max(0, after - 2), min(len(words), after + 2))
+    possible = [at for at in near if (bounds := words[at].bounds) and bounds.overlaps(span)]
+    return (possible[0], possible[0]) if len(possible) == 1 else None
 
 
 def _with_edges_checked(marking: Marking, speech: SpeakerWords, findings: Findings) -> Marking:

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from pipeline import load_corpus
 from pipeline.cli.main import main
+from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.span import Span
 from tests.analysing import items
 
@@ -35,3 +38,17 @@ def test_words_that_only_divide_an_utterance_give_a_gap_of_all_of_it(tmp_path, i
         (tmp_path / "corpus.toml").write_text('[attributes]\nreferent = "token"', encoding="utf-8")
     (item,) = items(load_corpus(tmp_path).dialogs["d01"])
     assert (item.phrase, item.gap) == (Span(2, 3), Span(1, 5))
+
+
+@pytest.mark.parametrize(("marked", "gap"), [((2, 4), Span(2, 6)), ((3.2, 4), Span(3, 6))])
+def test_a_word_without_times_is_hidden_up_to_the_next(tmp_path, marked, gap):
+    said = [{"word": "open", "start": 1, "end": 2}, {"word": "gate", "start": 2, "end": 3}]
+    segments = [
+        {"start": 1, "end": 3, "words": [*said, {"word": "42"}]},
+        {"words": [{"word": "okay", "start": 6, "end": 7}]},
+    ]
+    (tmp_path / "d01.g.words.json").write_text(json.dumps(segments), encoding="utf-8")
+    mentions = Track.primary("g.mentions", [(*marked, {"referent": "G1"})])
+    write_anvil(Annotation.of([mentions]), tmp_path / "d01.anvil")
+    (item,) = items(load_corpus(tmp_path).dialogs["d01"])
+    assert item.gap == gap

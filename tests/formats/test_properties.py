@@ -15,6 +15,7 @@ from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil import Annotation, Element, Track, TrackType, read_anvil, write_anvil
 from pipeline.formats.anvil_spec import read_spec, write_spec
 from pipeline.formats.conversion import write_annotation
+from tests.formats.outputs import OUTPUTS
 from tests.formats.samples import ALIGNMENTS, ANVIL, SPEC, aligned, eaf, symbolic, tier
 
 TEXT = st.text("ab é<&>\"'=,;!\n\t[]0.-😀", min_size=1, max_size=8).map(str.strip).filter(bool)
@@ -70,6 +71,9 @@ def test_overlapping_elements_and_their_attributes_survive(scratch, suffix, inte
 
 SEEDS = {
     **ALIGNMENTS,
+    **{name: OUTPUTS[name] for name in ("mfa.json", "whisper-cpp-full.json", "mfa.csv")},
+    **{name: OUTPUTS[name] for name in ("faster-whisper-tuples.json", "gentle.csv", "elan.txt")},
+    "elan-columns.txt": OUTPUTS["elan-columns.txt"],
     "d.anvil": ANVIL,
     "spec.xml": SPEC,
     "child.eaf": eaf(
