@@ -18,6 +18,7 @@ _LONGEST_REST = 10.0
 _MOST_HINTS = 20
 # Anvil snaps times to video frames, so a last word may end up to a frame late.
 _OVERRUN = 0.04
+_WINDOWS_MEDIA = (".wma", ".wmv", ".asf")
 _REMEDY = "Check that the recording is whole and the right one, or set [offsets] if clocks differ."
 
 
@@ -114,15 +115,13 @@ def check_poses(draft: Draft) -> None:
     if not scene.poses:
         return
     file, findings = draft.files.of(FileKind.POSES)[0].path, draft.findings
-    times = [pose.time for pose in scene.poses]
+    poses, first, last = scene.poses, scene.poses[0].time, scene.poses[-1].time
     start = min(each.words[0].span.start for each in draft.speech.values())
     end = max(each.words[-1].span.end for each in draft.speech.values())
-    ranges = (
-        f"the poses run from {times[0]:g} to {times[-1]:g} s, the words from {start:g} to {end:g} s"
-    )
+    ranges = f"the poses run from {first:g} to {last:g} s, the words from {start:g} to {end:g} s"
     clocks = "Set `poses` under [offsets], or `time_unit` under [poses], if the clocks differ."
-    steps = [later - earlier for earlier, later in pairwise(times)]
-    if times[0] > end or (steps and times[-1] > 100 * end and median(steps) > 5):
+    step = median([b.time - a.time for a, b in pairwise(poses)] or [0])
+    if first > end or (last > 100 * end and step > 5):
         findings.error(file, ranges, clocks)
         return
     onsets = [mention.span.start for mention in draft.mentions]
@@ -130,20 +129,17 @@ def check_poses(draft: Draft) -> None:
         cause = f"{ranges}: {len(early)} mention(s) come before the first pose, and have none"
         findings.warn(file, cause, clocks, f"{early[0]:.2f} s")
     # A single pose is a listener who never moves.
-    if steps and (late := [onset for onset in onsets if onset > times[-1] + _usual_rest(steps)]):
+    rest = min(max(1.0, 2 * step), _LONGEST_REST)
+    if len(poses) > 1 and (late := [onset for onset in onsets if onset > last + rest]):
         cause = f"{ranges}: the last pose is kept for {len(late)} later mention(s)"
         findings.warn(file, cause, clocks, f"{late[0]:.2f} s")
-    if clashes := [a.time for a, b in pairwise(scene.poses) if a.time == b.time and a != b]:
+    if clashes := [a.time for a, b in pairwise(poses) if a.time == b.time and a != b]:
         cause = f"{len(clashes)} time(s) have different poses, of which the last counts"
         findings.warn(
             file, cause, "Check that it logs one person, with exact times.", f"{clashes[0]:g} s"
         )
     if not draft.files.of(FileKind.OBJECTS):
         findings.warn(file, "without an objects table, poses give no feature", "Add objects.csv.")
-
-
-def _usual_rest(steps: list[float]) -> float:
-    return min(max(1.0, 2 * median(steps)), _LONGEST_REST)
 
 
 def check_recordings(draft: Draft) -> None:
@@ -163,6 +159,10 @@ def check_recordings(draft: Draft) -> None:
             length, has_sound = measure(path)
             is_the_sound = has_sound and not (has_audio and file == recordings.video)
             _check_length(draft, file, length, speakers, is_the_sound)
+            if is_the_sound and file.lower().endswith(_WINDOWS_MEDIA):
+                cause = "programs differ by about 0.1 s on where Windows Media sound begins"
+                remedy = "Time the words on a WAV copy and use that, or widen [silence] margin."
+                draft.findings.warn(file, cause, remedy)
 
 
 def _check_length(

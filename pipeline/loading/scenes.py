@@ -2,8 +2,9 @@
 
 import math
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -47,19 +48,17 @@ class DialogTable(Generic[T]):
 
     def entries(self, dialog: str, findings: Findings) -> list[TableLine[T]]:
         """The rows that name `dialog`; for "", those that name none."""
-        return _parse_rows(self.rows.get(fold(dialog), ()), self.parse, self.file, findings)
+        return list(_parse_rows(self.rows.get(fold(dialog), ()), self.parse, self.file, findings))
 
 
 def _parse_rows(
-    rows: Sequence[Row], parse: Callable[[Row], T], file: str, findings: Findings
-) -> list[TableLine[T]]:
-    entries = []
+    rows: Iterable[Row], parse: Callable[[Row], T], file: str, findings: Findings
+) -> Iterator[TableLine[T]]:
     for row in rows:
         try:
-            entries.append(TableLine(row.line, parse(row)))
+            yield TableLine(row.line, parse(row))
         except SiturefError as error:
             findings.adopt(file, error.problems)
-    return entries
 
 
 def _open(
@@ -96,28 +95,39 @@ def _upwards(y: float, settings: Settings) -> float:
 
 def read_poses(file: str, settings: Settings, offset: float, findings: Findings) -> list[Pose]:
     with findings.reading(file) as path:
-        table, columns = _open(path, get_args(PoseColumn), 4, settings.columns.poses, "poses")
-        for column in ("speaker", "dialog"):
-            if len(values := sorted({row.text(column) for row in table.rows} - {""})) > 1:
-                cause = f"it holds the poses of more than one {column}: {listed(values)}"
-                raise input_error(file, cause, "Keep only this dialog's listener in it.")
-
-        def parse(row: Row) -> list[float]:
-            numbers = map(row.optional_number, columns.values())
-            return [number for number in numbers if number is not None]
-
-        entries = _parse_rows(table.rows, parse, file, findings)
-        samples = [entry.value for entry in entries if len(entry.value) == len(columns)]
-        if lost := [entry.line for entry in entries if len(entry.value) < len(columns)]:
-            cause = f"{len(lost)} of {len(entries)} poses lack a number and are skipped"
-            remedy = "The pose before each stays in force; fill them in if that is wrong."
-            findings.warn(file, cause, remedy, f"line {lost[0]}")
-        if not samples:
+        numbers = _pose_numbers(path, file, settings, findings)
+        if not numbers:
             raise input_error(file, "it holds no usable pose", "Fill it in, or remove the file.")
-        _check_angle_unit({abs(sample[3]) for sample in samples}, settings, file, findings)
+        _check_angle_unit(numbers[3::4], settings, file, findings)
+        samples = (numbers[at : at + 4] for at in range(0, len(numbers), 4))
         poses = (_pose(sample, settings, offset) for sample in samples)
         return sorted(poses, key=lambda pose: pose.time)
     return []
+
+
+def _pose_numbers(path: Path, file: str, settings: Settings, findings: Findings) -> Sequence[float]:
+    """Four for each usable row, packed: a tracker's log has a million rows."""
+    table, columns = _open(path, get_args(PoseColumn), 4, settings.columns.poses, "poses")
+    for column in (name for name in ("speaker", "dialog") if name in table.columns):
+        if len(values := sorted({row.text(column) for row in table.rows} - {""})) > 1:
+            cause = f"it holds the poses of more than one {column}: {listed(values)}"
+            raise input_error(file, cause, "Keep only this dialog's listener in it.")
+
+    def parse(row: Row) -> list[float]:
+        return [n for n in map(row.optional_number, columns.values()) if n is not None]
+
+    numbers, lost = array("d"), []
+    for entry in _parse_rows(table.rows, parse, file, findings):
+        if len(entry.value) == len(columns):
+            numbers.extend(entry.value)
+        else:
+            lost.append(entry.line)
+    if lost:
+        total = len(lost) + len(numbers) // len(columns)
+        cause = f"{len(lost)} of {total} poses lack a number and are skipped"
+        remedy = "The pose before each stays in force; fill them in if that is wrong."
+        findings.warn(file, cause, remedy, f"line {lost[0]}")
+    return numbers
 
 
 def _pose(sample: Sequence[float], settings: Settings, offset: float) -> Pose:
@@ -132,8 +142,10 @@ def _pose(sample: Sequence[float], settings: Settings, offset: float) -> Pose:
     return Pose(round(time + offset, 6), x, _upwards(y, settings), round(heading % 360, 6) % 360)
 
 
-def _check_angle_unit(turns: set[float], settings: Settings, file: str, findings: Findings) -> None:
-    unit, largest = settings.poses.angle_unit, max(turns)
+def _check_angle_unit(
+    turns: Sequence[float], settings: Settings, file: str, findings: Findings
+) -> None:
+    unit, largest = settings.poses.angle_unit, max(map(abs, turns))
     if unit == "degrees" and 1 < largest < math.tau + 0.01 and any(turn % 1 for turn in turns):
         likely = "radians"
     elif unit == "radians" and 45 <= largest <= 360:
