@@ -14,9 +14,21 @@ from pipeline.errors import Problem, input_error, warning
 
 # Each in order of preference.
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
-AUDIO_ENDINGS = (".wav", ".flac", ".ogg", ".mp3")
-VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg")
-_LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".m4a", ".aiff", ".toml")
+AUDIO_ENDINGS = (
+    *(".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif", ".aifc", ".sph"),
+    *(".opus", ".oga", ".m4a", ".aac", ".mp2", ".mka", ".weba", ".wma"),
+)
+VIDEO_ENDINGS = (
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"),
+    *(".m2t", ".vob", ".wmv", ".asf", ".flv", ".ogv", ".dv", ".mxf", ".3gp"),
+)
+_OTHER_RECORDINGS = (
+    *(".ac3", ".amr", ".ape", ".au", ".bwf", ".caf", ".ds2", ".dss", ".gsm", ".m4b", ".nist"),
+    *(".pcm", ".ra", ".raw", ".rf64", ".shn", ".snd", ".spx", ".voc", ".w64", ".wave", ".wv"),
+    *(".3g2", ".divx", ".f4v", ".h264", ".m2v", ".mod", ".qt", ".rm", ".rmvb", ".tod"),
+)
+CONVERTING = "Convert it to WAV or MP4 if judges should have it."
+_LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".toml")
 _COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")
 _NAMING = (
     "Name it after its dialog (d01.wav, d01.pose.csv, d01.words.json) or objects.csv or walls.csv, "
@@ -124,6 +136,11 @@ def discover(folder: Path, settings: Settings) -> Listing:
         warning(name, "it is not read", _NAMING)
         for name in names
         if name not in split and _is_stray(name.lower())
+    ]
+    problems += [
+        warning(name, "recordings of this kind are not read", CONVERTING)
+        for name in names
+        if name.lower().endswith(_OTHER_RECORDINGS)
     ]
     for key, (_, _, parts) in found.items():
         if (copy := _COPY.fullmatch(key)) and copy[1] in found:

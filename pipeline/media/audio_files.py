@@ -1,7 +1,6 @@
 """Reading and writing audio files. Only samples are carried over: tags may hold a transcript."""
 
 import errno
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from pipeline.media.headers import riff_chunks
 from pipeline.media.sound import Block, Sound, to_samples, unreadable
 from pipeline.span import Span
 
@@ -121,23 +121,3 @@ def _clear_timestamp(path: Path) -> None:
             with path.open("r+b") as file:
                 file.seek(offset + 4)
                 file.write(bytes(4))
-
-
-def riff_chunks(path: Path) -> list[tuple[str, int, int]]:
-    """The kind of each chunk, and the offset and size of its content; none if it is no WAV."""
-    chunks = []
-    with path.open("rb") as file:
-        head = file.read(12)
-        if head[:4] not in (b"RIFF", b"RF64") or head[8:] != b"WAVE":
-            return []
-        long_size = None
-        while len(header := file.read(8)) == 8:
-            kind, size = struct.unpack("<4sI", header)
-            offset = file.tell()
-            if kind == b"ds64":
-                long_size = int.from_bytes(file.read(16)[8:], "little")
-            elif kind == b"data" and long_size is not None:
-                size = long_size
-            chunks.append((kind.decode("latin-1"), offset, size))
-            file.seek(offset + size + size % 2)
-    return chunks

@@ -4,8 +4,10 @@ Decoders pass over a damaged page or frame without a word, and differ on where a
 begins. Which of them the aligner used cannot be known, so such a file is refused.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -13,7 +15,7 @@ import av
 from pipeline.errors import SiturefError, input_error
 from pipeline.media.mp4 import Packets
 from pipeline.media.sound import Block, Sound
-from pipeline.media.video_files import decoding, open_video
+from pipeline.media.video_files import decoding, end_of, open_video
 
 # Less than the shortest MP3 frame, and than any margin that is of use.
 _SLACK = 0.015
@@ -44,11 +46,11 @@ def _counted(sound: Sound, stated: float | None, name: str) -> Iterator[Block]:
 
 
 def _ogg_length(stream: av.AudioStream, packets: Packets, name: str) -> float:
-    ends = (float((p.pts or 0) + (p.duration or 0)) / stream.rate for p in packets)
+    ends = map(end_of, packets)
     # The first packet of Vorbis holds no sound. Only some decoders drop what else lies before 0.
     if (first := next(ends, 0.0)) < -_SLACK and stream.codec_context.name == "vorbis":
         raise _misplaced(name, f"its sound begins {-first:.2f} s before its times do")
-    return max(ends, default=first)
+    return deque(chain([first], ends), maxlen=1)[0]
 
 
 def _mp3_length(stream: av.AudioStream, packets: Packets, name: str) -> float | None:

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 import numpy as np
 
-from pipeline.loading.discovery import AUDIO_ENDINGS
-from pipeline.media.audio_files import file_sound, open_audio, riff_chunks
+from pipeline.media.headers import riff_chunks
 from pipeline.media.sound import Block, Sound, as_floats, to_samples, unreadable
-from pipeline.media.video_files import open_video, video_sound
+from pipeline.media.sources import open_sound, survey
+from pipeline.media.video_files import open_video
 from pipeline.span import Span
 
 # What every file of its kind has. Under any other value, the same tag is reported.
@@ -42,22 +41,14 @@ class Container:
 
 
 def measure(path: Path) -> tuple[float, bool]:
-    """A recording's length in seconds, and whether it has sound. Reads only its header."""
-    if path.suffix.lower() in AUDIO_ENDINGS:
-        with open_audio(path, path.name) as audio:
-            return audio.frames / audio.samplerate, True
-    with open_video(path, path.name) as video:
-        length = video.duration / av.time_base if video.duration else float("inf")
-        return length, bool(video.streams.audio)
+    """A recording's length in seconds, and whether it has sound."""
+    found = survey(path, path.name)
+    return found.seconds, found.has_sound
 
 
 def peak_levels(path: Path, spans: Sequence[Span]) -> list[float]:
     """The peak of each span over all channels, from 0 to 1. Where there is no sound, it is 0."""
-    if path.suffix.lower() in AUDIO_ENDINGS:
-        with open_audio(path, path.name) as audio:
-            return _streamed_peaks(file_sound(audio, path.name), spans)
-    with open_video(path, path.name) as container:
-        sound = video_sound(container, path.name)
+    with open_sound(path, path.name) as sound:
         return _streamed_peaks(sound, spans) if sound else [0.0] * len(spans)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import av
+import numpy as np
 from av.container import OutputContainer
 from av.filter import Graph
 from av.video.frame import PictureType
@@ -40,12 +41,6 @@ _MOST_REORDERED = 16
 _DRIFT = 0.001
 # The mark of closed captions, which ride inside the picture's own packets.
 _CAPTIONS = b"\xb5\x00\x31GA94"
-# Filters that turn a picture counter-clockwise, as its display matrix asks.
-_TURNS: dict[int, list[tuple[str, str | None]]] = {
-    90: [("transpose", "cclock")],
-    180: [("hflip", None), ("vflip", None)],
-    270: [("transpose", "clock")],
-}
 
 
 def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Path) -> None:
@@ -134,11 +129,11 @@ def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cu
         raise unreadable(name, "it holds no picture")
     aspect = source.sample_aspect_ratio or 1
     width, height = (max(2, round(side / 2) * 2) for side in (first.width * aspect, first.height))
-    turn = first.rotation % 360
-    graph = _filters(first, width, height, turn)
+    turns = _turns(first)
+    graph = _filters(first, width, height, turns)
     stream = output.add_stream("libx264", rate, _H264)
     assert isinstance(stream, av.VideoStream)
-    stream.width, stream.height = (height, width) if turn in (90, 270) else (width, height)
+    stream.width, stream.height = (height, width) if "transpose" in turns else (width, height)
     stream.pix_fmt = "yuv420p"
     stream.time_base = stream.codec_context.time_base = _TICK
     # The encoder's output depends on its number of threads, so that may not follow the machine.
@@ -216,7 +211,19 @@ def _spliced(
         yield shown
 
 
-def _filters(first: av.VideoFrame, width: int, height: int, turn: int) -> Graph:
+def _turns(frame: av.VideoFrame) -> list[str]:
+    """The filters for its display matrix, which shows (x, y) at (ax + cy, bx + dy)."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return []
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    is_transposed = abs(b) > abs(a)
+    across, down = (c, b) if is_transposed else (a, d)
+    wanted = {"transpose": is_transposed, "hflip": across < 0, "vflip": down < 0}
+    return [name for name, is_wanted in wanted.items() if is_wanted]
+
+
+def _filters(first: av.VideoFrame, width: int, height: int, turns: list[str]) -> Graph:
     graph = Graph()
     source = graph.add_buffer(
         width=first.width, height=first.height, format=first.format, time_base=_TICK
@@ -224,7 +231,7 @@ def _filters(first: av.VideoFrame, width: int, height: int, turn: int) -> Graph:
     steps: list[tuple[str, str | None]] = [
         ("scale", f"{width}:{height}:flags=bicubic+bitexact+accurate_rnd:out_range=tv"),
         ("format", "yuv420p"),
-        *_TURNS.get(turn, []),
+        *((turn, None) for turn in turns),  # by default, transpose only swaps x and y
         ("sidedata", "mode=delete"),
         ("buffersink", None),
     ]

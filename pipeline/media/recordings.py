@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pipeline.corpus.dialog import Recordings
-from pipeline.media.audio_files import file_sound, open_audio, write_sound
+from pipeline.media.audio_files import write_sound
 from pipeline.media.cuts import Cuts
-from pipeline.media.damage import checked
 from pipeline.media.listening import mixed, peak_of
 from pipeline.media.mp4 import write_mp4
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, unreadable
-from pipeline.media.video_files import open_video, picture_stream, video_sound
+from pipeline.media.sources import open_sound, survey
+from pipeline.media.video_files import open_video, picture_stream
 
 
 def write_audio(
@@ -61,19 +61,21 @@ def _source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound 
         elif voices:
             yield voices[0], names[0]
         elif video := recordings.video:
-            yield video_sound(stack.enter_context(open_video(corpus / video, video)), video), video
+            yield stack.enter_context(open_sound(corpus / video, video)), video
         else:
             yield None, ""
 
 
 def _audio(stack: ExitStack, folder: Path, name: str) -> Sound:
-    file = stack.enter_context(open_audio(folder / name, name))
-    return checked(file_sound(file, name), folder / name, file.format, name)
+    if sound := stack.enter_context(open_sound(folder / name, name)):
+        return sound
+    raise unreadable(name, "it holds no sound")
 
 
 def _has_picture(corpus: Path, video: str) -> bool:
+    has_sound = survey(corpus / video, video).has_sound
     with open_video(corpus / video, video) as container:
         found = picture_stream(container) is not None
-        if not found and not container.streams.audio:
+        if not found and not has_sound:
             raise unreadable(video, "it holds neither picture nor sound")
         return found

@@ -66,3 +66,8 @@ def test_a_missing_or_empty_corpus_is_refused(tmp_path):
         listing(tmp_path / "absent")
     with pytest.raises(SiturefError, match="holds no dialog"):
         listing(tmp_path, "d01.wav")
+
+
+def test_a_recording_of_a_kind_that_is_not_read_is_named(tmp_path):
+    found = listing(tmp_path, "d01.anvil", "d01.CAF", "d01.rm")
+    assert [problem.file for problem in found.problems] == ["d01.CAF", "d01.rm"]

@@ -1,5 +1,6 @@
 """Small recordings whose content is known."""
 
+import io
 from fractions import Fraction
 
 import av
@@ -93,3 +94,31 @@ def soundtrack(path):
         frames = list(container.decode(audio=0))
     assert abs(frames[0].time) < 0.001
     return np.concatenate([frame.to_ndarray()[0] for frame in frames]), frames[0].sample_rate
+
+
+class Pipe(io.BytesIO):
+    """A writer cannot go back in it, to fill in a header."""
+
+    def seekable(self):
+        return False
+
+
+def encoded(sound, form, codec, rate=48_000, *, streamed=False, options=None, **settings):
+    """A mono file's bytes, as FFmpeg writes them."""
+    file = Pipe() if streamed else io.BytesIO()
+    with av.open(file, "w", form, container_options=options) as container:
+        track = container.add_stream(codec, rate, layout="mono", **settings)
+        for at in range(0, len(sound), rate // 10):
+            planes = np.asarray(sound[at : at + rate // 10], np.float32).reshape(1, -1)
+            frame = av.AudioFrame.from_ndarray(planes, "flt", "mono")
+            frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), at
+            container.mux(track.encode(frame))
+        container.mux(track.encode(None))
+    return file.getvalue()
+
+
+def written(sound, form, subtype=None, rate=48_000, **settings):
+    """A file's bytes, as libsndfile writes them."""
+    file = io.BytesIO()
+    soundfile.write(file, sound, rate, subtype, format=form, **settings)
+    return file.getvalue()

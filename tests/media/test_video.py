@@ -163,19 +163,26 @@ def test_a_mute_video_gives_only_a_picture(tmp_path):
 
 
 @pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_turned_picture_is_shown_the_same_way_up(tmp_path, codec, degrees):
-    def shown(path):
-        with av.open(str(path)) as container:
-            frame = next(container.decode(video=0))
-        return np.rot90(frame.to_ndarray(format="gray"), frame.rotation // 90).astype(int)
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_turned_or_mirrored_picture_is_shown_the_same_way(tmp_path, codec, degrees, mirrored):
+    def turn(_, stream):
+        stream.set_display_rotation(degrees, hflip=mirrored)
 
-    write_video(
-        tmp_path / "a.mov", codec, prepare=lambda _, stream: stream.set_display_rotation(degrees)
-    )
-    before, after = shown(tmp_path / "a.mov"), shown(export(tmp_path, video="a.mov")[0])
-    assert before[4, 4] < 100  # The bright corner is no longer at the top left.
-    assert np.abs(after - before).mean() < 4
+    def matrix(path):
+        with av.open(str(path)) as container:
+            found = next(container.decode(video=0)).side_data.get("DISPLAYMATRIX")
+            return found and bytes(found)
+
+    write_video(tmp_path / "a.mov", codec, prepare=turn)
+    (video,) = export(tmp_path, video="a.mov")
+    expected = pictures(tmp_path / "a.mov")[0][1].astype(int)
+    if codec == "libx264":
+        assert matrix(video) == matrix(tmp_path / "a.mov")
+    else:
+        assert matrix(video) is None
+        expected = np.rot90(expected, degrees // 90)[:, :: -1 if mirrored else 1]
+    assert np.abs(pictures(video)[0][1] - expected).mean() < 4
 
 
 def test_a_full_range_picture_keeps_its_brightness(tmp_path):
