@@ -10,7 +10,7 @@ from benchmarks.figures import Figure, Skipped
 
 NAMES = (
     *("silencing", "cold_run", "runs", "anvil_reading", "one_edit", "scaling"),
-    *("poses", "generator", "hosting"),
+    *("poses", "alignment", "generator", "hosting"),
 )
 _HEADER = "| work | measured | against | ratio | target | |\n|---|--:|---|--:|--:|---|"
 

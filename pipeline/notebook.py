@@ -13,14 +13,13 @@ import pandas as pd
 
 from pipeline.build.journal import Journal
 from pipeline.build.store import Store
-from pipeline.checking.corpus import check_whole, summarise, take_inventory
+from pipeline.checking.corpus import check_whole, corpus_reader, summarise, take_inventory
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.dialog import Dialog
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.features.values import VERBATIM
 from pipeline.formats.cells import parse_number, unguard
 from pipeline.loading.discovery import discover
-from pipeline.loading.reader import CorpusReader
 from pipeline.loading.settings_file import load_settings
 from pipeline.scoring.answers import ANSWER_COLUMNS
 
@@ -105,7 +104,7 @@ def load_corpus(folder: str | PathLike[str]) -> Corpus:
     """Reads and checks the folder as a run does. All its errors are raised together."""
     folder = Path(folder).expanduser()
     settings = load_settings(folder)
-    listing, reader = discover(folder, settings), CorpusReader(folder, settings)
+    listing, reader = discover(folder, settings), corpus_reader(folder, settings)
     loaded = {name: load_checked(reader, files) for name, files in listing.dialogs.items()}
     problems = check_whole(folder, settings, listing, [take_inventory(reader, loaded.values())])
     raise_errors(summarise(problems))

@@ -36,11 +36,11 @@ class ParseDialogs(Step):
         return [f"corpus/{path}" for files in listed for path in files.paths]
 
     def build(self, stage: Path) -> Iterable[str]:
-        from pipeline.checking.corpus import take_inventory
+        from pipeline.checking.corpus import corpus_reader, take_inventory
         from pipeline.checking.dialogs import load_checked
-        from pipeline.loading.reader import CorpusReader
 
-        reader, listed = CorpusReader(self.current.corpus, self.settings), self.current.listing
+        reader = corpus_reader(self.current.corpus, self.settings, self.journal.state / "aligned")
+        listed = self.current.listing
         loaded = {
             n: load_checked(reader, listed.dialogs[n]) for n in self.current.batches[self.part]
         }

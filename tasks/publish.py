@@ -53,7 +53,7 @@ class DrawTrees(Step):
 class WriteReport(Step):
     title = "Writing the report"
     layer = "report"
-    uses = ("name", "credit", "simulated", "times", "groups", "directors")
+    uses = ("name", "credit", "simulated", "times", "groups", "directors", "tracks")
     reads = (
         *("census.json", "boundaries.json", LEAD.model_file, "scores.json", "predictions.json"),
         *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),

@@ -23,6 +23,10 @@ def analysed(script, settings=SETTINGS, **scene):
     return analyse(make_dialog(script, **scene), settings, VOCABULARY)
 
 
+def analysed_dialog(dialog):
+    return analyse(dialog, SETTINGS, VOCABULARY)
+
+
 def targets_of(dialog, settings=SETTINGS):
     vocabulary = Vocabulary(settings.lexicon)
     return list(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
+from pipeline.alignment.aligner import RecordingAligner
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.names import first_few, fold, hint, listed, nearest
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
@@ -44,8 +45,15 @@ class Inventory:
     problems: list[Problem]
 
 
+def corpus_reader(
+    folder: Path, settings: Settings, memory: Path | None = None, is_hasty: bool = False
+) -> CorpusReader:
+    """One that aligns utterances with their recordings, and keeps the results in `memory`."""
+    return CorpusReader(folder, settings, RecordingAligner(folder, settings, memory), is_hasty)
+
+
 def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckResult:
-    reader = CorpusReader(folder, settings)
+    reader = corpus_reader(folder, settings, is_hasty=True)
     whole = take_inventory(
         reader, (load_checked(reader, files) for files in listing.dialogs.values())
     )
@@ -81,7 +89,9 @@ def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory
             counts["dialogs"] += 1
             counts["words"] += sum(map(len, dialog.words.values()))
             counts["mentions"] += len(dialog.mentions)
-            counts["directed"] += sum(mention.speaker in directors for mention in dialog.mentions)
+            counts["directed"] += sum(
+                m.is_directing and m.speaker in directors for m in dialog.mentions
+            )
     named = {file: list(names) for file, names in reader.scenes.dialogs_named().items()}
     videos = sorted(name for name in consulted if name.lower().endswith(VIDEO_ENDINGS))
     return Inventory(
@@ -95,10 +105,13 @@ def check_whole(
     """Each dialog's problems, and those that only show across dialogs."""
     names = listing.dialogs
     grouped = [name for members in settings.groups.values() for name in members]
-    problems = [*listing.problems, *check_named(grouped, names, SETTINGS_FILE, "[groups]")]
+    played = Counter(sorted(file for each in inventories for file in each.played))
+    # An annotation may name a recording that no dialog is named after.
+    problems = [problem for problem in listing.problems if problem.file not in played]
+    problems += check_named(grouped, names, SETTINGS_FILE, "[groups]")
     problems += check_named(settings.offsets.dialogs, names, SETTINGS_FILE, "[offsets.dialogs]")
     problems += sorted((p for each in inventories for p in each.problems), key=attrgetter("file"))
-    problems += _shared_recordings(Counter(sorted(f for each in inventories for f in each.played)))
+    problems += _shared_recordings(played)
     tables = {file: named for each in inventories for file, named in each.named.items()}
     by_fold = {fold(name): name for name in names} if tables else {}
     for file, named in sorted(tables.items()):

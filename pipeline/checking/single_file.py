@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.checking.corpus import CheckResult
+from pipeline.checking.corpus import CheckResult, corpus_reader
 from pipeline.checking.dialogs import load_checked
 from pipeline.configuration import unreadable
 from pipeline.corpus.settings import Settings
@@ -20,11 +20,10 @@ from pipeline.loading.discovery import (
     discover,
 )
 from pipeline.loading.findings import Findings
-from pipeline.loading.reader import CorpusReader
 from pipeline.loading.scenes import SceneReader
 from pipeline.loading.settings_file import load_settings, read_settings
 from pipeline.loading.specs import SpecChecker
-from pipeline.loading.tiers import Layer, Speakers, classify
+from pipeline.loading.tiers import Layer, Speakers, classify, speaker_in
 from pipeline.media.levels import measure
 
 _NAMED = {
@@ -86,9 +85,11 @@ def _check_table(path: Path, kind: FileKind, settings: Settings, findings: Findi
 def _check_annotation(path: Path, settings: Settings, findings: Findings) -> str:
     annotation = read_annotation(path)
     layers = {found[0] for name in annotation.tracks if (found := classify(name, settings.tracks))}
-    # Only a file with mentions is held to be a dialog: others may be about anything.
-    if Layer.MENTIONS in layers and (files := _dialog_of(path, settings)):
-        findings.problems += load_checked(CorpusReader(path.parent, settings), files).problems
+    # Only a file with mentions or utterances is held to be a dialog.
+    transcribed = {speaker_in(name, settings.tracks.utterances) for name in annotation.tracks}
+    if (Layer.MENTIONS in layers or transcribed - {None}) and (files := _dialog_of(path, settings)):
+        reader = corpus_reader(path.parent, settings, is_hasty=True)
+        findings.problems += load_checked(reader, files).problems
     else:
         findings.adopt(path.name, annotation.problems)
         SpecChecker().check(path.name, annotation, findings)

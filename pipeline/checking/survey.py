@@ -60,6 +60,12 @@ class Profile:
     values: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     links: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def texts(self) -> tuple[str, Counter[str]]:
+        """The attribute that says most, and its values."""
+        said = self.values.items()
+        return max(said, key=lambda each: sum(map(len, each[1])), default=("", Counter()))
+
     def share_of_single_words(self) -> float:
         counts = (sum(n for text, n in v.items() if " " not in text) for v in self.values.values())
         return max(counts, default=0) / self.size
@@ -92,11 +98,14 @@ def sort_tracks(
     return layers
 
 
+def named_for(profile: Profile, layer: Layer) -> bool:
+    return bool(_NAME_LIKE[layer].search(profile.name.replace("_", " ")))
+
+
 def _score(
     profile: Profile, layer: Layer, ids: Collection[str], is_parent: bool, aligned: bool
 ) -> int:
-    name = profile.name.replace("_", " ")
-    named = [each for each in Layer if _NAME_LIKE[each].search(name)]
+    named = [each for each in Layer if named_for(profile, each)]
     has_ids = any(value in ids for values in profile.values.values() for value in values)
     refers = has_ids or bool(profile.links) or any(map(REFERENT_LIKE.search, profile.values))
     if layer is Layer.UNITS:

@@ -9,9 +9,15 @@ from pipeline.importers.agos import read_agos
 from pipeline.importers.imported import write_corpus_folder
 from pipeline.importers.maptask import read_maptask
 from pipeline.importers.onecommon import read_onecommon
+from pipeline.importers.pentoref import read_pentoref
 from pipeline.importers.sources import DOWNLOAD_AGAIN
 
-_IMPORTERS = {"onecommon": read_onecommon, "agos": read_agos, "maptask": read_maptask}
+_IMPORTERS = {
+    "onecommon": read_onecommon,
+    "agos": read_agos,
+    "maptask": read_maptask,
+    "pentoref": read_pentoref,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +39,7 @@ def run(options: argparse.Namespace) -> int:
         "utterance units": sum(len(speech.units) for speech in speeches),
         "mentions": len(mentions),
         "of those mentions marked `exclude`, since they have no referent": mentions.count(()),
+        "files copied as they are": sum(len(dialog.files) for dialog in corpus.dialogs),
         **corpus.notes,
     }
     for what, count in counts.items():

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pipeline.checking.corpus import corpus_reader
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.splits import choose_test_dialogs
 from pipeline.discourse.analysis import Analysis, Reference, analyse
@@ -15,7 +16,6 @@ from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.formats.anvil_spec import write_spec
 from pipeline.formats.model import span_tracks
 from pipeline.loading.discovery import discover
-from pipeline.loading.reader import CorpusReader
 from pipeline.loading.settings_file import load_settings
 from pipeline.loading.specs import default_spec
 
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         cause = "in the corpus, uncorrected guesses would count as annotations"
         raise input_error(dest, cause, "Give another folder.")
     settings = load_settings(corpus)
-    listing, reader = discover(corpus, settings), CorpusReader(corpus, settings)
+    listing, reader = discover(corpus, settings), corpus_reader(corpus, settings)
     loaded = [load_checked(reader, files) for files in listing.dialogs.values()]
     raise_errors(problem for each in loaded for problem in each.problems)
     dialogs = [(each.dialog, each.recordings.video) for each in loaded if each.dialog]

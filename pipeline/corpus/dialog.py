@@ -1,10 +1,11 @@
 """A dialog as annotated, whatever files it came from."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
+from typing import TypeVar
 
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.scene import Scene
@@ -28,8 +29,9 @@ class Mention:
     """Words `first` to `last` (inclusive) of its speaker, and what the annotator said of them.
 
     `span` is the extent of those words. Several `referents` are a set; None is "not annotated".
-    `is_guess` says that it was placed by its times among words whose own are estimates.
+    `is_guess` says that it was placed among estimated times, or that its words' are in doubt.
     `is_exported` says that its role is known only from a file of `situref tracks`.
+    `is_directing` is false where a tier says that its speaker does not direct at that time.
     """
 
     speaker: str
@@ -45,6 +47,7 @@ class Mention:
     exclude: str = ""
     is_guess: bool = False
     is_exported: bool = False
+    is_directing: bool = True
 
     @property
     def referent(self) -> str:
@@ -73,6 +76,13 @@ class Unit:
     is_exported: bool = False
 
 
+Stretch = TypeVar("Stretch", Mention, Unit)
+
+
+def in_order(parts: Iterable[Stretch]) -> tuple[Stretch, ...]:
+    return tuple(sorted(parts, key=lambda part: (part.span.start, -part.span.end)))
+
+
 @dataclass(frozen=True)
 class Turn:
     """Words that one speaker says in one go. `first` is the index of the first among all theirs."""
@@ -84,6 +94,14 @@ class Turn:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+
+class WordTimes(StrEnum):
+    """Whether files gave the words' times, or what situref made of a transcript by utterance."""
+
+    GIVEN = "given"
+    ALIGNED = "aligned"
+    NOMINAL = "nominal"
 
 
 @dataclass(frozen=True)
@@ -102,6 +120,7 @@ class Dialog:
     scene: Scene = field(default_factory=Scene)
     typed: bool = False
     recognised_in: str = ""
+    word_times: WordTimes = WordTimes.GIVEN
 
     def words_of(self, part: Mention | Unit) -> tuple[Word, ...]:
         return self.words[part.speaker][part.first : part.last + 1]

@@ -1,5 +1,6 @@
 """What corpus.toml can say."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -18,6 +19,21 @@ class TrackSettings:
     mentions: str = "{speaker}.mentions"
     units: str = "{speaker}.units"
     ignore: tuple[str, ...] = ()
+    utterances: str = "{speaker}.utterances"
+    # Its labels say who directs at the time.
+    who_directs: str = ""
+
+
+@dataclass(frozen=True)
+class MarkupSettings:
+    """What stands in an utterance besides its words."""
+
+    # The tag around a mention; "" for [the door](D1).
+    mention: str = ""
+    # A tag whose value replaces what it holds, as in <v="them">'em</v>.
+    respelling: str = ""
+    # Marks that are removed wherever they stand. One `*` in a mark is any text.
+    no_words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class AttributeSettings:
     # A link to an earlier mention, or that mention's `id`, in place of a referent.
     antecedent: str = ""
     id: str = "id"
+    text: str = "text"
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,7 @@ class ValueSettings:
         default_factory=dict
     )
     subject: Mapping[str, bool] = field(default_factory=dict)
+    who_directs: Mapping[str, str] = field(default_factory=dict)
 
 
 Clock = Literal["annotation", "alignment", "poses", "objects"]
@@ -141,7 +159,7 @@ class Settings:
     name: str = ""
     credit: str = ""
     simulated: bool = False
-    times: Literal["real", "nominal"] = "real"
+    times: Literal["real", "nominal", "messages"] = "real"
     # Any language but English starts from empty word lists.
     language: str = "en"
     directors: tuple[str, ...] = ()
@@ -161,3 +179,12 @@ class Settings:
     lexicon: Lexicon = ENGLISH
     study: StudySettings = field(default_factory=StudySettings)
     silence: SilenceSettings = field(default_factory=SilenceSettings)
+    markup: MarkupSettings = field(default_factory=MarkupSettings)
+
+    @property
+    def is_typed(self) -> bool:
+        return self.times != "real"
+
+    @property
+    def is_english(self) -> bool:
+        return bool(re.fullmatch(r"(en|eng|english)([-_].*)?", self.language, re.IGNORECASE))

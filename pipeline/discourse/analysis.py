@@ -151,7 +151,7 @@ def _why_no_target(mention: Mention, phrase: Phrase, dialog: Dialog, settings: S
     is_personal = len(phrase.words) == 1 and phrase.words[0] in settings.lexicon.speakers
     if (is_personal and not phrase.frame) or mention.referent in dialog.words:
         return _SPEAKERS
-    if settings.directors and mention.speaker not in settings.directors:
+    if not mention.is_directing or mention.speaker not in (settings.directors or dialog.words):
         return "not said by a director"
     if mention.exclude or not mention.referents:
         return f"excluded ({mention.exclude or 'no referent'})"

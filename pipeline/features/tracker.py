@@ -38,7 +38,7 @@ class FeatureSettings:
 
     @classmethod
     def of(cls, settings: Settings) -> "FeatureSettings":
-        scene, typed = settings.scene, settings.times == "nominal"
+        scene, typed = settings.scene, settings.is_typed
         return cls(
             typed, settings.units.pause, scene.field_of_view, scene.features, settings.lexicon
         )
@@ -59,9 +59,12 @@ class Tracker:
         self._history = History()
         self._word_ends: list[float] = []
         self._articles: Counter[str] = Counter()
+        self._is_timed = not settings.typed
 
     def hear(self, speaker: str, word: Word, starts_unit: bool | None = None) -> None:
         self._cutter.hear(speaker, word, starts_unit)
+        # Estimated times are shares of an utterance, and so tell how many words are yet to come.
+        self._is_timed = not (self._settings.typed or word.bounds)
         kind = self._vocabulary.token(word.text).kind
         if kind is not WordClass.PUNCTUATION:
             insort(self._word_ends, word.span.end)
@@ -139,7 +142,7 @@ class Tracker:
         words_before = count_by(self._word_ends, last.span.end)
         seconds = round(max(time - last.span.end, 0.0), 3)
         return {
-            "seconds_since": None if self._settings.typed else seconds,
+            "seconds_since": seconds if self._is_timed else None,
             "words_since": len(self._word_ends) - words_before,
             "units_since": self._cutter.units_begun_after(last.span.start) + starts_unit,
         }

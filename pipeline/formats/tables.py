@@ -1,12 +1,11 @@
 """Tables as people save them, and as situref writes them. Every cell stays text until asked."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
@@ -26,6 +25,7 @@ _NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a"})
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _FENCE = ["```"]  # Of a table copied from Markdown.
+_LINE = re.compile(r".*\n|.+")
 _Record = tuple[int, list[str]]
 
 
@@ -36,17 +36,18 @@ class _Sheet:
     path: Path
     separator: str
     positions: Mapping[str, int]
-    records: list[_Record]
+    records: Callable[[], Iterable[_Record]]
     _marks: dict[str, set[str]] = field(default_factory=dict)
 
     def separates_thousands(self, mark: str, column: str) -> bool:
         """Whether `mark`, in a number such as 1,234, may be something other than a decimal mark."""
         if column not in self._marks:
             at = self.positions[column]
-            texts = {cells[at] for _, cells in self.records if at < len(cells)}
-            sure = [text for text in texts if not _MAYBE_THOUSANDS.fullmatch(text)]
-            numbers = "".join(text for text in sure if parse_number(text) is not None)
-            self._marks[column] = set(numbers) & set(".,")
+            marks = self._marks[column] = set()
+            for text in (cells[at] for _, cells in self.records() if at < len(cells)):
+                new = {each for each in ".," if each in text} - marks
+                if new and not _MAYBE_THOUSANDS.fullmatch(text) and parse_number(text) is not None:
+                    marks |= new
         if decimal_marks := self._marks[column]:
             return mark not in decimal_marks
         return mark == self.separator
@@ -111,6 +112,21 @@ def read_table(
     `aliases` maps another name to its column, and applies where that column itself is absent.
     `case_twins` allows further columns that differ only in case, such as `Type` beside `type`.
     """
+    table, sheet = _open_sheet(path, required, aliases, case_twins)
+    body = list(sheet.records())
+    sheet.records = lambda: body
+    return replace(table, rows=tuple(Row(line, cells, sheet) for line, cells in body))
+
+
+def stream_table(path: Path, required: Sequence[str]) -> tuple[Table, Iterator[Row]]:
+    """For a table too long to hold: its rows come apart from it, parsed as they are read."""
+    table, sheet = _open_sheet(path, required, {}, case_twins=False)
+    return table, (Row(line, cells, sheet) for line, cells in sheet.records())
+
+
+def _open_sheet(
+    path: Path, required: Sequence[str], aliases: Mapping[str, str], case_twins: bool
+) -> tuple[Table, _Sheet]:
     text = read_text(path)
     required = [column_name(name) for name in required]
     aliases = {column_name(alias): column_name(name) for alias, name in aliases.items()}
@@ -134,17 +150,26 @@ def read_table(
                 raise input_error(path, cause, "Rename or remove one of them.", where)
             name = f"{name} {at + 1}"
         positions[name] = at
-    # Tables that were joined end to end repeat their header.
-    body = [record for record in records if record[1] != header or len(header) == 1]
-    for line, cells in body:
-        if len(cells) > len(header):
-            cause = f"the row has {len(cells)} cells, but the header has {len(header)}"
-            remedy = f"Put quotes around a cell that holds {separator!r}, or name every column."
-            raise input_error(path, cause, remedy, f"line {line}")
-    _refuse_totals(body, path)
-    sheet = _Sheet(path, separator, positions, body)
-    rows = tuple(Row(line, cells, sheet) for line, cells in body)
-    return Table(tuple(positions), rows, tuple(map(unguard, header)))
+
+    def below_header() -> Iterator[_Record]:
+        for line, cells in _records(text, separator, path):
+            # Tables that were joined end to end repeat their header.
+            if line > header_line and (cells != header or len(header) == 1):
+                yield line, cells
+
+    def body() -> Iterator[_Record]:
+        cells = [""]
+        for line, cells in below_header():
+            if len(cells) > len(header):
+                cause = f"the row has {len(cells)} cells, but the header has {len(header)}"
+                remedy = f"Put quotes around a cell that holds {separator!r}, or name every column."
+                raise input_error(path, cause, remedy, f"line {line}")
+            yield line, cells
+        if _is_total(cells[0]):
+            _refuse_totals(list(below_header()), path)
+
+    table = Table(tuple(positions), (), tuple(map(unguard, header)))
+    return table, _Sheet(path, separator, positions, body)
 
 
 def read_rows(path: Path) -> list[_Record]:
@@ -165,9 +190,13 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if cell[1:] and cell[0] == cell[-1] == '"' else cell
 
 
+def _is_total(label: str) -> bool:
+    return label.lower().rstrip(":") in ("total", "totals", "sum")
+
+
 def _refuse_totals(body: Sequence[_Record], path: Path) -> None:
     """Goes by the sums as well as the label, since "total" may be a word or an ID."""
-    if len(body) < 3 or body[-1][1][0].lower().rstrip(":") not in ("total", "totals", "sum"):
+    if len(body) < 3 or not _is_total(body[-1][1][0]):
         return
     *above, (line, last) = body
     for at, cell in enumerate(last):
@@ -186,9 +215,8 @@ def _columns(header: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
 
 def _records(text: str, separator: str, path: Path, strict: bool = True) -> Iterator[_Record]:
     """Each row that is not empty, with its first line, and without empty cells at its end."""
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    lines = (found[0] for found in _LINE.finditer(text))  # StringIO takes four bytes a letter
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for raw in reader:

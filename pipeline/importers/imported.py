@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from filecmp import cmp
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from pipeline.formats.anvil_spec import write_spec
 from pipeline.formats.model import span_tracks
 from pipeline.formats.tables import write_table
 from pipeline.importers.sources import DOWNLOAD_AGAIN
+from pipeline.loading.discovery import AUDIO_ENDINGS, VIDEO_ENDINGS
 from pipeline.loading.specs import SPEC_FILE, default_spec
 from pipeline.span import Span
 
@@ -46,11 +48,16 @@ class ImportedSpeaker:
 
 @dataclass
 class ImportedDialog:
-    """`objects` are the rows of its objects table, each with the same columns."""
+    """`objects` are the rows of its objects table, each with the same columns.
+
+    `files` are copied, each under the dialog's name and the ending that it has here: a recording,
+    poses, or in place of `speakers` an annotation with tiers of its own, such as who directs.
+    """
 
     name: str
     speakers: Mapping[str, ImportedSpeaker]
     objects: list[Mapping[str, object]] = field(default_factory=list)
+    files: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def end(self) -> float:
@@ -81,6 +88,16 @@ class ImportedCorpus:
     files: Mapping[str, Path] = field(default_factory=dict)
 
 
+def recordings_of(source: Path, stem: str) -> dict[str, Path]:
+    """The files of this name in or below `source` that are recordings, by their endings."""
+    found = {
+        path.suffix.lower(): path
+        for path in sorted(source.rglob(f"{stem}.*"), reverse=True)
+        if path.stem == stem
+    }
+    return {end: path for end, path in found.items() if end in (*AUDIO_ENDINGS, *VIDEO_ENDINGS)}
+
+
 def write_corpus_folder(corpus: ImportedCorpus, dest: Path) -> None:
     """Adds to `dest`. If any of its files there differs, nothing at all is written."""
     for dialog in corpus.dialogs:
@@ -94,7 +111,7 @@ def write_corpus_folder(corpus: ImportedCorpus, dest: Path) -> None:
         _write_files(corpus, Path(folder))
         drafts = {dest / name: Path(folder, name) for name in files_below(Path(folder))}
         present = {path for path in drafts if path.exists()}
-        if changed := sorted(p.name for p in present if p.read_bytes() != drafts[p].read_bytes()):
+        if changed := sorted(p.name for p in present if not cmp(p, drafts[p], shallow=False)):
             cause = f"{len(changed)} file(s) would be overwritten, such as {changed[0]}"
             raise input_error(dest, cause, "Import into another folder; this one is unchanged.")
         for path, draft in drafts.items():
@@ -111,14 +128,18 @@ def _write_files(corpus: ImportedCorpus, folder: Path) -> None:
         shutil.copyfile(source, folder / name)
     names: set[str] = set()
     for dialog in corpus.dialogs:
-        annotation = Annotation.of(_tracks(dialog), SPEC_FILE)
-        names.update(annotation.tracks)
-        write_anvil(annotation, folder / f"{dialog.name}.anvil")
+        for ending, source in dialog.files.items():
+            shutil.copyfile(source, folder / f"{dialog.name}{ending}")
+        if dialog.speakers:
+            annotation = Annotation.of(_tracks(dialog), SPEC_FILE)
+            names.update(annotation.tracks)
+            write_anvil(annotation, folder / f"{dialog.name}.anvil")
         if dialog.objects:
             rows = (list(row.values()) for row in dialog.objects)
             write_table(folder / f"{dialog.name}.objects.csv", list(dialog.objects[0]), rows)
-    spec = default_spec(corpus.dialogs[0].speakers, names, corpus.unit_attributes)
-    write_spec(spec, folder / SPEC_FILE)
+    if names:
+        spec = default_spec(corpus.dialogs[0].speakers, names, corpus.unit_attributes)
+        write_spec(spec, folder / SPEC_FILE)
 
 
 def _tracks(dialog: ImportedDialog) -> Iterator[Track]:

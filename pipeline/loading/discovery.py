@@ -58,7 +58,7 @@ _TABLES = {
 _KINDS = {
     **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
     ".corrected.anvil": FileKind.CORRECTED,
-    **dict.fromkeys((".ctm", ".words.json", ".words.txt"), FileKind.ALIGNMENT),
+    **dict.fromkeys((".ctm", ".words.json", ".words.txt", ".words.textgrid"), FileKind.ALIGNMENT),
     **{f".{name}{end}": kind for name, kind in _TABLES.items() for end in (".csv", ".tsv")},
     **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
     **dict.fromkeys(VIDEO_ENDINGS, FileKind.VIDEO),

@@ -1,13 +1,15 @@
 """Loads one dialog from its files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipeline.corpus.dialog import Dialog, Mention, Recordings, Unit
+from pipeline.corpus.dialog import Dialog, Mention, Recordings, Unit, WordTimes, in_order
+from pipeline.corpus.messages import Message, in_turn, messages_in
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity
+from pipeline.loading.directors import with_directors
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.markings import MarkedTier, Marking, make_units, place_all
@@ -15,8 +17,20 @@ from pipeline.loading.mentions import MentionReader, find_referents
 from pipeline.loading.recordings import choose_recordings
 from pipeline.loading.scenes import SceneReader, only_file
 from pipeline.loading.specs import SpecChecker
-from pipeline.loading.tiers import Layer, SourceFile, Speakers, annotated_tiers, report_unused
+from pipeline.loading.tiers import (
+    DOUBTS,
+    Layer,
+    SourceFile,
+    Speakers,
+    annotated_tiers,
+    report_unused,
+    tiers_named,
+    utterance_tiers,
+)
+from pipeline.loading.timing import Aligner, Timing, in_doubt, marked_doubts, matched, timed_speech
+from pipeline.loading.utterances import Utterance, inline_markings, read_utterances, word_ranges
 from pipeline.loading.words import SpeakerWords, gather_speech, read_source
+from pipeline.span import Span
 
 _EXPORT_AGAIN = "If the dialog has changed since this file was exported, correct a new export."
 
@@ -47,6 +61,8 @@ class Draft:
     findings: Findings
     mentions: Mapping[Mention, Marking] = field(default_factory=dict)
     speech: Mapping[str, SpeakerWords] = field(default_factory=dict)
+    utterances: Sequence[Utterance] = ()
+    doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
 
     def warn_of(self, mention: Mention, cause: str, remedy: str) -> None:
         marking = self.mentions[mention]
@@ -62,11 +78,21 @@ class Draft:
 
 
 class CorpusReader:
-    """Keeps shared tables and specs between calls, so make a new one after they change."""
+    """Keeps shared tables and specs between calls, so make a new one after they change.
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    Aligning takes time. A reader that `is_hasty` does so only to place other tiers on the words.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        settings: Settings,
+        aligner: Aligner | None = None,
+        is_hasty: bool = False,
+    ) -> None:
         self.folder, self.settings = folder, settings
         self.scenes = SceneReader(folder, settings)
+        self._aligner, self._is_hasty = aligner, is_hasty
         self._specs = SpecChecker()
         self._mentions = MentionReader(settings.values)
 
@@ -75,33 +101,67 @@ class CorpusReader:
         settings, findings, speakers = self.settings, Findings(self.folder), Speakers(self.settings)
         file = only_file(files, FileKind.ANNOTATION, findings)
         source = read_source(file, settings.offsets.of(files.name, "annotation"), findings)
-        marks, speech = self._read_tiers(source, files, speakers, findings) if source else ([], {})
+        marks, given, utterances = (
+            self._read_tiers(source, files, speakers, findings) if source else ([], {}, [])
+        )
         scene = self.scenes.read(files, speakers, findings)
-        if not source or not speech:
+        speaking = sorted({*given, *(each.speaker for each in utterances)})
+        if not source or not speaking:
             return Draft(files, Dialog(files.name, {}, scene=scene), Recordings(), findings)
+        named = () if settings.is_typed else source.annotation.video
+        recordings = choose_recordings(files, named, speakers, speaking, findings)
+        timings: dict[Utterance, Timing] = {}
+        for speaker, words in given.items():
+            if own := [each for each in utterances if each.speaker == speaker]:
+                timings.update(matched(own, words, findings))
+        wordless = set(speaking) - set(given)
+        is_needed = not self._is_hasty or marks or files.of(FileKind.CORRECTED)
+        times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
+        if wordless and recordings.sound and self._aligner and is_needed:
+            aligned = self._aligner(files.name, recordings, utterances, wordless, findings)
+            timings |= aligned
+            times = WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times
+        is_heard = bool(recordings.sound)
+        speech, doubts = timed_speech(utterances, timings, settings.is_typed, is_heard, findings)
+        speech = dict(sorted((given | speech).items()))
+        for speaker, words in given.items():
+            doubts[speaker] += marked_doubts(speaker, words, speakers, findings)
         markings = place_all(Layer.MENTIONS, marks, speech, speakers, findings)
+        if utterances or any(doubts.values()):
+            markings += inline_markings(utterances, speech, settings, findings)
+            markings = in_doubt(markings, doubts)
         ids = {thing.id for thing in scene.objects}
         referents = find_referents(markings, settings.attributes, ids, findings)
         mentions = self._mentions.read(markings, referents, findings)
+        if settings.tracks.who_directs:
+            mentions = with_directors(mentions, source, settings, speakers, speaking, findings)
         cut = place_all(Layer.UNITS, marks, speech, speakers, findings)
         units = make_units(cut, speech, findings)
+        said = {speaker: each.words for speaker, each in speech.items()}
+        origins = (each.spoken[0].tier.source for each in given.values())
+        recognised = next((each.file for each in origins if each.annotation.is_recognised), "")
+        dialog = Dialog(
+            files.name, said, tuple(mentions), units, scene, settings.is_typed, recognised, times
+        )
+        if settings.times == "messages" or (settings.is_typed and utterances):
+            dialog, moved = in_turn(dialog, _messages(dialog, utterances))
+            mentions = {moved[mention]: marking for mention, marking in mentions.items()}
+            speech = {name: each.retimed(dialog.words[name]) for name, each in speech.items()}
         file = only_file(files, FileKind.CORRECTED, findings)
         if file and (corrected := read_source(file, 0.0, findings)):
-            mentions, units = apply_corrections(corrected, mentions, units, speech, findings)
-        typed = settings.times == "nominal"
-        words = {speaker: each.words for speaker, each in speech.items()}
-        origins = (each.spoken[0].tier.source.file for each in speech.values())
-        recognised = next((name for name in origins if name.lower().endswith(".json")), "")
-        dialog = Dialog(files.name, words, tuple(mentions), units, scene, typed, recognised)
-        named = () if typed else source.annotation.video
-        recordings = choose_recordings(files, named, speakers, speech, findings)
-        return Draft(files, dialog, recordings, findings, mentions, speech)
+            mentions, units = apply_corrections(corrected, mentions, dialog.units, speech, findings)
+            dialog = replace(dialog, mentions=in_order(mentions), units=units)
+        return Draft(files, dialog, recordings, findings, mentions, speech, utterances, doubts)
 
     def _read_tiers(
         self, source: SourceFile, files: DialogFiles, speakers: Speakers, findings: Findings
-    ) -> tuple[list[MarkedTier], dict[str, SpeakerWords]]:
-        settings = self.settings
+    ) -> tuple[list[MarkedTier], dict[str, SpeakerWords], list[Utterance]]:
+        settings, transcript = self.settings, Findings(self.folder)
+        transcribed = utterance_tiers(source, settings.tracks, speakers)
+        utterances = read_utterances(transcribed, settings, speakers, transcript)
+        names = {tier.track.name for tier in transcribed}
         tiers = annotated_tiers(source, settings.tracks, speakers)
+        tiers = [t for t in tiers if t.layer is Layer.UNITS or t.track.name not in names]
         marks = [
             MarkedTier.of(t, settings.attributes, findings) for t in tiers if t.layer != Layer.WORDS
         ]
@@ -110,18 +170,35 @@ class CorpusReader:
         tiers = [tier for tier in tiers if tier.track.name not in attributes]
         marks = [marked for marked in marks if marked.tier.track.name not in attributes]
         annotated = {m.speaker_of(e, speakers) for m in marks for e in m.tier.track.elements} - {""}
+        annotated |= {each.speaker for each in utterances}
         speech = gather_speech(files, tiers, annotated, settings, speakers, findings)
-        if not speech and not findings.failed:
+        # Beside words, utterances add nothing but their mentions.
+        if speech and not any(each.mentions for each in utterances):
+            utterances = [each for each in utterances if each.speaker not in speech]
+        if utterances or not speech:
+            findings.merge(transcript)
+            attributes |= names
+        if not speech and not utterances and not findings.failed:
             cause = f"no words were found; the tracks are {listed(source.annotation.tracks)}"
             remedy = (
-                "Name the words' track under [tracks] in corpus.toml, or add an alignment "
-                "named after the dialog."
+                "Name the track of words or of utterances under [tracks] in corpus.toml, or add "
+                "an alignment named after the dialog."
             )
             findings.error(source.file, cause, remedy)
-        elif speech:
-            report_unused(source, {t.track.name for t in tiers} | attributes, settings, findings)
+        elif speech or utterances:
+            others = (DOUBTS, settings.tracks.who_directs)
+            used = {t.name for pattern in others for t, _ in tiers_named(source, pattern)}
+            used |= {tier.track.name for tier in tiers} | attributes
+            report_unused(source, used, settings, findings)
         self._specs.check(source.file, source.annotation, findings)
-        return marks, speech
+        return marks, speech, utterances
+
+
+def _messages(dialog: Dialog, utterances: Sequence[Utterance]) -> list[Message]:
+    messages = [Message(u.span.start, u.speaker, words) for u, words in word_ranges(utterances)]
+    for speaker in sorted(dialog.words.keys() - {each.speaker for each in utterances}):
+        messages += messages_in(speaker, dialog.words[speaker])
+    return messages
 
 
 def apply_corrections(

@@ -15,7 +15,7 @@ from pipeline.corpus.names import fold, hint, listed, nearest, tidy
 from pipeline.corpus.scene import PICTURE_ENDINGS, Pose, Scene, SceneObject, Wall
 from pipeline.corpus.settings import ObjectColumn, PoseColumn, Settings, WallColumn
 from pipeline.errors import SiturefError, input_error
-from pipeline.formats.tables import Row, Table, column_name, read_table
+from pipeline.formats.tables import Row, Table, column_name, read_table, stream_table
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.tiers import Speakers
@@ -63,15 +63,19 @@ def _parse_rows(
 
 def _open(
     path: Path, ours: Sequence[str], required: int, headers: Mapping[Any, str], kind: str
-) -> tuple[Table, dict[str, str]]:
-    """The table, and its column for each of `ours`, of which the first `required` must be there.
+) -> tuple[Table, dict[str, str], Iterable[Row]]:
+    """The table, its column for each of `ours` (the first `required` must be there), its rows.
 
     The reader's aliases would not do: a game's log has x, y and z, and its z may be our y.
     """
     columns = {name: column_name(headers.get(name, name)) for name in ours}
     needed = dict.fromkeys(columns[name] for name in (*ours[:required], *headers))
     try:
-        table = read_table(path, list(needed))
+        if kind == "poses":
+            table, rows = stream_table(path, list(needed))
+        else:
+            table = read_table(path, list(needed))
+            rows = iter(table.rows)
     except SiturefError as error:
         advice = f" Other headers can be named under [columns.{kind}] in corpus.toml."
         problems = (
@@ -86,7 +90,7 @@ def _open(
             if close := nearest(name, others, 0.8):
                 cause = f"the column {close!r} is not read (did you mean {name!r}?)"
                 raise input_error(path, cause, f"Rename it, or name it under [columns.{kind}].")
-    return table, columns
+    return table, columns, rows
 
 
 def _upwards(y: float, settings: Settings) -> float:
@@ -107,21 +111,24 @@ def read_poses(file: str, settings: Settings, offset: float, findings: Findings)
 
 def _pose_numbers(path: Path, file: str, settings: Settings, findings: Findings) -> Sequence[float]:
     """Four for each usable row, packed: a tracker's log has a million rows."""
-    table, columns = _open(path, get_args(PoseColumn), 4, settings.columns.poses, "poses")
-    for column in (name for name in ("speaker", "dialog") if name in table.columns):
-        if len(values := sorted({row.text(column) for row in table.rows} - {""})) > 1:
-            cause = f"it holds the poses of more than one {column}: {listed(values)}"
-            raise input_error(file, cause, "Keep only this dialog's listener in it.")
+    table, columns, rows = _open(path, get_args(PoseColumn), 4, settings.columns.poses, "poses")
+    owners = {name: {""} for name in ("speaker", "dialog") if name in table.columns}
 
     def parse(row: Row) -> list[float]:
+        for column, seen in owners.items():
+            seen.add(row.text(column))
         return [n for n in map(row.optional_number, columns.values()) if n is not None]
 
     numbers, lost = array("d"), []
-    for entry in _parse_rows(table.rows, parse, file, findings):
+    for entry in _parse_rows(rows, parse, file, findings):
         if len(entry.value) == len(columns):
             numbers.extend(entry.value)
         else:
             lost.append(entry.line)
+    for column, seen in owners.items():
+        if len(values := sorted(seen - {""})) > 1:
+            cause = f"it holds the poses of more than one {column}: {listed(values)}"
+            raise input_error(file, cause, "Keep only this dialog's listener in it.")
     if lost:
         total = len(lost) + len(numbers) // len(columns)
         cause = f"{len(lost)} of {total} poses lack a number and are skipped"
@@ -157,7 +164,7 @@ def _check_angle_unit(
 
 
 def read_walls(path: Path, settings: Settings) -> DialogTable[Wall]:
-    table, columns = _open(path, get_args(WallColumn), 4, settings.columns.walls, "walls")
+    table, columns, _ = _open(path, get_args(WallColumn), 4, settings.columns.walls, "walls")
 
     def parse(row: Row) -> Wall:
         x1, y1, x2, y2 = (row.number(columns[name]) for name in ("x1", "y1", "x2", "y2"))
@@ -167,7 +174,7 @@ def read_walls(path: Path, settings: Settings) -> DialogTable[Wall]:
 
 
 def read_objects(path: Path, settings: Settings) -> DialogTable[SceneObject]:
-    table, columns = _open(path, get_args(ObjectColumn), 2, settings.columns.objects, "objects")
+    table, columns, _ = _open(path, get_args(ObjectColumn), 2, settings.columns.objects, "objects")
     scene = settings.scene
     further = sorted(set(table.columns) - set(columns.values()))
     for column in filter(None, (*scene.features, scene.size_column, scene.shade_column)):
@@ -207,7 +214,8 @@ def _fault_of(thing: SceneObject) -> tuple[str, str] | None:
         return f"{thing.id!r} is no ID", "Give each row an ID with no comma, which marks a set."
     if (thing.x is None) != (thing.y is None):
         return f"{thing.id!r} has only one of x and y", "Give both, or neither."
-    if thing.since is not None and thing.until is not None and thing.until <= thing.since:
+    # On a coarse clock, a thing may come and go at one time.
+    if thing.since is not None and thing.until is not None and thing.until < thing.since:
         cause = f"{thing.id!r} is there from {thing.since:g} until {thing.until:g}"
         return cause, "Make `until` later than `from`."
     if thing.image:

@@ -1,7 +1,6 @@
 """Reads corpus.toml into the settings, and names every entry that does not fit them."""
 
 import math
-import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, is_dataclass, replace
@@ -17,7 +16,6 @@ from pipeline.formats.tables import column_name
 from pipeline.formats.text import read_text
 
 MAX_CHARACTERS = 5_000_000
-_ENGLISH = re.compile(r"(en|eng|english)([-_].*)?", re.IGNORECASE)
 _SLOT_LISTS = (
     "definite indefinite demonstrative personal_pronouns demonstrative_pronouns one".split()
 )
@@ -89,7 +87,7 @@ def _parse_toml(text: str, file: str) -> dict[str, Any]:
 
 def _build(table: dict[str, Any]) -> Settings:
     defaults = Settings()
-    english = bool(_ENGLISH.fullmatch(table.get("language", defaults.language)))
+    english = Settings(language=table.get("language", defaults.language)).is_english
     lexicon = _build_lexicon(table.pop("lexicon", {}), english)
     scene = table.get("scene", {})
     for name in {"size_column", "shade_column"} & scene.keys():
@@ -137,7 +135,7 @@ def _check_values(settings: Settings) -> Iterator[Misfit]:
         if not least <= (seconds := getattr(settings.silence, name)) <= most:
             cause = f"the {name} of a silence cannot be {seconds:g} seconds"
             yield Misfit(("silence", name), cause, f"Give seconds, from {least} to {most}.")
-    for kind in ("words", "mentions", "units"):
+    for kind in ("words", "mentions", "units", "utterances", "who_directs"):
         pattern = getattr(settings.tracks, kind)
         if {"{", "}"} & set(pattern.replace("{speaker}", "", 1)) or pattern.count("*") > 2:
             remedy = "Write the track's name, with at most one {speaker} and two * in it."

@@ -14,6 +14,8 @@ from pipeline.loading.findings import Findings
 
 # The one speaker of a dialog whose tracks and elements name nobody.
 SOLE_SPEAKER = "speaker"
+# The tier on which `situref align` marks the word times that it doubts.
+DOUBTS = "{speaker}.doubts"
 # Editors snap times to video frames of 0.04 s.
 SNAP = 0.05
 _LONGEST_NAME = 200
@@ -75,20 +77,42 @@ class Speakers:
 @lru_cache(maxsize=1024)
 def classify(name: str, tracks: TrackSettings) -> tuple[Layer, str] | None:
     """A track's layer and its speaker ("" if the pattern has none), or None if it has no layer."""
-    if len(name) > _LONGEST_NAME or is_ignored(name, tracks):
+    if is_ignored(name, tracks):
         return None
     # A bare {speaker} fits every name, so the more explicit patterns go first.
     for layer in sorted(
         Layer, key=lambda each: -len(getattr(tracks, each).replace("{speaker}", ""))
     ):
-        pattern = getattr(tracks, layer)
-        parts = re.split(r"(\{speaker\}|\*|\.)", tidy(pattern))
-        expression = "".join(_PIECES.get(part) or re.escape(part) for part in parts)
-        if layer is Layer.MENTIONS and not pattern.endswith("{speaker}"):
-            expression += _NUMBERED
-        if pattern and (found := re.fullmatch(expression, tidy(name), re.IGNORECASE)):
-            return layer, found.groupdict().get("speaker", "")
+        speaker = speaker_in(name, getattr(tracks, layer), layer is Layer.MENTIONS)
+        if speaker is not None:
+            return layer, speaker
     return None
+
+
+@lru_cache(maxsize=1024)
+def speaker_in(name: str, pattern: str, may_be_numbered: bool = False) -> str | None:
+    """None if the track's name does not fit the pattern, and "" if that has no speaker."""
+    if not pattern or len(name) > _LONGEST_NAME:
+        return None
+    parts = re.split(r"(\{speaker\}|\*|\.)", tidy(pattern))
+    expression = "".join(_PIECES.get(part) or re.escape(part) for part in parts)
+    if may_be_numbered and not pattern.endswith("{speaker}"):
+        expression += _NUMBERED
+    found = re.fullmatch(expression, tidy(name), re.IGNORECASE)
+    return found.groupdict().get("speaker", "") if found else None
+
+
+def tiers_named(source: SourceFile, pattern: str) -> Iterator[tuple[Track, str]]:
+    """The tracks that fit, each with the speaker in its name."""
+    for track in source.annotation.tracks.values():
+        if (speaker := speaker_in(track.name, pattern)) is not None:
+            yield track, speaker
+
+
+def beside_words(source: SourceFile) -> list[str]:
+    """The further tiers that `situref align` writes."""
+    patterns = (DOUBTS, TrackSettings().utterances)
+    return [track.name for pattern in patterns for track, _ in tiers_named(source, pattern)]
 
 
 def is_ignored(name: str, tracks: TrackSettings) -> bool:
@@ -119,12 +143,25 @@ def annotated_tiers(source: SourceFile, tracks: TrackSettings, speakers: Speaker
     ]
 
 
+def utterance_tiers(source: SourceFile, tracks: TrackSettings, speakers: Speakers) -> list[Tier]:
+    """One may serve as a tier of units too. A bare {speaker} leaves other layers their names."""
+    others = {found.track.name for found in annotated_tiers(source, tracks, speakers)}
+    others |= {
+        track.name for p in (DOUBTS, tracks.who_directs) for track, _ in tiers_named(source, p)
+    }
+    is_bare = tracks.utterances == "{speaker}"
+    return [
+        Tier(source, track, Layer.WORDS, speaker and speakers.named(speaker))
+        for track, speaker in tiers_named(source, tracks.utterances)
+        if track.elements and not is_ignored(track.name, tracks)
+        if not (is_bare and track.name in others and tracks.units != tracks.utterances)
+    ]
+
+
 def aligned_tiers(
     source: SourceFile, owner: str, settings: Settings, speakers: Speakers, known: Collection[str]
 ) -> list[Tier]:
     """The words of an alignment. `owner` is the speaker in the file's name, if there is one."""
-    # A CTM, Whisper's JSON and a table hold nothing but words; other files have other tiers too.
-    only_words = not source.file.lower().endswith((".textgrid", ".eaf"))
     sure, by_name = [], []
     for track in source.annotation.tracks.values():
         name = track.name
@@ -137,8 +174,13 @@ def aligned_tiers(
             sure.append((track, ""))
         elif found:
             sure += [(track, found[1])] if found[0] is Layer.WORDS else []
-        elif only_words or fold(name) in map(fold, known):
+        elif fold(name) in map(fold, known):
             by_name.append((track, name))
+        elif source.annotation.only_words:
+            # A CTM's eighth column may name the one speaker of a channel.
+            voices = (each.attributes.get("speaker") for each in track.elements)
+            is_ctm = source.file.lower().endswith(".ctm")
+            by_name.append((track, next(filter(None, voices), name) if is_ctm else name))
     # Beside "giver - words", a tier "giver" holds whole utterances.
     taken = {speakers.named(owner or label) for _, label in sure}
     sure += [(track, name) for track, name in by_name if speakers.named(owner or name) not in taken]

@@ -25,6 +25,7 @@ from pipeline.loading.tiers import (
     Tier,
     aligned_tiers,
     attribute_key,
+    beside_words,
     report_unused,
 )
 from pipeline.span import Span, at_or_after
@@ -56,7 +57,7 @@ def read_words(
         return {}
     speaker_key = "" if tier.speaker else attribute_key(track, names.speaker)
     # No aligner has been at typed text, where "[sic]" is a word.
-    clean = tidy if settings.times == "nominal" else clean_token
+    clean = tidy if settings.is_typed else clean_token
     spoken, wholes = defaultdict(list), _evenly_divided(track)
     for element in track.elements:
         if not (text := clean(element.attributes.get(key, ""))):
@@ -122,6 +123,11 @@ class SpeakerWords:
             inside = [at for at in self._touching(span) if span.holds(self.words[at].span.midpoint)]
         return (min(inside), max(inside)) if inside else None
 
+    def retimed(self, words: Sequence[Word]) -> "SpeakerWords":
+        return SpeakerWords(
+            [old._replace(word=new) for old, new in zip(self.spoken, words, strict=True)]
+        )
+
     def extent(self, first: int, last: int) -> Span:
         return Span(self._starts[first], max(w.span.end for w in self.words[first : last + 1]))
 
@@ -168,7 +174,8 @@ def gather_speech(
         ):
             known = {*annotated, *settings.directors}
             found = aligned_tiers(source, part.speaker, settings, speakers, known)
-            report_unused(source, [tier.track.name for tier in found], settings, findings)
+            used = [tier.track.name for tier in found] + beside_words(source)
+            report_unused(source, used, settings, findings)
             more = _hear(found, settings, speakers, findings)
             _name_the_unnamed(more, wordless, findings)
             _add_aligned(more, aligned, heard, part.path, findings)
@@ -240,5 +247,5 @@ def _check_words(spoken: Sequence[Spoken], findings: Findings) -> None:
         first = phrases[0]
         cause = f"{len(phrases)} of a speaker's {len(spoken)} words are several words each"
         cause += f", such as {first.word.text[:60]!r}"
-        remedy = "Give each word an interval of its own; a forced aligner can do that."
+        remedy = "If these are utterances, name their tier as `utterances` under [tracks]."
         report(first.tier.source.file, cause, remedy, first.place)

@@ -19,7 +19,7 @@ def write_audio(
     corpus: Path, recordings: Recordings, cuts: Cuts, name: str, dest: Path
 ) -> Path | None:
     """Write `<name>.wav` or `<name>.flac`, unless the dialog has only a mute video."""
-    with _source_sound(corpus, recordings) as (sound, source):
+    with source_sound(corpus, recordings) as (sound, source):
         if sound is None:
             return None
         with _whole_or_absent(dest / f"{name}{sound.suffix}") as audio:
@@ -50,7 +50,7 @@ def _whole_or_absent(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound | None, str]]:
+def source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound | None, str]]:
     """With its name."""
     names = [name for name in recordings.sound if name != recordings.video]
     with ExitStack() as stack:

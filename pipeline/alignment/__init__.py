@@ -1,0 +1,1 @@
+"""Finds the times of a transcript's words in its recording."""

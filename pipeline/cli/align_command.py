@@ -1,0 +1,64 @@
+"""situref align CORPUS DEST"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pipeline.alignment.aligner import RecordingAligner
+from pipeline.alignment.exchange import realigned, write_for_aligner, write_word_times
+from pipeline.checking.corpus import summarise
+from pipeline.errors import Problem, input_error, raise_errors
+from pipeline.loading.discovery import discover
+from pipeline.loading.reader import CorpusReader
+from pipeline.loading.settings_file import load_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", metavar="CORPUS", type=Path, help="utterances and recordings")
+    parser.add_argument("dest", metavar="DEST", type=Path, help="another folder, for the TextGrids")
+
+
+def run(options: argparse.Namespace) -> int:
+    corpus, dest = options.corpus, options.dest
+    if dest.resolve() == corpus.resolve():
+        raise input_error(dest, "this is the corpus, whose files stay as they are", "Give another.")
+    settings = load_settings(corpus)
+    aligner = RecordingAligner(corpus, settings)
+    reader = CorpusReader(corpus, settings, aligner if settings.is_english else None)
+    problems: list[Problem] = []
+    recognised: list[str] = []
+    written = kept = 0
+    for name, files in discover(corpus, settings).dialogs.items():
+        if (target := dest / f"{name}.TextGrid").exists():
+            kept += 1
+            continue
+        draft = reader.draft(files)
+        is_wanted = draft.recordings.sound and (draft.utterances or draft.dialog.recognised_in)
+        if is_wanted and not draft.findings.failed:
+            dest.mkdir(parents=True, exist_ok=True)
+            print(f"Writing {target}", flush=True)
+            if not settings.is_english:
+                write_for_aligner(draft, corpus, target)
+            else:
+                write_word_times(realigned(draft, aligner), settings, target)
+            written += 1
+            recognised += filter(None, [draft.dialog.recognised_in])
+        problems += draft.findings.problems if is_wanted or draft.findings.failed else ()
+    raise_errors(summarise(problems))
+    for problem in dict.fromkeys(problems):
+        print(problem, file=sys.stderr)
+    if not written and not kept:
+        cause = "no dialog has a recording together with utterances or a recogniser's words"
+        raise input_error(corpus, cause, "`situref check` says what is read, and what is not.")
+    print(f"Wrote {written:,} TextGrid(s); {kept:,} were there, and are unchanged.")
+    if settings.is_english:
+        print("In Praat, correct the words under each label of a tier `doubts`, and clear that.")
+        print(f"Then copy the file into {corpus}.")
+    else:
+        print(f"Next: mfa align {dest} DICTIONARY MODEL OUTPUT")
+        print(f"Then copy each OUTPUT/NAME.TextGrid into {corpus}, as NAME.words.TextGrid.")
+    if recognised:
+        print(
+            f"It takes the place of the recogniser's file, such as {recognised[0]}: move that away."
+        )
+    return 0

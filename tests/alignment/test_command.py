@@ -1,0 +1,106 @@
+"""situref align, on the first seconds of a simulated dialog."""
+
+import json
+
+import pytest
+import soundfile
+from praatio import textgrid as praat
+
+from pipeline import load_corpus
+from pipeline.cli.main import main
+from pipeline.resources import SAMPLE_CORPUS
+from tests.alignment.stripped import true_dialogs, utterances
+from tests.builders import write_anvil_tracks
+from tests.corpus.reading import textgrid, write
+
+SECONDS = 20
+
+
+@pytest.fixture
+def lab(tmp_path):
+    (tmp_path / "lab").mkdir()
+    sound, rate = soundfile.read(SAMPLE_CORPUS / "d01.ogg", SECONDS * 16_000)
+    soundfile.write(tmp_path / "lab/d01.wav", sound, rate)
+    return tmp_path / "lab"
+
+
+def said(shift=0.0):
+    found = utterances(true_dialogs()["d01"])
+    own = [(span, text) for who, span, text in found if who == "director" and span.end < SECONDS]
+    return [(span.start + shift, span.end + shift, text) for span, text in own]
+
+
+def words_of(lab):
+    return load_corpus(lab).dialogs["d01"].words["g"]
+
+
+def align(lab):
+    assert main(["align", str(lab), str(lab.parent / "times")]) == 0
+    return lab.parent / "times/d01.TextGrid"
+
+
+def test_a_praat_transcript_keeps_its_tiers_and_corrections_win(lab):
+    tiers = {"g - utterances": said(100), "notes": [(101, 102, "mine")]}
+    settings = '[offsets]\nannotation = -100\n[tracks]\nignore = ["notes"]'
+    write(lab, {"d01.TextGrid": textgrid(tiers), "corpus.toml": settings})
+    before, file = words_of(lab), align(lab)
+    grid = praat.openTextgrid(str(file), False)
+    assert grid.tierNames == ("g - utterances", "notes", "g - words", "g - doubts")
+    first = grid.getTier("g - words").entries[0]
+    grid.getTier("g - words").insertEntry((first.start - 0.2, *first[1:]), "replace", "silence")
+    grid.save(str(lab / "d01.TextGrid"), "long_textgrid", includeBlankSpaces=True)
+    after = words_of(lab)
+    assert after[0].span.start == pytest.approx(before[0].span.start - 0.2)
+    assert after[1:] == before[1:]
+    file.write_text("corrected since")
+    assert align(lab).read_text() == "corrected since"
+
+
+def test_a_recognisers_times_are_redone(lab, capsys):
+    true = [w for w in true_dialogs()["d01"].words["director"] if w.span.end <= said()[-1][1] + 0.1]
+    late = [
+        {"word": f" {w.text}", "start": w.span.start + 0.15, "end": w.span.end + 0.15} for w in true
+    ]
+    write(lab, {"d01.g.words.json": json.dumps({"segments": [{"words": late}]})})
+    mention = (true[0].span.start, true[2].span.end, {"referent": "X"})
+    write_anvil_tracks(lab / "d01.anvil", {"g.mentions": [mention]})
+    align(lab).rename(lab / "d01.TextGrid")
+    assert "d01.g.words.json: move that away" in capsys.readouterr().out
+    (lab / "d01.g.words.json").unlink()
+    offs = [
+        abs(new.span.start - old.span.start) for new, old in zip(words_of(lab), true, strict=True)
+    ]
+    assert sum(offs) / len(offs) < 0.03
+
+
+def test_another_language_goes_through_another_aligner(lab):
+    places = "".join(f'{p} = "da"\n' for p in "left right front behind top bottom middle".split())
+    settings = 'language = "de"\n[lexicon]\ndefault_noun = "Ding"\ncalled = "namens"\n'
+    tiers = {"g - utterances": [(1, 2, "Nimm [das Teil](T)!")], "f - utterances": [(3, 4, "Ja.")]}
+    write(
+        lab,
+        {"corpus.toml": f"{settings}[lexicon.places]\n{places}", "d01.TextGrid": textgrid(tiers)},
+    )
+    corpus = load_corpus(lab)
+    assert corpus.dialogs["d01"].mentions[0].is_guess
+    assert "aligns only English" in str(*corpus.warnings)
+    file = align(lab)
+    grid = praat.openTextgrid(str(file), False)
+    labels = {tier.name: [tuple(entry) for entry in tier.entries] for tier in grid.tiers}
+    assert labels == {"f": [(3, 4, "Ja.")], "g": [(1, 2, "Nimm das Teil!")]}
+    assert soundfile.info(file.with_suffix(".wav")).frames == SECONDS * 16_000
+    output = {
+        "g - words": [(1.1, 1.3, "nimm"), (1.3, 1.5, "das"), (1.5, 1.9, "teil")],
+        "g - phones": [(1.1, 1.2, "n")],
+        "f - words": [(3.2, 3.5, "ja")],
+    }
+    write(lab, {"d01.words.TextGrid": textgrid(output)})
+    corpus = load_corpus(lab)
+    (mention,) = corpus.dialogs["d01"].mentions
+    assert (str(mention.span), mention.is_guess, corpus.warnings) == ("1.30-1.90 s", False, ())
+
+
+def test_without_a_recording_there_is_nothing_to_align(tmp_path, capsys):
+    write(tmp_path, {"d01.TextGrid": textgrid({"g - utterances": [(1, 2, "[it](X)")]})})
+    assert main(["align", str(tmp_path), str(tmp_path / "times")]) == 1
+    assert "no dialog has a recording" in capsys.readouterr().err
