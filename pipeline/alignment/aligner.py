@@ -48,6 +48,8 @@ class RecordingAligner:
         wanted: Collection[str],
         findings: Findings,
     ) -> Mapping[Utterance, Timing]:
+        if not recordings.sound:
+            return {}
         if not self.settings.is_english:
             cause = "it has no word times, and situref aligns only English, so no item is judged"
             remedy = "`situref align` writes a folder for the Montreal Forced Aligner."

@@ -25,8 +25,7 @@ _PAUSE, _LONG = 0.5, 20.0
 
 def realigned(draft: Draft, aligner: Aligner) -> Draft:
     """With new times for the words that a recogniser timed."""
-    wanted = _recognised(draft)
-    if not wanted:
+    if not (wanted := draft.recognised):
         return draft
     utterances, findings = _utterances(draft), draft.findings
     timings = aligner(draft.files.name, draft.recordings, utterances, wanted, findings)
@@ -72,13 +71,9 @@ def write_for_aligner(draft: Draft, corpus: Path, file: Path) -> None:
     write_annotation(Annotation.of(tracks), file)
 
 
-def _recognised(draft: Draft) -> list[str]:
-    sources = {speaker: own.spoken[0].tier.source for speaker, own in draft.speech.items()}
-    return [speaker for speaker, source in sources.items() if source.annotation.is_recognised]
-
-
 def _utterances(draft: Draft) -> list[Utterance]:
-    cut = (each for speaker in _recognised(draft) for each in _cut(speaker, draft.speech[speaker]))
+    uncut = sorted(set(draft.recognised) - {each.speaker for each in draft.utterances})
+    cut = (each for speaker in uncut for each in _cut(speaker, draft.speech[speaker]))
     return sorted([*draft.utterances, *cut], key=lambda each: each.span.start)
 
 

@@ -16,15 +16,13 @@ from pipeline.checking.survey import (
     Profile,
     guess_tables,
     name_pattern,
-    named_for,
     shared_piece,
     sort_tracks,
     survey,
 )
-from pipeline.checking.transcripts import guess_markup, utterance_profiles
+from pipeline.checking.transcripts import UtteranceTracks
 from pipeline.corpus.names import fold, listed, nearest
 from pipeline.corpus.settings import FORMAT, AttributeSettings, Settings, TrackSettings
-from pipeline.formats.model import TOKEN
 from pipeline.loading.discovery import DialogFiles, FileKind, discover
 from pipeline.loading.findings import Findings
 from pipeline.loading.mentions import SPELLINGS
@@ -36,7 +34,6 @@ from pipeline.loading.tiers import (
     aligned_tiers,
     annotated_tiers,
     classify,
-    speaker_in,
 )
 from pipeline.loading.words import read_source
 
@@ -54,27 +51,14 @@ def propose_settings(folder: Path) -> str:
     aligned = [name for found in sources for name in _aligned_words(found, Settings())]
     has_alignments = any(alignments for _, alignments in sources)
     layers = sort_tracks(profiles, ids, has_alignments)
-    parents = {profile.ref for profile in profiles}
-    has_words = has_alignments or any(
-        p.name in parents or named_for(p, Layer.WORDS) for p in layers[Layer.WORDS]
-    )
-    pattern, transcribed = _transcript(utterance_profiles(profiles, has_words))
-    if transcribed:
-        # Without words, a track that is not named for its layer is most likely something else.
-        layers = {
-            layer: [
-                p
-                for p in found
-                if p not in transcribed and named_for(p, layer) and not _is_like(p, transcribed)
-            ]
-            for layer, found in layers.items()
-        }
-    tracks = replace(_patterns(layers, set(aligned) - {""}), utterances=pattern)
+    transcript = UtteranceTracks.among(profiles, layers[Layer.WORDS], has_alignments)
+    layers = transcript.beside(layers)
+    tracks = _patterns(layers, set(aligned) - {""})
     settings = Settings(tracks=tracks)
     in_layer = defaultdict(list)
     for profile in profiles:
         layer, _ = classify(profile.name, tracks) or (None, "")
-        if profile not in transcribed:
+        if profile not in transcript.profiles:
             in_layer[layer].append(profile)
     sections: dict[str, Mapping[str, object]] = {
         "tracks": {layer: getattr(tracks, layer) for layer in Layer},
@@ -82,10 +66,7 @@ def propose_settings(folder: Path) -> str:
         "speakers": _channels(sources, settings),
         **tables,
     }
-    if transcribed:
-        sections = _with_transcript(
-            sections, pattern, transcribed, in_layer[None], bool(layers[Layer.WORDS])
-        )
+    sections |= transcript.sections(sections, in_layer[None], bool(layers[Layer.WORDS]))
     lines = [*_describe(profiles, len(dialogs)), "", f"format = {FORMAT}"]
     lines.append("directors = []  # whose mentions are predicted; empty for everyone")
     for section, entries in sections.items():
@@ -95,46 +76,6 @@ def propose_settings(folder: Path) -> str:
         if section == "tracks" and others and "ignore" not in entries:
             lines.append(f"# {_entry('ignore', others)}")
     return "\n".join(lines) + "\n"
-
-
-def _transcript(found: Sequence[Profile]) -> tuple[str, list[Profile]]:
-    """The pattern that the two likeliest tracks share, and the tracks that it takes."""
-    usual = TrackSettings().utterances
-    if not found or speaker_in(found[0].name, usual) is not None:
-        pattern = usual
-    else:
-        pattern = name_pattern([profile.name for profile in found[:2]], ())[0]
-    return pattern, [p for p in found if speaker_in(p.name, pattern) is not None]
-
-
-def _is_like(profile: Profile, transcribed: Sequence[Profile]) -> bool:
-    """Such as a second version of the transcript, or its dialog acts."""
-    return not profile.ref and any(
-        len(t.name) > 2 and profile.name.startswith(t.name) and named_for(t, Layer.UNITS)
-        for t in transcribed
-    )
-
-
-def _with_transcript(
-    sections: Mapping[str, Mapping[str, object]],
-    pattern: str,
-    transcribed: Sequence[Profile],
-    others: Sequence[Profile],
-    has_words: bool,
-) -> dict[str, Mapping[str, object]]:
-    markup, referent = guess_markup(text for p in transcribed for text in p.texts[1].elements())
-    tracks = {"utterances": pattern, **sections["tracks"]}
-    if any(speaker_in(profile.name, pattern) is not None for profile in others):
-        tracks["ignore"] = [profile.name for profile in others]
-    attributes = dict(sections["attributes"])
-    if not has_words:
-        del tracks["words"], attributes["token"]
-    first = transcribed[0]
-    attributes |= {"referent": referent} if referent else {}
-    attributes |= {"text": first.texts[0]} if first.texts[0] != TOKEN else {}
-    if speaker := next(filter(SPEAKER_LIKE.search, first.values), ""):
-        attributes["speaker"] = speaker
-    return {**sections, "tracks": tracks, "attributes": attributes, "markup": markup}
 
 
 def _read(files: DialogFiles, folder: Path) -> Sources | None:

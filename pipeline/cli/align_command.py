@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
             kept += 1
             continue
         draft = reader.draft(files)
-        is_wanted = draft.recordings.sound and (draft.utterances or draft.dialog.recognised_in)
+        is_wanted = draft.recordings.sound and (draft.utterances or draft.recognised)
         if is_wanted and not draft.findings.failed:
             dest.mkdir(parents=True, exist_ok=True)
             print(f"Writing {target}", flush=True)

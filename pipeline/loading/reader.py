@@ -63,6 +63,8 @@ class Draft:
     speech: Mapping[str, SpeakerWords] = field(default_factory=dict)
     utterances: Sequence[Utterance] = ()
     doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
+    # The speakers whose words a speech recogniser timed.
+    recognised: tuple[str, ...] = ()
 
     def warn_of(self, mention: Mention, cause: str, remedy: str) -> None:
         marking = self.mentions[mention]
@@ -110,17 +112,11 @@ class CorpusReader:
             return Draft(files, Dialog(files.name, {}, scene=scene), Recordings(), findings)
         named = () if settings.is_typed else source.annotation.video
         recordings = choose_recordings(files, named, speakers, speaking, findings)
-        timings: dict[Utterance, Timing] = {}
-        for speaker, words in given.items():
-            if own := [each for each in utterances if each.speaker == speaker]:
-                timings.update(matched(own, words, findings))
-        wordless = set(speaking) - set(given)
         is_needed = not self._is_hasty or marks or files.of(FileKind.CORRECTED)
-        times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
-        if wordless and recordings.sound and self._aligner and is_needed:
+        aligned: Mapping[Utterance, Timing] = {}
+        if (wordless := set(speaking) - set(given)) and self._aligner and is_needed:
             aligned = self._aligner(files.name, recordings, utterances, wordless, findings)
-            timings |= aligned
-            times = WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times
+        timings = {**aligned, **matched(utterances, given, findings)}
         is_heard = bool(recordings.sound)
         speech, doubts = timed_speech(utterances, timings, settings.is_typed, is_heard, findings)
         speech = dict(sorted((given | speech).items()))
@@ -137,21 +133,32 @@ class CorpusReader:
             mentions = with_directors(mentions, source, settings, speakers, speaking, findings)
         cut = place_all(Layer.UNITS, marks, speech, speakers, findings)
         units = make_units(cut, speech, findings)
-        said = {speaker: each.words for speaker, each in speech.items()}
-        origins = (each.spoken[0].tier.source for each in given.values())
-        recognised = next((each.file for each in origins if each.annotation.is_recognised), "")
+        origins = {speaker: each.spoken[0].tier.source for speaker, each in given.items()}
+        recognised = {s: each.file for s, each in origins.items() if each.annotation.is_recognised}
+        times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
         dialog = Dialog(
-            files.name, said, tuple(mentions), units, scene, settings.is_typed, recognised, times
+            files.name,
+            {speaker: each.words for speaker, each in speech.items()},
+            tuple(mentions),
+            units,
+            scene,
+            settings.is_typed,
+            next(iter(recognised.values()), ""),
+            WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times,
         )
-        if settings.times == "messages" or (settings.is_typed and utterances):
-            dialog, moved = in_turn(dialog, _messages(dialog, utterances))
-            mentions = {moved[mention]: marking for mention, marking in mentions.items()}
-            speech = {name: each.retimed(dialog.words[name]) for name, each in speech.items()}
-        file = only_file(files, FileKind.CORRECTED, findings)
-        if file and (corrected := read_source(file, 0.0, findings)):
-            mentions, units = apply_corrections(corrected, mentions, dialog.units, speech, findings)
-            dialog = replace(dialog, mentions=in_order(mentions), units=units)
-        return Draft(files, dialog, recordings, findings, mentions, speech, utterances, doubts)
+        draft = Draft(
+            files,
+            dialog,
+            recordings,
+            findings,
+            mentions,
+            speech,
+            utterances,
+            doubts,
+            (*recognised,),
+        )
+        has_messages = settings.times == "messages" or (settings.is_typed and utterances)
+        return _corrected(_by_message(draft) if has_messages else draft)
 
     def _read_tiers(
         self, source: SourceFile, files: DialogFiles, speakers: Speakers, findings: Findings
@@ -194,11 +201,27 @@ class CorpusReader:
         return marks, speech, utterances
 
 
-def _messages(dialog: Dialog, utterances: Sequence[Utterance]) -> list[Message]:
-    messages = [Message(u.span.start, u.speaker, words) for u, words in word_ranges(utterances)]
-    for speaker in sorted(dialog.words.keys() - {each.speaker for each in utterances}):
-        messages += messages_in(speaker, dialog.words[speaker])
-    return messages
+def _by_message(draft: Draft) -> Draft:
+    utterances, words = draft.utterances, draft.dialog.words
+    messages = [Message(u.span.start, u.speaker, own) for u, own in word_ranges(utterances)]
+    for speaker in sorted(words.keys() - {each.speaker for each in utterances}):
+        messages += messages_in(speaker, words[speaker])
+    dialog, moved = in_turn(draft.dialog, messages)
+    mentions = {moved[mention]: marking for mention, marking in draft.mentions.items()}
+    speech = {name: each.retimed(dialog.words[name]) for name, each in draft.speech.items()}
+    return replace(draft, dialog=dialog, mentions=mentions, speech=speech)
+
+
+def _corrected(draft: Draft) -> Draft:
+    dialog, findings = draft.dialog, draft.findings
+    file = only_file(draft.files, FileKind.CORRECTED, findings)
+    if not file or not (source := read_source(file, 0.0, findings)):
+        return draft
+    mentions, units = apply_corrections(
+        source, draft.mentions, dialog.units, draft.speech, findings
+    )
+    dialog = replace(dialog, mentions=in_order(mentions), units=units)
+    return replace(draft, dialog=dialog, mentions=mentions)
 
 
 def apply_corrections(

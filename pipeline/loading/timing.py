@@ -84,9 +84,19 @@ def _spread(texts: Sequence[str], span: Span, bounds: Span | None) -> Iterator[W
 
 
 def matched(
+    utterances: Sequence[Utterance], given: Mapping[str, SpeakerWords], findings: Findings
+) -> dict[Utterance, Timing]:
+    """The times that the `given` words have for those of the same speakers' utterances."""
+    timings: dict[Utterance, Timing] = {}
+    for speaker, words in given.items():
+        if own := [each for each in utterances if each.speaker == speaker]:
+            timings.update(_match(own, words, findings))
+    return timings
+
+
+def _match(
     utterances: Sequence[Utterance], given: SpeakerWords, findings: Findings
 ) -> Iterator[tuple[Utterance, Timing]]:
-    """One speaker's utterances, with the times that an alignment has for their words."""
     texts = [text for each in utterances for text in each.words]
     found: dict[int, Word] = {}
     surplus: list[Spoken] = []

@@ -56,14 +56,17 @@ def test_a_praat_transcript_keeps_its_tiers_and_corrections_win(lab):
     assert align(lab).read_text() == "corrected since"
 
 
-def test_a_recognisers_times_are_redone(lab, capsys):
+@pytest.mark.parametrize("is_transcribed", [False, True])
+def test_a_recognisers_times_are_redone(lab, capsys, is_transcribed):
     true = [w for w in true_dialogs()["d01"].words["director"] if w.span.end <= said()[-1][1] + 0.1]
     late = [
         {"word": f" {w.text}", "start": w.span.start + 0.15, "end": w.span.end + 0.15} for w in true
     ]
     write(lab, {"d01.g.words.json": json.dumps({"segments": [{"words": late}]})})
     mention = (true[0].span.start, true[2].span.end, {"referent": "X"})
-    write_anvil_tracks(lab / "d01.anvil", {"g.mentions": [mention]})
+    rows = [(start, end, {"text": text}) for start, end, text in said()]
+    tracks = {"g.utterances": rows} if is_transcribed else {"g.mentions": [mention]}
+    write_anvil_tracks(lab / "d01.anvil", tracks)
     align(lab).rename(lab / "d01.TextGrid")
     assert "d01.g.words.json: move that away" in capsys.readouterr().out
     (lab / "d01.g.words.json").unlink()

@@ -226,3 +226,9 @@ def test_a_transcript_and_its_markup_are_proposed(tmp_path, names, mention, mark
     write(tmp_path, {"corpus.toml": proposed})
     dialog = load(tmp_path).dialog
     assert (list(dialog.words), texts(dialog)) == (["Anna", "Ben"], [("the door", "D1")])
+
+
+def test_remarks_beside_words_are_not_proposed_as_a_transcript(tmp_path):
+    words = [(at, at + 1, word) for at, word in enumerate("now open the red door".split())]
+    transcript(tmp_path, {"Anna": words, "Ben": words[:1], "notes": [(0, 5, "she points left")]})
+    assert "utterances" not in tomllib.loads(propose_settings(tmp_path))["tracks"]
