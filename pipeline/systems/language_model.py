@@ -29,12 +29,12 @@ from pipeline.systems.protocol import Context, Situations, StoredSystem
 from pipeline.systems.situations import ranked_answer
 
 EPOCHS = 3
-BODY_RATE, HEAD_RATE = 1e-4, 2e-3
+BODY_RATE, HEAD_RATE = 2.5e-4, 2e-3
 # The weight of predicting each next word, which keeps the model from learning the frames by heart.
 WORDS_WEIGHT = 1.0
 HEAD_WIDTH, HEAD_DROPOUT = 256, 0.3
 MOST_TOKENS = 160
-BATCH = 8
+BATCH = 4
 # A number enters the head as its place among this many quantiles.
 STEPS = 6
 _PROGRESS_SECONDS = 20
