@@ -125,7 +125,8 @@ def _serve():
     in_steps = list(LAYERS)[: list(LAYERS).index("report") + 1]
     found = pkgutil.walk_packages(pipeline.__path__, "pipeline.")
     for name in [*libraries, *(m.name for m in found if m.name.split(".")[1] in in_steps)]:
-        importlib.import_module(name)
+        if name != "pipeline.systems.language_model":  # it needs an optional extra
+            importlib.import_module(name)
     versions(), code_digest("report")
     for line in sys.stdin:
         if not (child := os.fork()):
