@@ -4,9 +4,10 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 import msgspec
+
+from pipeline.corpus.language import SHIPPED
 
 Words = tuple[str, ...]
 
@@ -91,5 +92,5 @@ def _endings(entries: Words) -> Words:
 
 
 ENGLISH = msgspec.convert(
-    tomllib.loads(Path(__file__).with_name("english.toml").read_text("utf-8")), Lexicon
+    tomllib.loads((SHIPPED / "en" / "lexicon.toml").read_text("utf-8")), Lexicon
 )

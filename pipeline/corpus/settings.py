@@ -1,10 +1,10 @@
 """What corpus.toml can say."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pipeline.corpus.language import language_code
 from pipeline.corpus.lexicon import ENGLISH, Lexicon
 
 FORMAT = 1
@@ -187,4 +187,4 @@ class Settings:
 
     @property
     def is_english(self) -> bool:
-        return bool(re.fullmatch(r"(en|eng|english)([-_].*)?", self.language, re.IGNORECASE))
+        return language_code(self.language) == "en"
