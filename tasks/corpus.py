@@ -31,6 +31,9 @@ class ParseDialogs(Step):
     layer = "checking"
     uses = tuple(field.name for field in fields(Settings) if field.name not in _NOT_FOR_PARSING)
 
+    def choices(self) -> Mapping[str, object]:
+        return {"the parser": self.current.parser_versions}
+
     def files(self) -> Iterable[str]:
         listed = (self.current.listing.dialogs[name] for name in self.current.batches[self.part])
         return [f"corpus/{path}" for files in listed for path in files.paths]
@@ -38,6 +41,8 @@ class ParseDialogs(Step):
     def build(self, stage: Path) -> Iterable[str]:
         from pipeline.checking.corpus import corpus_reader, take_inventory
         from pipeline.checking.dialogs import load_checked
+        from pipeline.discourse.parser import parse_mentions
+        from pipeline.discourse.vocabulary import Vocabulary
 
         reader = corpus_reader(self.current.corpus, self.settings, self.journal.state / "aligned")
         listed = self.current.listing
@@ -45,6 +50,9 @@ class ParseDialogs(Step):
             n: load_checked(reader, listed.dialogs[n]) for n in self.current.batches[self.part]
         }
         dialogs = [each.dialog for each in loaded.values() if each.dialog]
+        if model := self.current.parser:
+            vocabulary = Vocabulary(self.settings.lexicon)
+            dialogs = [parse_mentions(dialog, model, vocabulary) for dialog in dialogs]
         with_units = [replace(d, mentions=(), scene=Scene()) for d in dialogs if d.units]
         self.keep(stage, "dialogs.json", dialogs)
         self.keep(stage, "with-units.json", with_units)
@@ -58,7 +66,7 @@ class CheckCorpus(Step):
 
     title = "Checking the corpus"
     layer = "checking"
-    uses = ("directors", "groups", "offsets", "lexicon", "times")
+    uses = ("directors", "groups", "offsets", "language", "lexicon", "times")
     reads = ("inventory.json",)
 
     def requires(self) -> list[Step]:

@@ -1,13 +1,14 @@
 """The report, and the manifest of all that a run read and wrote."""
 
 from collections import ChainMap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, versions
 from pipeline.build.files import dump
 from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files
 from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.language import own_language_files
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
@@ -53,7 +54,17 @@ class DrawTrees(Step):
 class WriteReport(Step):
     title = "Writing the report"
     layer = "report"
-    uses = ("name", "credit", "simulated", "times", "groups", "directors", "tracks")
+    uses = (
+        "name",
+        "credit",
+        "simulated",
+        "times",
+        "groups",
+        "directors",
+        "tracks",
+        "language",
+        "lexicon",
+    )
     reads = (
         *("census.json", "boundaries.json", LEAD.model_file, "scores.json", "predictions.json"),
         *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),
@@ -72,6 +83,9 @@ class WriteReport(Step):
         study = (SelectItems, DesignTrials, WriteBundles, ScoreAnswers)
         systems = (self.step(Train, LEAD.name), self.step(DrawTrees), *predictions(self))
         return [*featurized(self), *systems, *map(self.step, (*results, *study))]
+
+    def choices(self) -> Mapping[str, object]:
+        return {"the parser": self.current.parser_versions}
 
     def build(self, stage: Path) -> None:
         from pipeline.discourse.segmenter_training import SegmenterScores
@@ -98,6 +112,7 @@ class WriteReport(Step):
             blindness=self.read("blindness.json", Blindness),
             judgments=self.read_optional("judgments.json", Judgments),
             warnings=self.read_joined("warnings.json", list[Problem]),
+            parser=f"{model.name} {model.version}" if (model := self.current.parser) else "",
         )
         write_report(data, stage)
 
@@ -115,7 +130,8 @@ class WriteManifest(Step):
         return self._manifest()
 
     def files(self) -> Iterable[str]:
-        return ["corpus/corpus.toml"]
+        own = own_language_files(self.current.corpus)
+        return [f"corpus/{name}" for name in ("corpus.toml", *own)]
 
     def build(self, stage: Path) -> None:
         store, manifest = self.current.store, self._manifest()
@@ -135,5 +151,5 @@ class WriteManifest(Step):
         options["test_dialogs"] = sorted(run.test_dialogs)
         if Path(pretrained := run.options.language_model).is_absolute():
             options["language_model"] = Path(pretrained).name
-        used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ())
+        used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ()) | run.parser_versions
         return Manifest(FORMAT, used, options, run.settings, inputs, outputs)

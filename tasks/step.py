@@ -16,9 +16,9 @@ import luigi
 import msgspec
 from luigi.interface import core
 
-from pipeline.build.code import code_digest, folder_digest
+from pipeline.build.code import PARSER_LIBRARIES, code_digest, folder_digest, version_of
 from pipeline.build.digests import digest_of
-from pipeline.build.files import dump, load
+from pipeline.build.files import dump, files_below, load
 from pipeline.build.journal import Entry, Journal
 from pipeline.build.records import STATE, Fingerprint, reasons
 from pipeline.build.store import Store
@@ -36,6 +36,8 @@ from tasks.progress import described, report_failure, showing_progress
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from pipeline.discourse.parser import ParserModel
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Step")
@@ -78,6 +80,22 @@ class Run:
             self.own_files[name] = [f"{root}/{file}" for file in files]
         self.store = Store(roots)
         self.known_current: dict[str, bool] = {}
+        self.parser: ParserModel | None = None
+        if self.settings.parser:
+            from pipeline.discourse.parser import find_parser
+
+            self.parser = find_parser(self.corpus, self.settings)
+
+    @cached_property
+    def parser_versions(self) -> dict[str, str]:
+        """With a digest of the model's files, since one that is trained again keeps its version."""
+        if not (model := self.parser):
+            return {}
+        files = {
+            name: self.store.digests.of(model.folder / name) for name in files_below(model.folder)
+        }
+        libraries = {name: version_of(name) for name in PARSER_LIBRARIES}
+        return libraries | {model.name: f"{model.version} ({digest_of(files)[:12]})"}
 
     @cached_property
     def pictures(self) -> dict[str, str]:

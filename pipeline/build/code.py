@@ -39,6 +39,7 @@ LAYERS = {
 }
 # Only the steps that use the language model depend on these.
 LANGUAGE_MODEL_LIBRARIES = ("safetensors", "torch", "transformers")
+PARSER_LIBRARIES = ("spacy",)
 
 
 @cache

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from pipeline.alignment.aligner import RecordingAligner
 from pipeline.checking.dialogs import load_checked
+from pipeline.checking.language import Wording, WordingCounter, check_language
 from pipeline.corpus.names import first_few, fold, hint, listed, nearest
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
 from pipeline.corpus.splits import choose_test_dialogs
+from pipeline.discourse.parser import find_parser
 from pipeline.errors import Problem, Severity, SiturefError, warning
 from pipeline.loading.discovery import VIDEO_ENDINGS, Listing, videos_in
 from pipeline.loading.reader import CorpusReader, Loaded
@@ -43,6 +45,7 @@ class Inventory:
     # The dialogs that each shared table names.
     named: dict[str, list[str]]
     problems: list[Problem]
+    wording: Wording
 
 
 def corpus_reader(
@@ -60,6 +63,8 @@ def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckRes
     problems = check_whole(folder, settings, listing, [whole])
     try:
         choose_test_dialogs(listing.dialogs, settings.groups, settings.test_dialogs)
+        if settings.parser:
+            find_parser(folder, settings)
     except SiturefError as error:
         problems += error.problems
     counts = Counter(whole.counts)
@@ -78,6 +83,7 @@ def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory
     consulted: set[str] = set()
     played: list[str] = []
     problems: list[Problem] = []
+    counter = WordingCounter(reader.settings)
     for loaded in dialogs:
         problems += loaded.problems
         played += loaded.recordings.playable
@@ -86,6 +92,7 @@ def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory
             directors = reader.settings.directors or dialog.words
             speakers.update(dialog.words)
             categories.update(thing.category for thing in dialog.scene.objects)
+            counter.add(dialog)
             counts["dialogs"] += 1
             counts["words"] += sum(map(len, dialog.words.values()))
             counts["mentions"] += len(dialog.mentions)
@@ -95,7 +102,14 @@ def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory
     named = {file: list(names) for file, names in reader.scenes.dialogs_named().items()}
     videos = sorted(name for name in consulted if name.lower().endswith(VIDEO_ENDINGS))
     return Inventory(
-        dict(counts), sorted(speakers), sorted(categories), videos, played, named, problems
+        dict(counts),
+        sorted(speakers),
+        sorted(categories),
+        videos,
+        played,
+        named,
+        problems,
+        counter.wording,
     )
 
 
@@ -106,8 +120,11 @@ def check_whole(
     names = listing.dialogs
     grouped = [name for members in settings.groups.values() for name in members]
     played = Counter(sorted(file for each in inventories for file in each.played))
+    categories = {category for each in inventories for category in each.categories}
+    # First, since a run's summary shows only one warning, and these touch every figure.
+    problems = [*check_language((each.wording for each in inventories), categories, settings)]
     # An annotation may name a recording that no dialog is named after.
-    problems = [problem for problem in listing.problems if problem.file not in played]
+    problems += (problem for problem in listing.problems if problem.file not in played)
     problems += check_named(grouped, names, SETTINGS_FILE, "[groups]")
     problems += check_named(settings.offsets.dialogs, names, SETTINGS_FILE, "[offsets.dialogs]")
     problems += sorted((p for each in inventories for p in each.problems), key=attrgetter("file"))
@@ -122,9 +139,7 @@ def check_whole(
     if counts["dialogs"] == len(names):
         speakers = {speaker for each in inventories for speaker in each.speakers}
         problems += check_directors(speakers, settings) or _check_targets(counts, folder)
-        problems += _check_nouns(
-            {fold(c) for each in inventories for c in each.categories}, settings
-        )
+        problems += _check_nouns(set(map(fold, categories)), settings)
         if settings.times == "real":
             used = {path for files in names.values() for path in files.paths}
             problems += _stray_videos(folder, used.union(*(each.videos for each in inventories)))

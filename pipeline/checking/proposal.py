@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pipeline.checking.language import guess_language
 from pipeline.checking.survey import (
     REFERENT_LIKE,
     SPEAKER_LIKE,
@@ -68,6 +69,12 @@ def propose_settings(folder: Path) -> str:
     }
     sections |= transcript.sections(sections, in_layer[None], bool(layers[Layer.WORDS]))
     lines = [*_describe(profiles, len(dialogs)), "", f"format = {FORMAT}"]
+    said = [*transcript.profiles, *layers[Layer.WORDS]]
+    said += survey(each.annotation for _, alignments in sources for each, _ in alignments)
+    if language := guess_language((profile.texts[1] for profile in said), folder):
+        lines.append(_entry("language", language))
+    else:
+        lines.append('# language = "en"  # its words look like no language that situref knows')
     lines.append("directors = []  # whose mentions are predicted; empty for everyone")
     for section, entries in sections.items():
         if entries:

@@ -80,7 +80,7 @@ def _print_proposal(folder: Path, now: CheckResult) -> None:
     print("\nThis folder has no corpus.toml. Read the guess below, then save it there.")
     if now.problems:
         try:
-            then = _check(folder, parse_settings(proposal))
+            then = _check(folder, parse_settings(proposal, corpus=folder))
             print(f"With it: {_tally(then)}. {then.found}")
         except SiturefError:
             print("It needs correcting by hand: its tracks could not be told apart.")

@@ -25,6 +25,22 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Parsed:
+    """What a parser made of a mention. It saw the whole unit, so none of this may feed a feature.
+
+    `head` is empty if the mention is no one phrase to it. `gender` and `case` are the first
+    letters of their names, or empty.
+    """
+
+    role: Role
+    subject: bool
+    head: str = ""
+    is_noun: bool = False
+    gender: str = ""
+    case: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Mention:
     """Words `first` to `last` (inclusive) of its speaker, and what the annotator said of them.
 
@@ -48,6 +64,7 @@ class Mention:
     is_guess: bool = False
     is_exported: bool = False
     is_directing: bool = True
+    parsed: Parsed | None = None
 
     @property
     def referent(self) -> str:

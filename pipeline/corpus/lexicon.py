@@ -1,4 +1,4 @@
-"""The word lists of a corpus's language: `[lexicon]` in corpus.toml."""
+"""The word lists of a corpus's language: its lexicon.toml, and `[lexicon]` in corpus.toml."""
 
 import tomllib
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from functools import cache
 
 import msgspec
 
+from pipeline.corpus.inflection import Cell, Inflection
 from pipeline.corpus.language import SHIPPED
 
 Words = tuple[str, ...]
@@ -26,7 +27,7 @@ class Lexicon:
     indefinite_before_vowel: str = ""
     # The noun for each category, where that is not the category's own name.
     nouns: Mapping[str, str] = field(default_factory=dict)
-    # Category -> slot list -> word, where a language inflects: {door = {definite = "die"}}.
+    # Category -> slot list -> word, for a language without tables: {door = {definite = "la"}}.
     forms: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     default_noun: str = ""
 
@@ -75,6 +76,32 @@ class Lexicon:
     passing_modifiers: Words = ()
     partitives: Words = ()
     attaching: Words = ()
+
+    # Words that modify a noun from behind, all by themselves: "der Knopf links".
+    adverbs: Words = ()
+    # A preposition with an article in it, and the two words: "vom" is "von dem".
+    fusions: Mapping[str, str] = field(default_factory=dict)
+    # Pronouns that take no stress, and so cannot follow a preposition.
+    weak_pronouns: Words = ()
+    capital_nouns: bool = False
+    # Heads that are nouns for sure, though they name no category.
+    common_nouns: Words = ()
+    genders: Mapping[str, str] = field(default_factory=dict)
+    inflection: Inflection = field(default_factory=Inflection)
+
+    def gender_of(self, noun: str) -> str:
+        return self.genders.get(noun) or self.inflection.gender(noun)
+
+    def lemmas_of(self, form: str) -> dict[Cell, str]:
+        """For each cell in which a noun of known gender has this form, that noun."""
+        inflection = self.inflection
+        genders = {form[:stop]: self.gender_of(form[:stop]) for stop in range(len(form) + 1)[-4:]}
+        return {
+            cell: lemma
+            for lemma, gender in genders.items()
+            for cell in inflection.cells
+            if cell.gender == gender and form in inflection.spellings(lemma, cell)
+        }
 
     def is_plural(self, noun: str) -> bool:
         last = noun.rpartition(" ")[2]

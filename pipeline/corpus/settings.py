@@ -160,7 +160,6 @@ class Settings:
     credit: str = ""
     simulated: bool = False
     times: Literal["real", "nominal", "messages"] = "real"
-    # Any language but English starts from empty word lists.
     language: str = "en"
     directors: tuple[str, ...] = ()
     test_dialogs: tuple[str, ...] = ()
@@ -180,6 +179,8 @@ class Settings:
     study: StudySettings = field(default_factory=StudySettings)
     silence: SilenceSettings = field(default_factory=SilenceSettings)
     markup: MarkupSettings = field(default_factory=MarkupSettings)
+    # A spaCy model's name, or its folder.
+    parser: str = ""
 
     @property
     def is_typed(self) -> bool:

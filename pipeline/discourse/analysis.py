@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Origin, Unit
-from pipeline.corpus.frame import Role
+from pipeline.corpus.frame import Frame, Role
 from pipeline.corpus.settings import Settings
+from pipeline.discourse.agreement import cells_in_place
 from pipeline.discourse.disfluency import restart_length
-from pipeline.discourse.phrases import Phrase, annotated_frame, known_nouns, read_phrase
-from pipeline.discourse.roles import REACH, role_in_unit
+from pipeline.discourse.phrases import Phrase, annotated_frame, known_nouns, phrase_of
+from pipeline.discourse.roles import REACH, role_by_case, role_in_unit
 from pipeline.discourse.segmenter import Segmenter
 from pipeline.discourse.units import annotated_starts, complete_units, rule_cuts
-from pipeline.discourse.vocabulary import Token, Vocabulary
+from pipeline.discourse.vocabulary import UNSPOKEN, Token, Vocabulary
 
 _RANK = {role: rank for rank, role in enumerate(Role)}
 # A false start longer ago than this, in seconds, no longer belongs to the phrase.
@@ -28,7 +29,8 @@ class Reference:
 
     `begins` is a target's first word, or that of its false start, which is as good as its own.
     `is_center` says that its referent is its unit's backward-looking center. Like `role` and
-    `subject`, that may rest on the whole unit, and so must never feed a feature.
+    `subject`, that may rest on the whole unit, and so must never feed a feature. So may the
+    phrase, if it was parsed; history gets the `unparsed` frame.
     """
 
     item: str
@@ -36,6 +38,7 @@ class Reference:
     phrase: Phrase
     left_out: str
     begins: int
+    unparsed: Frame | None
     role: Role = Role.ADJUNCT
     subject: bool = False
     is_center: bool = False
@@ -60,12 +63,20 @@ def references_in(
     nouns = known_nouns(dialog.scene.objects, settings.lexicon)
     ends = {(m.speaker, m.last) for m in dialog.mentions if not m.exclude}
     for item, mention in zip(_item_ids(dialog), dialog.mentions, strict=True):
-        phrase = read_phrase((word.text for word in dialog.words_of(mention)), vocabulary, nouns)
-        frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
-        phrase = replace(phrase, frame=frame)
+        phrase = unparsed = _annotated(replace(mention, parsed=None), dialog, vocabulary, nouns)
+        if mention.parsed and unparsed.frame:
+            phrase = _annotated(mention, dialog, vocabulary, nouns)
         left_out = _why_no_target(mention, phrase, dialog, settings)
         begins = mention.first if left_out else _beginning(mention, dialog, ends, vocabulary)
-        yield Reference(item, mention, phrase, left_out, begins)
+        yield Reference(item, mention, phrase, left_out, begins, unparsed.frame)
+
+
+def _annotated(
+    mention: Mention, dialog: Dialog, vocabulary: Vocabulary, nouns: AbstractSet[str]
+) -> Phrase:
+    phrase = phrase_of(mention, dialog, vocabulary, nouns)
+    frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
+    return replace(phrase, frame=frame)
 
 
 def analyse(
@@ -85,15 +96,16 @@ def analyse(
     unit_of = {
         (unit.speaker, index): unit for unit in units for index in range(unit.first, unit.last + 1)
     }
-    references = []
+    references, nouns = [], known_nouns(dialog.scene.objects, settings.lexicon)
     for found in references_in(dialog, settings, vocabulary):
         said = found.mention
         unit = unit_of[said.speaker, said.first]
         role, subject = _role(said, found.phrase, unit, tokens[said.speaker], vocabulary)
         if said.is_exported:
             # A guess that came back unchanged is still a guess, and has seen the whole unit.
-            bare = replace(said, role=None, subject=None)
-            if (role, subject) == _role(bare, found.phrase, unit, tokens[said.speaker], vocabulary):
+            bare = replace(said, role=None, subject=None, parsed=None)
+            phrase = _annotated(bare, dialog, vocabulary, nouns)
+            if (role, subject) == _role(bare, phrase, unit, tokens[said.speaker], vocabulary):
                 said = bare
         references.append(replace(found, mention=said, role=role, subject=subject))
     held: defaultdict[Unit, list[Reference]] = defaultdict(list)
@@ -139,12 +151,20 @@ def _role(
 ) -> tuple[Role, bool]:
     if mention.role:
         return mention.role, bool(mention.subject)
-    before = tokens[max(unit.first, mention.first - REACH) : mention.first]
-    after = tokens[mention.last + 1 : min(unit.last, mention.last + REACH) + 1]
-    role = role_in_unit(before, after, bool(phrase.clitic), vocabulary)
-    if mention.subject is None:
-        return role, role is Role.AGENT
-    return Role.AGENT if mention.subject else role, mention.subject
+    if mention.parsed:
+        role, subject = mention.parsed.role, mention.parsed.subject
+    else:
+        before = tokens[max(unit.first, mention.first - REACH) : mention.first]
+        after = tokens[mention.last + 1 : min(unit.last, mention.last + REACH) + 1]
+        role = role_in_unit(before, after, bool(phrase.clitic), vocabulary)
+        if vocabulary.lexicon.inflection.cases:
+            before, after = ([t for t in s if t.kind not in UNSPOKEN] for s in (before, after))
+            cells = cells_in_place(phrase, mention, before[::-1], after, vocabulary)
+            role = role_by_case(role, cells, before, vocabulary)
+        subject = role is Role.AGENT
+    if mention.subject in (None, subject):
+        return role, subject
+    return Role.AGENT if mention.subject else role, not subject
 
 
 def _why_no_target(mention: Mention, phrase: Phrase, dialog: Dialog, settings: Settings) -> str:

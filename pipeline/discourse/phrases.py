@@ -3,19 +3,28 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.corpus.dialog import Dialog, Mention
+from pipeline.corpus.dialog import Dialog, Mention, Parsed
 from pipeline.corpus.frame import Det, Frame, Head, Mod
 from pipeline.corpus.lexicon import Lexicon, Words
 from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.disfluency import fluent
-from pipeline.discourse.vocabulary import DETERMINERS, PREDICATES, Token, Vocabulary, WordClass
+from pipeline.discourse.vocabulary import (
+    DETERMINERS,
+    PREDICATES,
+    UNSPOKEN,
+    Token,
+    Vocabulary,
+    WordClass,
+)
 
+# How many words a fused article can stand before the rest of its phrase: "vom äh ähm Kreuz".
+FUSION_REACH = 3
+_PLACING = frozenset({WordClass.PREPOSITION, WordClass.ADVERB, WordClass.EXISTENTIAL})
 _OPENS_POSTMODIFIER = frozenset(
     {
-        WordClass.PREPOSITION,
+        *_PLACING,
         WordClass.RELATIVE,
         WordClass.SPEAKER,
-        WordClass.EXISTENTIAL,
         WordClass.COPULA,
         *DETERMINERS,
     }
@@ -31,7 +40,7 @@ _OPENS_NO_PHRASE = (
 class Phrase:
     """Fluent words without a final clitic, their head, and the modifiers before and after it.
 
-    `frame` is None if the words fit none.
+    `frame` is None if the words fit none. `preposition` is the one that had the article in it.
     """
 
     words: Words
@@ -40,12 +49,19 @@ class Phrase:
     after: Words = ()
     clitic: str = ""
     head: Words = ()
+    preposition: str = ""
 
 
 def noun_for(category: str, lexicon: Lexicon) -> str:
     """The one noun that is generated for a category."""
     fallback = category.replace("_", " ").lower() or lexicon.default_noun
-    return lexicon.nouns.get(category) or lexicon.nouns.get(category.lower(), fallback)
+    noun = lexicon.nouns.get(category) or lexicon.nouns.get(category.lower(), fallback)
+    first, space, last = noun.rpartition(" ")
+    return first + space + with_capitals(last) if lexicon.capital_nouns else noun
+
+
+def with_capitals(noun: str) -> str:
+    return "-".join(part.capitalize() for part in noun.split("-"))
 
 
 def known_nouns(objects: Iterable[SceneObject], lexicon: Lexicon) -> frozenset[str]:
@@ -53,15 +69,41 @@ def known_nouns(objects: Iterable[SceneObject], lexicon: Lexicon) -> frozenset[s
     return frozenset(noun_for(category, lexicon).lower() for category in categories)
 
 
-def read_phrase(written: Iterable[str], vocabulary: Vocabulary, nouns: Collection[str]) -> Phrase:
+def phrase_of(
+    mention: Mention, dialog: Dialog, vocabulary: Vocabulary, nouns: Collection[str]
+) -> Phrase:
+    """As its words show it, whatever is annotated."""
+    earlier = dialog.words[mention.speaker][max(mention.first - FUSION_REACH, 0) : mention.first]
+    written, before = ([w.text for w in words] for words in (dialog.words_of(mention), earlier))
+    return read_phrase(written, vocabulary, nouns, before, mention.parsed)
+
+
+def read_phrase(
+    written: Iterable[str],
+    vocabulary: Vocabulary,
+    nouns: Collection[str],
+    before: Sequence[str] = (),
+    parsed: Parsed | None = None,
+) -> Phrase:
+    """`before` are the speaker's last words, which may have this phrase's article in them."""
     tokens = fluent([vocabulary.token(word) for word in written])
+    earlier = (vocabulary.token(word) for word in reversed(before))
+    previous = next((token for token in earlier if token.kind not in UNSPOKEN), None)
+    is_bare = tokens and tokens[0].kind not in (*DETERMINERS, WordClass.PRONOUN, *_PLACING)
+    if previous and previous.fused and is_bare:
+        tokens.insert(0, previous)
+    preposition = ""
+    if len(tokens) > 1 and tokens[0].fused:
+        preposition, tokens[0] = tokens[0].unfused, vocabulary.token(tokens[0].fused[-1])
     clitic = ""
     if len(tokens) > 1 and tokens[-1].text in vocabulary.lexicon.clitics:
         clitic = tokens.pop().text
     elif tokens and tokens[-1].clitic:
         clitic = tokens[-1].clitic
         tokens[-1] = vocabulary.token(tokens[-1].host)
-    return replace(_parse(tokens, vocabulary, nouns), clitic=clitic)
+    return replace(
+        _parse(tokens, vocabulary, nouns, parsed), clitic=clitic, preposition=preposition
+    )
 
 
 def annotated_frame(
@@ -81,7 +123,7 @@ def frame_contradictions(dialog: Dialog, lexicon: Lexicon) -> Iterator[tuple[Men
         return
     vocabulary, nouns = Vocabulary(lexicon), known_nouns(dialog.scene.objects, lexicon)
     for mention in annotated:
-        derived = read_phrase((w.text for w in dialog.words_of(mention)), vocabulary, nouns).frame
+        derived = phrase_of(mention, dialog, vocabulary, nouns).frame
         slots = {"det": mention.det, "head": mention.head, "mod": mention.mod}
         differing = [
             f"{slot}={value}"
@@ -93,7 +135,9 @@ def frame_contradictions(dialog: Dialog, lexicon: Lexicon) -> Iterator[tuple[Men
             yield mention, f'"{text}" reads as {derived} but is annotated {", ".join(differing)}'
 
 
-def _parse(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[str]) -> Phrase:
+def _parse(
+    tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[str], parsed: Parsed | None
+) -> Phrase:
     lexicon = vocabulary.lexicon
     words = tuple(token.text for token in tokens)
     if len(words) == 1 and words[0] in lexicon.personal_pronouns:
@@ -102,15 +146,34 @@ def _parse(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[st
         return Phrase(words, Frame(Det.NONE, Head.THAT, Mod.ABSENT), head=words)
     det = _determiner(words[0], lexicon) if words else Det.NONE
     rest = tokens if det is Det.NONE else tokens[1:]
-    if not rest or not _opens_nominal(rest[0], det, vocabulary, nouns):
-        return Phrase(words)
     texts = tuple(token.text for token in rest)
-    head, start, stop = _find_head(
-        texts[: _nominal_length(rest, vocabulary)], det, vocabulary, nouns
-    )
+    # An article that shows gender can stand for the noun: "der da", "die mit dem Loch".
+    is_standing = det in (Det.THE, Det.THAT) and lexicon.inflection.cases
+    if is_standing and rest and rest[0].kind in _PLACING:
+        head, start, stop = Head.NONE, 0, 0
+    elif rest and _opens_nominal(rest[0], det, vocabulary, nouns):
+        nominal = texts[: _nominal_length(rest, vocabulary)]
+        head, start, stop = _find_head(nominal, det, vocabulary, nouns)
+    else:
+        return Phrase(words)
+    # No parser knows better than the corpus what its objects are called.
+    if parsed and parsed.head in texts and " ".join(texts[start:stop]) not in nouns:
+        head, start, stop = _parsed_head(texts, det, parsed, vocabulary)
     before, after = texts[:start], texts[stop:]
     frame = Frame(det, head, Mod.PRESENT if before or after else Mod.ABSENT)
     return Phrase(words, frame if frame.is_sayable else None, before, after, head=texts[start:stop])
+
+
+def _parsed_head(
+    texts: Words, det: Det, parsed: Parsed, vocabulary: Vocabulary
+) -> tuple[Head, int, int]:
+    stop = texts.index(parsed.head) + 1
+    if parsed.head in vocabulary.lexicon.one:
+        return Head.ONE, stop - 1, stop
+    # Parsers take "the left" for a noun, and a name in lower case for an adjective.
+    if vocabulary.is_adjective(parsed.head) or not (parsed.is_noun or det is Det.NONE):
+        return Head.NONE, stop, stop
+    return Head.NOUN, stop - 1, stop
 
 
 def _determiner(word: str, lexicon: Lexicon) -> Det:

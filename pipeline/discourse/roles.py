@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.corpus.frame import Role
+from pipeline.corpus.inflection import Cell
 from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Token, Vocabulary, WordClass
 
 # How many words on either side of a mention are worth passing in.
@@ -43,6 +44,25 @@ def role_in_unit(
         return expected
     # With no verb of its own, the mention is a fragment: "the big one ?"
     return Role.AGENT if any(t.is_predicate for t in (*before, *following)) else Role.PATIENT
+
+
+def role_by_case(
+    by_order: Role, cells: Sequence[Cell], before: Sequence[Token], vocabulary: Vocabulary
+) -> Role:
+    """Where a language has cases, they say more than the order of the words."""
+    if not cells or (before and before[-1].kind is WordClass.PREPOSITION):
+        return by_order
+    inflection = vocabulary.lexicon.inflection
+    cases = {cell.case for cell in cells}
+    if inflection.cases[0] not in cases:
+        return Role.PATIENT if cases & set(inflection.plain_cases) else Role.COMP
+    return Role.AGENT if len(cases) == 1 and not _follows_subject(before) else by_order
+
+
+def _follows_subject(before: Sequence[Token]) -> bool:
+    """As in "das ist [der Knopf]" and "ist das [der Knopf]"."""
+    kinds = {token.kind for token in before[-2:]}
+    return WordClass.COPULA in kinds and not kinds.isdisjoint({*DETERMINERS, WordClass.PRONOUN})
 
 
 def _opens_clause(token: Token, vocabulary: Vocabulary) -> bool:

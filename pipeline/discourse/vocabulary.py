@@ -27,6 +27,7 @@ class WordClass(StrEnum):
     ADJECTIVE = "adjective"
     ACKNOWLEDGEMENT = "acknowledgement"
     OTHER = "other"
+    ADVERB = "adverb"
 
 
 PREDICATES = frozenset({WordClass.COPULA, WordClass.AUXILIARY, WordClass.VERB})
@@ -36,16 +37,25 @@ UNSPOKEN = frozenset({WordClass.PUNCTUATION, WordClass.DISFLUENCY})
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """A word in lower case, without the punctuation around it. "it's" has the clitic "'s"."""
+    """A word in lower case, without the punctuation around it.
+
+    "it's" has the `clitic` "'s", and "vom" is `fused` from "von" and "dem".
+    """
 
     text: str
     kind: WordClass
     clitic: str = ""
     ends_sentence: bool = False
+    fused: tuple[str, ...] = ()
 
     @property
     def host(self) -> str:
         return self.text.removesuffix(self.clitic)
+
+    @property
+    def unfused(self) -> str:
+        """Without an article that belongs to the next phrase."""
+        return self.fused[0] if self.fused else self.text
 
     @property
     def is_predicate(self) -> bool:
@@ -55,7 +65,17 @@ class Token:
 class Vocabulary:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.adjectives = frozenset(lexicon.adjectives + lexicon.quantifiers)
+        inflection = lexicon.inflection
+        inflected = (inflection.stem(a) + e for a in lexicon.adjectives for e in inflection.endings)
+        forms = [*lexicon.adjectives, *(form for form in inflected if not lexicon.gender_of(form))]
+        self.adjectives = frozenset((*forms, *lexicon.quantifiers))
+        # "-blau" is the end of "hellblau", but "-ig" is only that of an inflected adjective.
+        self._adjective_ends = tuple(
+            form[1:]
+            for form in forms
+            if form.startswith("-")
+            and (form[1:] in self.adjectives or form not in lexicon.adjectives)
+        )
         # A word of several lists takes the first.
         lists = (
             (WordClass.DISFLUENCY, lexicon.fillers),
@@ -70,8 +90,9 @@ class Vocabulary:
             (WordClass.CONJUNCTION, lexicon.conjunctions),
             (WordClass.RELATIVE, lexicon.relatives),
             (WordClass.PREPOSITION, lexicon.prepositions),
+            (WordClass.ADVERB, lexicon.adverbs),
             (WordClass.VERB, lexicon.verbs),
-            (WordClass.ADJECTIVE, lexicon.adjectives),
+            (WordClass.ADJECTIVE, forms),
             (WordClass.ACKNOWLEDGEMENT, lexicon.acknowledgements),
         )
         self._kinds = {word: kind for kind, words in reversed(lists) for word in words}
@@ -87,7 +108,16 @@ class Vocabulary:
 
     def is_adjective(self, text: str) -> bool:
         """Also true of "med/grey" and "medium-sized"."""
-        return text.replace("/", "-").rsplit("-", 1)[-1] in self.adjectives
+        last = text.replace("/", "-").rsplit("-", 1)[-1]
+        return last in self.adjectives or self._ends_like_adjective(last)
+
+    def is_inflected(self, text: str) -> bool:
+        """Whether it is an adjective that has an ending, and so looks for a noun."""
+        is_adjective = self.token(text).kind is WordClass.ADJECTIVE
+        return is_adjective and bool(self.lexicon.inflection.ending_of(text))
+
+    def _ends_like_adjective(self, text: str) -> bool:
+        return text[2:].endswith(self._adjective_ends) and not self.lexicon.gender_of(text)
 
     def _read(self, written: str) -> Token:
         plain = " ".join(unicodedata.normalize("NFC", written).lower().replace("’", "'").split())
@@ -98,8 +128,12 @@ class Vocabulary:
         if plain.endswith("-"):
             return Token(plain, WordClass.DISFLUENCY)
         text = self.lexicon.contractions.get(text, text)
+        if fused := self.lexicon.fusions.get(text):
+            return Token(text, WordClass.PREPOSITION, "", ends_sentence, tuple(fused.split()))
         if text in self._kinds:
             return Token(text, self._kinds[text], ends_sentence=ends_sentence)
+        if self._ends_like_adjective(text):
+            return Token(text, WordClass.ADJECTIVE, ends_sentence=ends_sentence)
         clitic = next((c for c in self.lexicon.clitics if text.endswith(c) and text != c), "")
         kind = self._kinds.get(text.removesuffix(clitic), WordClass.OTHER)
         return Token(text, kind, clitic, ends_sentence)

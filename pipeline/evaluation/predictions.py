@@ -23,9 +23,11 @@ import pandas as pd
 
 from pipeline.corpus.frame import NO_FRAME, Frame, Mod
 from pipeline.corpus.scene import SceneObject
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.targets import TargetSet
-from pipeline.generation.realization import Material, first_sayable, spelled
+from pipeline.generation.realization import Material, first_sayable
+from pipeline.generation.spelling import spelled
 from pipeline.systems import System
 from pipeline.systems.lineup import CONTROL, LEAD, Entrant, Lineup, Standing
 from pipeline.systems.situations import choices_of, frames_of, situations_of
@@ -49,16 +51,16 @@ def realized(
     predictions: pd.DataFrame, given: TargetSet, materials: Mapping[str, Material]
 ) -> pd.DataFrame:
     """`materials` go by item. A text is `borrowed` if it has the speaker's modifier."""
-    targets, lexicon = given.targets, given.lexicon
+    targets, vocabulary = given.targets, Vocabulary(given.lexicon)
     parse = cache(Frame.parse)
 
     def worded(
         material: Material, written: object, others: object, text: object
     ) -> tuple[object, str, bool | None]:
         if isinstance(text, str) or not isinstance(written, str):
-            return written, spelled(text.split(), lexicon) if isinstance(text, str) else "", None
+            return written, spelled(text.split(), vocabulary) if isinstance(text, str) else "", None
         ranked = [written, *(others.split() if isinstance(others, str) else ())]
-        frame, words = first_sayable(list(map(parse, ranked)), material, lexicon)
+        frame, words = first_sayable(list(map(parse, ranked)), material, vocabulary)
         is_own = material.spoken is not None and frame == material.spoken.frame
         return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_own)
 
@@ -69,7 +71,7 @@ def realized(
         said=said,
         text=texts,
         borrowed=borrowed,
-        human_text=items.map({t.item: spelled(t.phrase.words, lexicon) for t in targets}),
+        human_text=items.map({t.item: spelled(t.phrase.words, vocabulary) for t in targets}),
         start=items.map({t.item: t.mention.span.start for t in targets}),
         referent=items.map({t.item: t.mention.referent for t in targets}),
     )
@@ -117,15 +119,18 @@ def context_lines(
 
     With `materials`, for contexts.jsonl. Without, for training.jsonl, which has the answers.
     """
-    situations = situations_of(given)
+    situations, vocabulary = situations_of(given), Vocabulary(given.lexicon)
     for target in given.targets:
         context = situations.context(target.item)
+        own: dict[str, object]
         if materials is None:
-            text = spelled(target.phrase.words, given.lexicon)
+            text = spelled(target.phrase.words, vocabulary)
             own = {"group": target.group, "frame": str(target.phrase.frame), "text": text}
         else:
-            added = materials[target.item].added
-            own = {"true_modifier": " ".join(added.words) if added else ""}
+            material = materials[target.item]
+            own = {"true_modifier": " ".join(material.added.words) if material.added else ""}
+            if given.lexicon.inflection.cases:
+                own["cases"] = [*dict.fromkeys(cell.case for cell in material.slot.cells)]
         yield {
             "item": target.item,
             "dialog": target.dialog,

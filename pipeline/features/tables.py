@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.dialog import Dialog, Mention
 from pipeline.discourse.analysis import Analysis
 from pipeline.features.census import Census
 from pipeline.features.targets import Target
@@ -44,7 +44,7 @@ def dialog_tables(analysis: Analysis, targets: Sequence[Target], split: str) -> 
         Counter(str(target.phrase.frame) for target in targets),
         Counter(reference.left_out for reference in others),
         Counter(str(unit.origin) for unit in analysis.units),
-        Counter("annotated" if r.mention.role else "rules" for r in analysis.references),
+        Counter(_origin_of_role(reference.mention) for reference in analysis.references),
     )
     rows = {
         "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),
@@ -66,6 +66,10 @@ def write_corpus_tables(
     for name, header in headers.items():
         text = format_rows([header]) + "".join(part.rows[name] for part in ordered)
         (folder / name).write_bytes(text.encode("utf-8"))
+
+
+def _origin_of_role(mention: Mention) -> str:
+    return "annotated" if mention.role else "parser" if mention.parsed else "rules"
 
 
 def _feature_row(target: Target, dialog: Dialog, split: str) -> list[object]:

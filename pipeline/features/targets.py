@@ -71,7 +71,7 @@ def find_targets(
             if (past := pending[0].mention).speaker == now.speaker
             else past.span.ended_by(begun)
         ):
-            frame = pending.popleft().phrase.frame
+            frame = pending.popleft().unparsed
             tracker.mention(past.speaker, past.referents, past.span, frame, past.role)
         for pose in dialog.scene.poses[moves : (moves := dialog.scene.count_poses(onset))]:
             tracker.surroundings.move(pose)

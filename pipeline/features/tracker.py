@@ -76,9 +76,9 @@ class Tracker:
         first = bisect_left(words, span.start, key=lambda word: word.span.midpoint)
         return range(first, bisect_right(words, span.end, key=lambda word: word.span.midpoint))
 
-    def text_within(self, speaker: str, span: Span) -> list[str]:
+    def texts_of(self, speaker: str, places: range) -> list[str]:
         words = self._cutter.speech[speaker].words
-        return [words[index].text for index in self.words_within(speaker, span)]
+        return [words[index].text for index in places if index >= 0]
 
     def mention(
         self,
@@ -190,4 +190,4 @@ def wording_features(
 
 
 def _text(tokens: Sequence[Token]) -> str:
-    return tokens[0].text if tokens else TURN_START
+    return tokens[0].unfused if tokens else TURN_START

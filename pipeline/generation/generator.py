@@ -7,13 +7,15 @@ from pathlib import Path
 
 from pipeline.corpus.dialog import Word
 from pipeline.corpus.frame import Frame, Head, Mod, Role
+from pipeline.corpus.inflection import Cell
+from pipeline.corpus.names import listed
 from pipeline.corpus.scene import Pose, SceneObject, Wall
-from pipeline.discourse.phrases import known_nouns, read_phrase
-from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.discourse.phrases import FUSION_REACH, known_nouns, noun_for, read_phrase
+from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
 from pipeline.generation.modifiers import true_modifier
-from pipeline.generation.realization import Material, first_sayable
+from pipeline.generation.realization import Material, Slot, first_sayable
 from pipeline.span import Span
 from pipeline.systems.cascade import load_model
 
@@ -73,11 +75,13 @@ class Generator:
     ) -> None:
         """The words told between `start` and `end` referred to an object, or to a set of them."""
         span = Span(start, end)
-        words = self._tracker.text_within(speaker, span)
+        places = self._tracker.words_within(speaker, span)
+        words = self._tracker.texts_of(speaker, places)
+        before = self._tracker.texts_of(speaker, range(places.start - FUSION_REACH, places.start))
         if not words and frame is None:
             cause = f"{speaker} has said no word in {span}"
             raise input_error("Generator.mention", cause, "Tell its words first, or its frame.")
-        frame = frame or read_phrase(words, self._vocabulary, self._nouns).frame
+        frame = frame or read_phrase(words, self._vocabulary, self._nouns, before).frame
         referents = referent.split(",") if isinstance(referent, str) else referent
         self._tracker.mention(speaker, referents, span, frame, Role(role) if role else None)
 
@@ -90,6 +94,7 @@ class Generator:
         role: str | None = None,
         subject: bool | None = None,
         starts_unit: bool | None = None,
+        case: str | None = None,
     ) -> Expression:
         """How `speaker` should refer to an object now. Asking changes nothing."""
         features = self._tracker.features(
@@ -100,6 +105,29 @@ class Generator:
         viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
         added = true_modifier(row, scene, viewers, time, pose, self._vocabulary)
         material = Material(row.category if row else "", added, added)
+        if self._vocabulary.lexicon.inflection.cases:
+            material = self._inflecting(material, speaker, time, case)
         bare = [] if added else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
-        _, text = first_sayable([frames[0], *bare, *frames[1:]], material, self._vocabulary.lexicon)
+        _, text = first_sayable([frames[0], *bare, *frames[1:]], material, self._vocabulary)
         return Expression(frames[0], text, self._model.trees.explain(features, frames[0]))
+
+    def _inflecting(
+        self, material: Material, speaker: str, time: float, case: str | None
+    ) -> Material:
+        """Without a `case`, it is the first that the speaker's last word allows."""
+        lexicon, inflection = self._vocabulary.lexicon, self._vocabulary.lexicon.inflection
+        if case is not None and case not in inflection.cases:
+            remedy = f"Give one of {listed(inflection.cases)}."
+            raise input_error("Generator.refer", f"there is no case {case!r}", remedy)
+        stop = self._tracker.words_within(speaker, Span(time, time)).stop
+        last = self._vocabulary.token(
+            "".join(self._tracker.texts_of(speaker, range(stop - 1, stop)))
+        )
+        allowed = inflection.cases_beside(last.unfused) or inflection.cases
+        case = case or next(each for each in inflection.cases if each in allowed)
+        noun = noun_for(material.category, lexicon).lower()
+        # A wrong article would be worse than a vague noun.
+        noun = noun if lexicon.gender_of(noun) else lexicon.default_noun
+        gender = lexicon.gender_of(noun) or inflection.cells[0].gender
+        slot = Slot(takes_weak=last.kind is not WordClass.PREPOSITION, cells=(Cell(gender, case),))
+        return replace(material, noun=noun, gender=gender, slot=slot)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pipeline.corpus.frame import Head
 from pipeline.corpus.lexicon import Lexicon, Words, is_among
 from pipeline.corpus.scene import Pose, Scene, SceneObject
+from pipeline.discourse.agreement import cells_by_words, lemma_of
 from pipeline.discourse.phrases import Phrase, noun_for
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.features.space import bearing
@@ -14,7 +15,7 @@ from pipeline.features.space import bearing
 IN_FRONT = 20.0
 BEHIND = 120.0
 _DESCRIPTIVE = (WordClass.ADJECTIVE, WordClass.OTHER)
-_OPENS_AFTER = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.SPEAKER)
+_OPENS_AFTER = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.SPEAKER, WordClass.ADVERB)
 _POINTING = (
     *(WordClass.SPEAKER, WordClass.PRONOUN, WordClass.POSSESSIVE),
     *(WordClass.DEMONSTRATIVE, WordClass.EXISTENTIAL),
@@ -23,7 +24,10 @@ _POINTING = (
 
 @dataclass(frozen=True, slots=True)
 class Modifier:
-    """The words before and after a head. Where only one `noun` can be that head, it is given."""
+    """The words before and after a head. Where only one `noun` can be that head, it is given.
+
+    Adjectives that inflect are in the form that `Inflection.cited` gives.
+    """
 
     before: Words = ()
     after: Words = ()
@@ -50,6 +54,10 @@ def description_in(phrase: Phrase, vocabulary: Vocabulary) -> Description | None
     while before and before[0] in lexicon.quantifiers + lexicon.counting:
         before = before[1:]  # the "one" of "one large dot" stood where the determiner now does
     noun = " ".join(phrase.head) if phrase.frame.head is Head.NOUN else ""
+    if lexicon.inflection.cases:
+        if not (phrase.frame.is_pronoun or cells_by_words(phrase, vocabulary)):
+            return None
+        noun = noun and lemma_of(phrase, vocabulary)
     if noun and is_among(noun, lexicon.not_nouns):  # "a medium size" has no head
         before, noun = (*before, noun), ""
     if any(vocabulary.token(w).kind in _POINTING or w in lexicon.verb_links for w in noun.split()):
@@ -113,6 +121,8 @@ def _shared_place(referent: str, scene: Scene, viewers: Collection[str], time: f
 
 def _modifier(before: Words, noun: str, after: Words, vocabulary: Vocabulary) -> Modifier | None:
     """Tied to its noun in a compound ("slate mountain"), or where the parse may be wrong."""
+    if vocabulary.lexicon.inflection.cases:
+        return _inflectable(before, after, vocabulary)
     endings = vocabulary.lexicon.adjective_endings
     is_compound = bool(before and noun and endings) and not (
         vocabulary.is_adjective(before[-1]) or is_among(before[-1], endings)
@@ -120,6 +130,19 @@ def _modifier(before: Words, noun: str, after: Words, vocabulary: Vocabulary) ->
     if _is_regular(before, after, vocabulary) and not is_compound:
         return Modifier(before, after)
     return Modifier(before, after, noun) if noun else None
+
+
+def _inflectable(before: Words, after: Words, vocabulary: Vocabulary) -> Modifier | None:
+    """None if a word agrees in a way that cannot be changed, as a relative pronoun does."""
+    inflection = vocabulary.lexicon.inflection
+    fixed = (*inflection.invariable, *inflection.intensifiers)
+    kinds = [vocabulary.token(word).kind for word in after]
+    agreeing = {WordClass.PRONOUN, WordClass.POSSESSIVE, WordClass.RELATIVE}
+    if not all(word in fixed or inflection.ending_of(word) for word in before):
+        return None
+    if agreeing.intersection(kinds) or not _is_regular(before, after, vocabulary):
+        return None
+    return Modifier(tuple(w if w in fixed else inflection.cited(w) for w in before), after)
 
 
 def _is_regular(before: Words, after: Words, vocabulary: Vocabulary) -> bool:
@@ -161,10 +184,11 @@ def _from_name(referent: SceneObject, vocabulary: Vocabulary) -> Modifier | None
     for start in range(len(name)):
         if name[start : start + len(noun)] == noun:
             return _modifier(name[:start], " ".join(noun), name[start + len(noun) :], vocabulary)
-    if name[0] in lexicon.prepositions:
+    if name[0] in (*lexicon.prepositions, *lexicon.fusions, *lexicon.adverbs):
         return Modifier(after=name)
-    if all(word in lexicon.adjectives for word in name):
-        return Modifier(before=name)
+    if all(word in lexicon.adjectives or vocabulary.is_inflected(word) for word in name):
+        cited = (w if w in lexicon.adjectives else lexicon.inflection.cited(w) for w in name)
+        return Modifier(before=tuple(cited))
     return Modifier(after=(*lexicon.called.split(), *name))
 
 

@@ -1,25 +1,29 @@
 """Turns a frame into words, unless it cannot be said with an item's words or in its place."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from pipeline.corpus.frame import Det, Frame, Head, Mod
+from pipeline.corpus.inflection import Cell
 from pipeline.corpus.lexicon import Lexicon, Words, is_among
 from pipeline.discourse.phrases import Phrase, noun_for
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.modifiers import Modifier
+from pipeline.generation.spelling import spelled
 
 _DETERMINER_LISTS = {Det.THE: "definite", Det.A: "indefinite", Det.THAT: "demonstrative"}
 _HEAD_LISTS = {Head.ONE: "one", Head.IT: "personal_pronouns", Head.THAT: "demonstrative_pronouns"}
 _FRAMES = [frame for slots in product(Det, Head, Mod) if (frame := Frame(*slots)).is_sayable]
-# English spelling misleads about the first sound of these.
-_CONSONANT_SOUNDS = ("one", "uni", "use", "usu", "eu", "u-")
-_VOWEL_SOUNDS = ("hour", "honest", "8", "suv")
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """What the words around a phrase allow. `agrees` means that a verb shows its number."""
+    """What the words around a phrase allow.
+
+    `agrees` means that a verb shows its number, and `shows_gender` that a pronoun takes it up.
+    `cells` are the genders and cases that the speaker's phrase can have had.
+    """
 
     is_subject: bool = False
     agrees: bool = False
@@ -27,6 +31,9 @@ class Slot:
     takes_that: bool = True
     takes_bare: bool = False
     takes_headless: bool = True
+    takes_weak: bool = True
+    shows_gender: bool = False
+    cells: tuple[Cell, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +42,7 @@ class Material:
 
     `modifier` is the one that all frames get: the speaker's, if it `is_borrowed`. `added` is a
     true one that draws on no hidden words. Where `opening` is a demonstrative, such as "this",
-    it stands in for the usual one.
+    it stands in for the usual one. `gender` is the noun's, if it has one and that is known.
     """
 
     category: str
@@ -46,14 +53,15 @@ class Material:
     opening: str = ""
     spoken: Phrase | None = None
     slot: Slot = Slot()
+    gender: str = ""
 
 
 def first_sayable(
-    frames: Sequence[Frame], material: Material, lexicon: Lexicon
+    frames: Sequence[Frame], material: Material, vocabulary: Vocabulary
 ) -> tuple[Frame, str]:
     """With its text. If none of `frames` can be said, the nearest to the first that can."""
     for frame in _then_nearest(frames):
-        if text := realize(frame, material, lexicon):
+        if text := realize(frame, material, vocabulary):
             return frame, text
     return frames[0], ""
 
@@ -66,10 +74,11 @@ def _then_nearest(frames: Sequence[Frame]) -> Iterable[Frame]:
     )
 
 
-def realize(frame: Frame, material: Material, lexicon: Lexicon) -> str | None:
+def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | None:
     """None if it would be ungrammatical, or wants a modifier where no true one is known."""
+    lexicon = vocabulary.lexicon
     if material.spoken and frame == material.spoken.frame:
-        return spelled(material.spoken.words, lexicon)
+        return spelled(material.spoken.words, vocabulary)
     modifier = material.modifier if frame.mod is Mod.PRESENT else Modifier()
     if modifier is None or (modifier.noun and frame.head is not Head.NOUN):
         return None
@@ -90,22 +99,56 @@ def realize(frame: Frame, material: Material, lexicon: Lexicon) -> str | None:
         modifier = Modifier(_bare_place(modifier.after, lexicon))
     if not _is_grammatical(frame, modifier, noun, is_plural, material.slot, lexicon):
         return None
-    determiner = _word(_DETERMINER_LISTS.get(frame.det), is_plural, material, lexicon)
-    head = _word(_HEAD_LISTS.get(frame.head), is_plural, material, lexicon)
-    words = (determiner, *modifier.before, noun if frame.head is Head.NOUN else head)
-    return spelled(" ".join((*words, *modifier.after)).lower().split(), lexicon)
+    if lexicon.inflection.cases:
+        words = _agreeing(frame, modifier.before, noun, material, lexicon)
+    else:
+        determiner = _word(_DETERMINER_LISTS.get(frame.det), is_plural, material, lexicon)
+        head = _word(_HEAD_LISTS.get(frame.head), is_plural, material, lexicon)
+        words = (determiner, *modifier.before, noun if frame.head is Head.NOUN else head)
+    if not words:
+        return None
+    return spelled(" ".join((*words, *modifier.after)).lower().split(), vocabulary)
 
 
-def spelled(words: Sequence[str], lexicon: Lexicon) -> str:
-    """Joins fluent words, with "a" and "an" chosen by one rule for every source."""
-    before_vowel, result = lexicon.indefinite_before_vowel, list(words)
-    if before_vowel in lexicon.indefinite:
-        for index, following in enumerate(words[1:]):
-            if words[index] in (lexicon.indefinite[0], before_vowel):
-                is_vowel = following.startswith((*"aeiou", *_VOWEL_SOUNDS))
-                is_vowel = is_vowel and not following.startswith(_CONSONANT_SOUNDS)
-                result[index] = before_vowel if is_vowel else lexicon.indefinite[0]
-    return " ".join(result)
+def is_settled(material: Material, vocabulary: Vocabulary) -> bool:
+    """Whether enough is known of gender and case. "das" leaves two cases, which may be alike."""
+    if not vocabulary.lexicon.inflection.cases:
+        return True
+    slots = (replace(material.slot, cells=(cell,)) for cell in material.slot.cells)
+    variants = (replace(material, slot=slot) for slot in slots)
+    texts = {tuple(realize(frame, each, vocabulary) for frame in _FRAMES) for each in variants}
+    return bool(material.gender) and len(texts) == 1
+
+
+def _agreeing(
+    frame: Frame, adjectives: Words, noun: str, material: Material, lexicon: Lexicon
+) -> Words:
+    """A noun has its own gender. Without one it is the speaker's, as the antecedent's will be.
+
+    What is unknown is guessed, for the sake of items that are scored but not judged.
+    """
+    inflection, slot = lexicon.inflection, material.slot
+    gender = material.gender or inflection.cells[0].gender
+    cell = slot.cells[0] if slot.cells else Cell(gender, inflection.cases[0])
+    if frame.head is Head.NOUN:
+        if slot.shows_gender and gender != cell.gender:
+            return ()
+        cell = Cell(gender, cell.case)
+    lists = _DETERMINER_LISTS.get(frame.det), _HEAD_LISTS.get(frame.head)
+    determiner, head = (name and inflection.word(name, cell) for name in lists)
+    if "" in (determiner, head) or (head in lexicon.weak_pronouns and not slot.takes_weak):
+        return ()
+    said = [
+        word
+        if word in inflection.intensifiers and at < len(adjectives)
+        else inflection.adjective(word, frame.det, cell)
+        for at, word in enumerate(adjectives, 1)
+    ]
+    if frame.head is Head.NOUN:
+        head = inflection.noun(noun, cell)
+    if frame.head is Head.NONE and frame.det is Det.A and not inflection.ending_of(said[-1]):
+        return ()  # "ein lila" shows no gender
+    return determiner or "", *said, head or ""
 
 
 def template_words(material: Material, lexicon: Lexicon) -> set[str]:
@@ -117,13 +160,20 @@ def template_words(material: Material, lexicon: Lexicon) -> set[str]:
         *(*lexicon.subject_forms.values(), *lexicon.places.values(), *lexicon.bare_places.values()),
         *(lexicon.indefinite_before_vowel, lexicon.called, noun_for(material.category, lexicon)),
     ]
-    return set(" ".join(texts).lower().split())
+    words, inflection = set(" ".join(texts).lower().split()), lexicon.inflection
+    for cell in inflection.cells:
+        words.update(inflection.word(name, cell) for name in lists)
+        words.add(inflection.noun(noun_for(material.category, lexicon).lower(), cell))
+        places = product(lexicon.bare_places.values(), Det)
+        words.update(inflection.adjective(place, det, cell) for place, det in places)
+    return words
 
 
 def _clashes(noun: str, modifier: Modifier, material: Material, lexicon: Lexicon) -> bool:
     """As in "the boats painting" or "the nuts with nuts". "A dot by a dot" is the speaker's own."""
     words = modifier.before if material.is_borrowed else modifier.words
-    return lexicon.is_plural(" ".join(modifier.before)) or any(w.startswith(noun) for w in words)
+    repeats = any(word.startswith(noun) if noun[1:] else word == noun for word in words)
+    return repeats or lexicon.is_plural(" ".join(modifier.before))
 
 
 def _is_grammatical(
@@ -137,7 +187,12 @@ def _is_grammatical(
     if head is Head.NONE:  # "the darkest", but not "a darkest" or "the diamond"
         stands = bool(before) and (not lexicon.headless or is_among(before[-1], lexicon.headless))
         stands = stands and set(before).isdisjoint(lexicon.conjunctions)
-        return stands and det is Det.THE and slot.takes_headless and not modifier.after
+        # An ending marks an adjective as standing for its noun: "dieser blaue", "ein blauer".
+        stands = stands and (
+            det is Det.THE or bool(lexicon.inflection.cases and det is not Det.NONE)
+        )
+        if not stands or not slot.takes_headless or modifier.after:
+            return False
     if det is Det.NONE:  # "dark dot?" can be typed, and "carved stones" said
         is_headline = slot.takes_bare and bool(before)
         is_name_like = bool(before) and (is_plural or is_mass)
@@ -177,4 +232,7 @@ def _word(word_list: str | None, is_plural: bool, material: Material, lexicon: L
 def _bare_place(after: Words, lexicon: Lexicon) -> Words:
     """ "on the left" becomes "left"; any other modifier, nothing."""
     place = next((name for name, text in lexicon.places.items() if text == " ".join(after)), "")
-    return tuple(lexicon.bare_places.get(place, "").split())
+    words = tuple(lexicon.bare_places.get(place, "").split())
+    has_ending = len(words) == 1 and lexicon.inflection.ending_of(words[0])
+    is_adjective = has_ending and words[0] not in lexicon.adverbs
+    return words if is_adjective or not lexicon.inflection.cases else ()

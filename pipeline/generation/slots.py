@@ -1,14 +1,16 @@
 """Reads the words around a phrase, to see which other forms could stand in its place."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import chain, takewhile
 
-from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Word
+from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Word
 from pipeline.corpus.frame import Det, Head, Mod
 from pipeline.corpus.lexicon import is_among
+from pipeline.discourse.agreement import cells_in_place
 from pipeline.discourse.analysis import RESTART_PAUSE
 from pipeline.discourse.phrases import Phrase
-from pipeline.discourse.vocabulary import DETERMINERS, Token, Vocabulary, WordClass
+from pipeline.discourse.vocabulary import DETERMINERS, PREDICATES, Token, Vocabulary, WordClass
 from pipeline.generation.realization import Slot
 
 _REACH = 4
@@ -33,7 +35,7 @@ class Neighbours:
         if vocabulary.token(words[last].text).ends_sentence:
             self.after = [_EDGE] * _REACH
 
-    def slot(self, phrase: Phrase, has_clitic: bool) -> Slot:
+    def slot(self, phrase: Phrase, mention: Mention, has_clitic: bool = False) -> Slot:
         lexicon, (previous, earlier, *_), following = self._lexicon, self.before, self.after[0]
         opens = previous.kind in _BEFORE_A_CLAUSE or previous.text in lexicon.discourse_markers
         after_copula = previous.kind is WordClass.COPULA or previous.clitic in lexicon.copulas
@@ -49,7 +51,7 @@ class Neighbours:
         was_pronoun = phrase.frame is not None and phrase.frame.is_pronoun
         has_verb = has_clitic or any(token.is_predicate for token in self.after[:2])
         is_counted = previous.text in lexicon.partitives and earlier.text in lexicon.quantifiers
-        return Slot(
+        slot = Slot(
             is_subject=is_question or has_clitic or (opens and has_verb),
             agrees=has_verb or is_question or is_counted,
             takes_it=was_pronoun or not (is_described or is_predicate),
@@ -58,6 +60,40 @@ class Neighbours:
             takes_headless=following.kind not in (WordClass.ADJECTIVE, WordClass.OTHER)
             and previous.kind is not WordClass.PREPOSITION,
         )
+        return self._inflected(slot, phrase, mention) if lexicon.inflection.cases else slot
+
+    def _inflected(self, slot: Slot, phrase: Phrase, mention: Mention) -> Slot:
+        inflection, (following, beyond, *_) = self._lexicon.inflection, self.after
+        previous = self._vocabulary.token(phrase.preposition or self.before[0].text)
+        cells = cells_in_place(phrase, mention, self.before, self.after, self._vocabulary)
+        # "den Stein, den ...", or "den Stein so wie er liegt"
+        pronouns = [t for t in self.after[:_REACH] if t.kind is WordClass.PRONOUN]
+        pronouns += [following] * (following.text in self._lexicon.demonstrative_pronouns)
+        shown = {cell.gender for token in pronouns for cell in inflection.cells_of(token.text)}
+        # A personal pronoun opens the clause as its subject, or follows what does at once.
+        is_subject = {cell.case for cell in cells} == {inflection.cases[0]}
+        is_first = previous.kind in _BEFORE_A_CLAUSE and is_subject and following.is_predicate
+        is_second = previous.kind in (*PREDICATES, WordClass.SPEAKER) or (
+            previous.kind is WordClass.CONJUNCTION and bool(inflection.cases_beside(previous.text))
+        )
+        is_joined = following.kind is WordClass.CONJUNCTION and beyond.kind in DETERMINERS
+        is_early = slot.takes_it and (is_first or is_second) and not is_joined
+        is_early = is_early or (phrase.frame is not None and phrase.frame.head is Head.IT)
+        return replace(
+            slot,
+            takes_it=is_early or (slot.takes_it and previous.kind is WordClass.PREPOSITION),
+            takes_weak=is_early and previous.kind is not WordClass.PREPOSITION,
+            takes_headless=True,
+            shows_gender=any(cell.gender in shown for cell in cells),
+            cells=cells,
+        )
+
+    def suggest_relative(self, phrase: Phrase) -> bool:
+        """Of a pronoun that no other form could replace: "den Stein [den] du gedreht hast"."""
+        if not (self._lexicon.inflection.cases and phrase.frame and phrase.frame.head is Head.THAT):
+            return False
+        follows_noun = self.before[0].kind in (WordClass.OTHER, WordClass.ADJECTIVE)
+        return follows_noun and not self.after[0].is_predicate
 
     def continue_phrase(self, phrase: Phrase, nouns: Collection[str]) -> bool:
         """Whether only a part is marked: "the [dog]", "[that] one", "[the one] on top"."""
@@ -78,6 +114,7 @@ class Neighbours:
                 is_bare and frame.head is Head.NONE and (is_joined or not self._typed),
                 frame.head in (Head.NONE, Head.THAT) and following.text in (*nouns, *lexicon.one),
                 frame.head is Head.NONE and is_among(following.text, lexicon.headless),
+                frame.head in (Head.NONE, Head.THAT) and self._is_inflected(following),
                 is_empty and following.kind in _MODIFYING,
                 following.text in lexicon.partitives,
             )
@@ -89,6 +126,11 @@ class Neighbours:
         if phrase.frame and phrase.frame.is_pronoun:
             return follows_preposition and self._typed
         return follows_preposition or self.after[0].kind is WordClass.OTHER
+
+    def _is_inflected(self, token: Token) -> bool:
+        """Of a noun, or an adjective with an ending."""
+        is_noun = token.kind is WordClass.OTHER and self._lexicon.gender_of(token.text)
+        return bool(is_noun) or self._vocabulary.is_inflected(token.text)
 
     def _near(self, edge: Word, words: Iterable[Word], step: int) -> list[Token]:
         pause, reached = MESSAGE_GAP if self._typed else RESTART_PAUSE, [edge.span]

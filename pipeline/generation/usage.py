@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pipeline.corpus.dialog import Dialog
-from pipeline.corpus.frame import Det
+from pipeline.corpus.frame import Det, Head
 from pipeline.corpus.lexicon import is_among
 from pipeline.corpus.settings import Settings
+from pipeline.discourse.agreement import lemma_of
 from pipeline.discourse.analysis import Reference, references_in
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.generation.modifiers import Description, Modifier, description_in, lasting
+from pipeline.generation.slots import Neighbours
 
 # Among this many typed words, one that only a single person uses is likely to be a slip.
 _ENOUGH_WORDS = 3000
@@ -19,7 +21,7 @@ _ENOUGH_WORDS = 3000
 class Usage:
     """Training dialogs count only where `[scene] shared_ids` says that they show the same objects.
 
-    The test dialogs supply no words here. They only help to rule some out.
+    The test dialogs supply no words here. They only help to rule some out, and show genders.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Usage:
         self._traits: dict[str, set[str]] = defaultdict(set)
         self._nouns: dict[str, Counter[str]] = defaultdict(Counter)
         self._modifiers: dict[str, Counter[Modifier]] = defaultdict(Counter)
+        self._genders = _genders([*training, *test], settings, vocabulary)
         found = [list(references_in(dialog, settings, vocabulary)) for dialog in training]
         for references in found:
             for referent, words in _traits(references).items():
@@ -56,6 +59,12 @@ class Usage:
             next((noun for noun, count in nouns.most_common(1) if count > 1), ""),
             max(modifiers, key=modifiers.__getitem__, default=None),
         )
+
+    def gender_of(self, noun: str) -> str:
+        """As the lexicon has it, else the one that fits most phrases with this noun."""
+        likeliest = [*self._genders.get(noun, Counter()).most_common(2), ("", 0), ("", 0)]
+        (gender, count), (_, next_count), *_ = likeliest
+        return self._vocabulary.lexicon.gender_of(noun) or gender * (count > next_count)
 
     def descriptions(
         self, references: Sequence[Reference], typed: bool
@@ -88,6 +97,20 @@ def _traits(references: Iterable[Reference]) -> dict[str, set[str]]:
         phrase = reference.phrase
         words[reference.mention.referent].update(phrase.before, phrase.after)
     return words
+
+
+def _genders(
+    dialogs: Sequence[Dialog], settings: Settings, vocabulary: Vocabulary
+) -> dict[str, Counter[str]]:
+    genders: dict[str, Counter[str]] = defaultdict(Counter)
+    for dialog in dialogs if vocabulary.lexicon.inflection.cases else ():
+        for reference in references_in(dialog, settings, vocabulary):
+            said, phrase = reference.mention, reference.phrase
+            if phrase.frame and phrase.frame.head is Head.NOUN and len(set(said.referents)) == 1:
+                around = Neighbours(dialog, said.speaker, reference.begins, said.last, vocabulary)
+                cells = around.slot(phrase, said).cells
+                genders[lemma_of(phrase, vocabulary)].update({cell.gender for cell in cells})
+    return genders
 
 
 def _slips(dialogs: Sequence[Dialog], vocabulary: Vocabulary) -> frozenset[str]:

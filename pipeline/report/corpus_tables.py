@@ -1,6 +1,6 @@
 """Tables of what the corpus holds, what was left out, and what was found automatically."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -25,11 +25,13 @@ def corpus_tables(data: ReportData) -> Iterator[ReportTable]:
             {part: counts(each) for part, each in parts.items()}, list(counts(whole))
         )
         yield ReportTable(name, caption, cells.fillna(0).astype(int).reset_index(names=label))
+    origins = _ORIGINS | ({"parser": "By the parser"} if data.parser else {})
+    rows = {"Utterance units": whole.units, "Roles": whole.roles}
     yield ReportTable.of(
         "origins",
         "Where utterance units and the roles of mentions come from.",
-        ("Count of", *_ORIGINS.values(), "Share annotated"),
-        [_origins("Utterance units", whole.units), _origins("Roles", whole.roles)],
+        ("Count of", *origins.values(), "Share annotated"),
+        [_origins(label, counts, origins) for label, counts in rows.items()],
     )
     yield ReportTable.of(
         "boundaries",
@@ -67,9 +69,9 @@ def _sizes(census: Census) -> dict[str, int]:
     }
 
 
-def _origins(label: str, counts: Mapping[str, int]) -> list[Cell]:
+def _origins(label: str, counts: Mapping[str, int], origins: Iterable[str]) -> list[Cell]:
     annotated = share(counts.get("annotated", 0), sum(counts.values()))
-    return [label, *(counts.get(origin, 0) for origin in _ORIGINS), annotated]
+    return [label, *(counts.get(origin, 0) for origin in origins), annotated]
 
 
 def _boundary_rows(data: ReportData) -> Iterator[list[Cell]]:

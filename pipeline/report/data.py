@@ -44,3 +44,5 @@ class ReportData:
     blindness: Blindness
     judgments: Judgments | None
     warnings: Sequence[Problem]
+    # The spaCy model's name and version, if there is one.
+    parser: str = ""

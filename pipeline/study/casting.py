@@ -15,7 +15,7 @@ from pipeline.corpus.frame import Mod
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import Reference, references_in
-from pipeline.discourse.phrases import known_nouns
+from pipeline.discourse.phrases import known_nouns, noun_for
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.modifiers import (
     Description,
@@ -23,7 +23,7 @@ from pipeline.generation.modifiers import (
     description_in,
     true_modifier,
 )
-from pipeline.generation.realization import Material, Slot
+from pipeline.generation.realization import Material, Slot, is_settled
 from pipeline.generation.usage import Usage
 from pipeline.seeding import stable_hash
 from pipeline.study.gaps import gap_of
@@ -32,6 +32,7 @@ from pipeline.study.keys import Protocol
 
 OVERLAPPING = "inside or overlapping another item"
 NO_MODIFIER = "no true modifier is known"
+UNSETTLED = "gender or case is not known"
 ANTECEDENT = "left in view as an antecedent"
 NO_ANTECEDENT = "a gap would hide an antecedent"
 INDISTINCT = "judges could not tell the target from its neighbours"
@@ -117,6 +118,8 @@ class _Walk:
 
     def _why_not(self, item: Item, material: Material) -> str:
         spoken = material.spoken
+        if not is_settled(material, self.vocabulary):
+            return UNSETTLED
         if not (material.modifier or (spoken and spoken.frame and spoken.frame.mod is Mod.PRESENT)):
             return NO_MODIFIER
         shares_time = bool(self.blanked) and not self.blanked[-1].gap.ended_by(item.gap.start)
@@ -161,7 +164,8 @@ class _Walk:
         if self.is_strict:
             noun = (own and own.noun) or noun or elsewhere.noun
             material = replace(material, noun=noun, opening=" ".join(target.phrase.words[:1]))
-        return material, known_as
+        noun = material.noun or noun_for(material.category, self.vocabulary.lexicon).lower()
+        return replace(material, gender=self.casting.usage.gender_of(noun)), known_as
 
     def _in_view(self, referent: str, time: float) -> tuple[str, Modifier | None, str]:
         """Its latest noun and latest modifier by then, and that one's whole phrase."""

@@ -67,7 +67,7 @@ def wordings_of(
             raise input_error("--judged-system", cause, "Judge one that gives frames or texts.")
         texts[Source.HUMAN] = said[Source.RANDOM][item.id]["human_text"]
         wordings[item.id] = Wordings(
-            {source: f"{text} {item.verb}".strip() for source, text in texts.items()},
+            {source: item.option(text) for source, text in texts.items()},
             frozenset(source for source in names if said[source][item.id]["borrowed"] is True),
         )
     return wordings

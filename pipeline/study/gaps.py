@@ -3,15 +3,17 @@
 from collections.abc import Collection
 
 from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.frame import Det
 from pipeline.discourse.analysis import Reference
-from pipeline.discourse.phrases import Phrase
-from pipeline.discourse.vocabulary import PREDICATES, Vocabulary
+from pipeline.discourse.phrases import FUSION_REACH, Phrase
+from pipeline.discourse.vocabulary import PREDICATES, UNSPOKEN, Vocabulary, WordClass
 from pipeline.generation.realization import Slot
 from pipeline.generation.slots import Neighbours
 from pipeline.study.items import Item
 
 UNTIMED = "its words have no times of their own"
 MISMARKED = "marked on more or less than its phrase"
+RELATIVE = "a relative pronoun"
 # Seconds. Silencing more than this for one phrase leaves a judge too little to follow.
 _WIDEST = 30.0
 
@@ -22,7 +24,8 @@ def gap_of(
     """Where a word's time is an estimate, the gap takes all the time that could hold it."""
     said, phrase = target.mention, target.phrase
     last, verb = _gap_end(target, dialog, vocabulary)
-    hidden = dialog.words[said.speaker][target.begins : last + 1]
+    first, preposition = _gap_start(target, dialog, vocabulary)
+    hidden = dialog.words[said.speaker][first : last + 1]
     bounds = [word.bounds for word in hidden if word.bounds and not dialog.typed]
     gap = hidden[0].span.joined(*(word.span for word in hidden), *bounds)
     around = Neighbours(dialog, said.speaker, target.begins, last, vocabulary)
@@ -31,12 +34,17 @@ def gap_of(
     if said.is_guess or (bounds and gap.lasts(_WIDEST)):
         left_out = UNTIMED
     elif (
-        may_possess or _opens_with_verb(phrase, vocabulary) or around.continue_phrase(phrase, nouns)
+        may_possess
+        or _opens_with_verb(phrase, vocabulary)
+        or _lacks_its_article(target, dialog, vocabulary)
+        or around.continue_phrase(phrase, nouns)
     ):
         left_out = MISMARKED
+    elif around.suggest_relative(phrase):
+        left_out = RELATIVE
     names = target.item, dialog.name, said.speaker, said.referent
-    item = Item(*names, said.span, gap, target.begins, last, verb, left_out)
-    return item, around.slot(phrase, bool(verb))
+    item = Item(*names, said.span, gap, first, last, verb, left_out, preposition=preposition)
+    return item, around.slot(phrase, said, bool(verb))
 
 
 def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
@@ -44,6 +52,33 @@ def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
     first, _, rest = " ".join(phrase.words).partition(" ")
     kinds = {vocabulary.token(word).kind for word in (first, first.removesuffix("s"))}
     return bool(rest and kinds & PREDICATES) and first not in vocabulary.adjectives
+
+
+def _lacks_its_article(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> bool:
+    """In "the [red door]", the article looks like a false start."""
+    frame, said = target.phrase.frame, target.mention
+    started = dialog.words[said.speaker][target.begins : said.first]
+    spoken = [kind for w in started if (kind := vocabulary.token(w.text).kind) not in UNSPOKEN]
+    is_bare = frame is not None and frame.det is Det.NONE and not frame.is_pronoun
+    return is_bare and spoken[-1:] == [WordClass.ARTICLE]
+
+
+def _gap_start(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
+    """The gap's first word, and the preposition within it.
+
+    One that can fuse is taken whether or not it did, or the options would show the article.
+    """
+    first, preposition = target.begins, target.phrase.preposition
+    fusing = {words.split()[0] for words in vocabulary.lexicon.fusions.values()}
+    words, at = dialog.words[target.mention.speaker], target.begins - 1
+    while fusing and at >= max(first - FUSION_REACH, 0):
+        token = vocabulary.token(words[at].text)
+        if token.unfused in ([preposition] if preposition else fusing):
+            first, preposition = at, token.unfused
+        elif token.kind not in UNSPOKEN:
+            break
+        at -= 1
+    return first, preposition
 
 
 def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:

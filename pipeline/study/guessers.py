@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from pipeline.corpus.lexicon import Lexicon
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.realization import Material, realize, template_words
 from pipeline.seeding import seeded
 from pipeline.study.blinding import Blank, blanked_transcript
@@ -28,8 +29,8 @@ def check_blindness(
         own = items[item]
         rows = stimuli[own.dialog].dialog.scene.rows_of(own.referent)
         names = " ".join(row.name for row in rows).lower().replace("_", " ").split()
-        fixed = {*template_words(materials[item], lexicon), *names, own.verb}
-        return sum(word not in fixed for word in text.split())
+        fixed = {*template_words(materials[item], lexicon), *names, own.verb, own.preposition}
+        return sum(word not in fixed for word in text.lower().split())
 
     def played(pairs: Collection[_Pair]) -> tuple[Guesses, Guesses]:
         return _guesses(pairs, by_length), _guesses(pairs, by_words)
@@ -43,21 +44,21 @@ def check_blindness(
         )
         if source == Source.HUMAN
     }
-    control = list(_control_pairs(key, items, materials, lexicon))
+    control = list(_control_pairs(key, items, materials, Vocabulary(lexicon)))
     return Blindness(*played(sent), Guessers(*played(control)), key.protocol, key.simulated)
 
 
 def _control_pairs(
-    key: Key, items: Mapping[str, Item], materials: Mapping[str, Material], lexicon: Lexicon
+    key: Key, items: Mapping[str, Item], materials: Mapping[str, Material], vocabulary: Vocabulary
 ) -> Iterator[_Pair]:
     """The speakers' frames, shuffled among the items; but none where it cannot be said."""
     spoken = {item: said.frame for item in items if (said := materials[item].spoken) and said.frame}
     random = seeded("control", key.id)
     shuffled = sorted(spoken.values(), key=lambda _: random.random())
     for (item, own), frame in zip(spoken.items(), shuffled, strict=True):
-        human, other = (realize(each, materials[item], lexicon) for each in (own, frame))
-        if other:
-            yield item, f"{human} {items[item].verb}".strip(), f"{other} {items[item].verb}".strip()
+        human, other = (realize(each, materials[item], vocabulary) for each in (own, frame))
+        if human and other:
+            yield item, items[item].option(human), items[item].option(other)
 
 
 def _letters_in_gaps(stimulus: Stimulus) -> Iterator[tuple[str, float]]:

@@ -21,9 +21,10 @@ class Item:
     """A target and the gap that hides it. Nothing here depends on a system.
 
     The gap is words `first` to `last` (inclusive) of the speaker: the phrase, with any restart
-    before it and clitic after it. `verb` spells that clitic out. `left_out` is the reason why
-    the item is not judged, if any. Where the scene does not tell the target from its neighbours,
-    it is not `is_distinct`, and may be `known_as` a description that judges can see.
+    or fusing `preposition` before it and clitic after it. `verb` spells that clitic out.
+    `left_out` is the reason why the item is not judged, if any. Where the scene does not tell
+    the target from its neighbours, it is not `is_distinct`, and may be `known_as` a description
+    that judges can see.
     """
 
     id: str
@@ -38,6 +39,11 @@ class Item:
     left_out: str = ""
     is_distinct: bool = True
     known_as: str = ""
+    preposition: str = ""
+
+    def option(self, phrase: str) -> str:
+        """With the other words that the gap has swallowed."""
+        return f"{self.preposition} {phrase} {self.verb}".strip()
 
 
 @dataclass(frozen=True)

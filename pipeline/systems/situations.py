@@ -8,9 +8,10 @@ from functools import cache
 
 import pandas as pd
 
-from pipeline.corpus.dialog import Hearing
+from pipeline.corpus.dialog import Hearing, Turn, Word
 from pipeline.corpus.frame import NO_FRAME, Frame
-from pipeline.discourse.phrases import noun_for, read_phrase
+from pipeline.corpus.lexicon import Lexicon
+from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError, input_error
 from pipeline.features.targets import Target, TargetSet
@@ -34,11 +35,12 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
         target = by_item[item]
         speaker, onset = target.mention.speaker, target.mention.span.start
         scene = dialogs[target.dialog].scene
+        *turns, own = hearing(target.dialog).turns_before(speaker, target.begins, CONTEXT_WORDS)
         return Context(
             speaker,
             target.mention.referent,
             noun_for(str(target.features["category"] or ""), lexicon),
-            hearing(target.dialog).turns_before(speaker, target.begins, CONTEXT_WORDS),
+            (*turns, _unfused(own, lexicon)),
             # When an object will move or go is not known yet.
             tuple(
                 row if row.until is None else replace(row, until=None)
@@ -55,6 +57,15 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
         features["is_subject"] = [target.subject for target in targets]
     groups = pd.Series([target.group for target in targets], items)
     return Situations(features, groups, context, lexicon, corpus)
+
+
+def _unfused(turn: Turn, lexicon: Lexicon) -> Turn:
+    """ "vom" at its end would show the phrase's article, so it becomes "von"."""
+    words: list[Word] = [*turn.words]
+    for at in range(len(words))[-2 * FUSION_REACH :]:
+        if fused := lexicon.fusions.get(words[at].text.lower().strip(".,:;!?…")):
+            words[at] = replace(words[at], text=fused.split()[0])
+    return replace(turn, words=tuple(words))
 
 
 def frames_of(targets: Sequence[Target]) -> "pd.Series[str]":

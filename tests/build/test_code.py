@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from importlib import metadata
 
-from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, folder_digest
+from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
 from tests.tasks.running import ROOT
 
 # Locks and thread limits.
@@ -33,6 +33,7 @@ def test_each_layer_covers_its_libraries_and_no_unused_one_is_listed():
         covered.update(LAYERS[layer])
         tops = {name.partition(".")[0] for name in modules_in(layer)}
         tops -= {"pipeline", *sys.stdlib_module_names, *WITHOUT_EFFECT, *LANGUAGE_MODEL_LIBRARIES}
+        tops -= set(PARSER_LIBRARIES)
         # It is for callers who have a data frame, or want one.
         tops -= {"pandas"} if layer == "formats" else set()
         used |= {owners[top][0].lower() for top in tops}

@@ -5,8 +5,9 @@ import pytest
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.realization import Material, first_sayable, realize
-from tests.analysing import SETTINGS, cast
+from tests.analysing import VOCABULARY, cast
 from tests.builders import make_dialog
 
 LEFT = (SceneObject("D", "door", 1, 1),)
@@ -15,7 +16,7 @@ POSES = (Pose(0, 0, 0, 0),)
 
 def said(spoken, frame, objects=LEFT, poses=POSES):
     dialog = make_dialog(f"g: open [{spoken}|D]", objects=objects, poses=poses)
-    return realize(Frame.parse(frame), cast(dialog)[0][1], SETTINGS.lexicon)
+    return realize(Frame.parse(frame), cast(dialog)[0][1], VOCABULARY)
 
 
 @pytest.mark.parametrize(
@@ -92,14 +93,14 @@ def test_realization(spoken, frame, text):
 def test_an_option_is_grammatical_in_its_gap_or_there_is_none(script, frame, text):
     things = (*LEFT, SceneObject("S", "stones", 1, 2), SceneObject("L", "land", 2, 1))
     _, material = cast(make_dialog(f"g: {script}", objects=things, poses=POSES))[0]
-    assert realize(Frame.parse(frame), material, SETTINGS.lexicon) == text
+    assert realize(Frame.parse(frame), material, VOCABULARY) == text
 
 
 def test_the_likeliest_frame_that_can_be_said_is_taken_or_else_the_nearest():
     _, material = cast(make_dialog("g: open [the darkest door|D]", objects=LEFT))[0]
     ranked = [Frame.parse(frame) for frame in ("a/one/+", "none/noun/-", "none/it/-")]
-    assert first_sayable(ranked, material, SETTINGS.lexicon) == (ranked[2], "it")
-    assert first_sayable(ranked[:2], material, SETTINGS.lexicon)[1] == "the darkest one"
+    assert first_sayable(ranked, material, VOCABULARY) == (ranked[2], "it")
+    assert first_sayable(ranked[:2], material, VOCABULARY)[1] == "the darkest one"
 
 
 @pytest.mark.parametrize(
@@ -147,9 +148,11 @@ def test_without_a_name_only_a_place_that_holds_in_both_views_serves(speakers, l
     places = {"g": speakers, "f": listeners}
     things += [SceneObject("D", "dot", *at, speaker=who) for who, at in places.items() if at]
     _, material = cast(make_dialog("g: take [it|D] / f: yes", objects=things))[0]
-    assert realize(Frame.parse("the/noun/+"), material, SETTINGS.lexicon) == text
+    assert realize(Frame.parse("the/noun/+"), material, VOCABULARY) == text
 
 
 def test_a_language_can_inflect_by_category():
     lexicon = Lexicon(definite=("der",), nouns={"door": "Tür"}, forms={"door": {"definite": "die"}})
-    assert realize(Frame.parse("the/noun/-"), Material("door", None), lexicon) == "die tür"
+    assert (
+        realize(Frame.parse("the/noun/-"), Material("door", None), Vocabulary(lexicon)) == "die tür"
+    )
