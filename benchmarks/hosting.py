@@ -27,6 +27,7 @@ from pipeline.study.design import ROUNDS, Wordings, design_key
 from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 from pipeline.study.page import page_text
+from pipeline.study.translation import load_translation
 
 JUDGES = 200
 TRIALS_EACH = 8
@@ -87,7 +88,7 @@ def export(folder: Path, judges: int) -> Loads:
     wordings = dict.fromkeys((item.id for item in items), texts)
     key = design_key(items, wordings, judges, 0, "trees", simulated=True)
     save_key(folder / "study", key)
-    loads = {}
+    loads, english = {}, load_translation(None, "en")
     for judge in key.judges:
         trials = [
             {"trial": trial.trial, "option_1": trial.text_1, "option_2": trial.text_2}
@@ -102,10 +103,10 @@ def export(folder: Path, judges: int) -> Loads:
         }
         bundle = folder / "out" / "bundles" / judge
         (bundle / "media").mkdir(parents=True)
-        (bundle / "index.html").write_text(page_text(data), encoding="utf-8")
+        (bundle / "index.html").write_text(page_text(data, english), encoding="utf-8")
         (bundle / "media/d.wav").write_bytes(bytes(2 * _RANGE_BYTES))
         loads[judge] = [trial["trial"] for trial in trials]
-    write_contents(key, folder / "out")
+    write_contents(key, english.texts, folder / "out")
     return loads
 
 

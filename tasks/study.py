@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
+from pipeline.corpus.language import own_language_files
 from pipeline.errors import Problem, legible
 from pipeline.scoring.answers import answer_files
 from pipeline.scoring.database import hosted_fingerprint
@@ -144,7 +145,7 @@ class WriteBundles(Step):
 
     title = "Writing and auditing the bundles"
     layer = "scoring"
-    uses = ("name", "credit", "simulated", "times", "scene", "study", "lexicon", "directors")
+    uses = tuple("name credit simulated times scene study language lexicon directors".split())
     reads = ("key.json", "stimuli.json", "materials.json", "warnings.json")
 
     def requires(self) -> list[Step]:
@@ -155,7 +156,8 @@ class WriteBundles(Step):
 
     def files(self) -> Iterable[str]:
         records = (self.current.store.record(step.name) for step in self._silenced())
-        return [f"out/{path}" for record in records for path in record.outputs]
+        media = [f"out/{path}" for record in records for path in record.outputs]
+        return [*media, *(f"corpus/{path}" for path in own_language_files(self.current.corpus))]
 
     def build(self, stage: Path) -> Iterable[str]:
         from pipeline.scoring.rescue import rescue_answers

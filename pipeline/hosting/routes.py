@@ -16,13 +16,14 @@ from pipeline.hosting.platforms import carried, is_preview, participant_in, way_
 from pipeline.hosting.saves import PageAnswer, Saves
 from pipeline.hosting.site import Refusal, Site
 from pipeline.hosting.snapshot import STORE_MARKER, stored_file
+from pipeline.study.texts import Texts
 
 Body = TypeVar("Body")
 
 
 def judge_routes(site: Site) -> Blueprint:
     routes = Blueprint("judge", __name__, url_prefix="/judge/<token>")
-    snapshot, register = site.snapshot, site.register
+    snapshot, register, texts = site.snapshot, site.register, site.snapshot.texts
 
     def owes_consent(place: Place) -> bool:
         return bool(snapshot.consent) and place.consent is None
@@ -30,14 +31,14 @@ def judge_routes(site: Site) -> Blueprint:
     def consenting_judge(token: str) -> Place:
         place = site.admit_judge(token)
         if owes_consent(place):
-            raise Forbidden("Please reload the page, and read the consent text first.")
+            raise Forbidden(texts["trouble.no_consent"])
         return place
 
     @contextmanager
     def saves_of(token: str) -> Iterator[Saves]:
         """No release can come between the check of a link and what it saves."""
         with register.transaction():
-            yield Saves(register, consenting_judge(token))
+            yield Saves(register, consenting_judge(token), texts)
 
     @routes.get("")
     def without_slash(token: str) -> ResponseReturnValue:
@@ -66,7 +67,7 @@ def judge_routes(site: Site) -> Blueprint:
         # The name is only ever looked up in the judge's own list, never on disk.
         file = snapshot.bundles[consenting_judge(token).judge].media.get(name)
         if file is None:
-            raise NotFound("There is no such file in this study.")
+            raise NotFound(texts["trouble.no_file"])
         return _send_media(stored_file(site.study, file))
 
     @routes.post("/api/load")
@@ -84,15 +85,15 @@ def judge_routes(site: Site) -> Blueprint:
     @routes.post("/api/about")
     def save_about(token: str) -> ResponseReturnValue:
         with saves_of(token) as saves:
-            saves.add_replies(_body(dict[str, str]), _number("at"))
+            saves.add_replies(_body(dict[str, str], texts), _number("at"))
             return _news(saves)
 
     @routes.post("/api/answer")
     def save_answer(token: str) -> ResponseReturnValue:
         with saves_of(token) as saves:
-            answer = _body(PageAnswer)
+            answer = _body(PageAnswer, texts)
             if answer.trial not in snapshot.bundles[saves.place.judge].trials:
-                raise Forbidden("This is not one of your trials. Please reload the page.")
+                raise Forbidden(texts["trouble.not_yours"])
             saves.add_answer(answer, _number("at"))
             return _news(saves)
 
@@ -100,7 +101,7 @@ def judge_routes(site: Site) -> Blueprint:
     def finish(token: str) -> ResponseReturnValue:
         with saves_of(token) as saves:
             if not register.progress_of(saves.place).is_finished:
-                raise Conflict("Some items have no answer yet. Please reload the page.")
+                raise Conflict(texts["trouble.unfinished"])
             return {"result": receipt(site, saves.place)}
 
     return routes
@@ -108,12 +109,12 @@ def judge_routes(site: Site) -> Blueprint:
 
 def receipt(site: Site, place: Place) -> dict[str, Any]:
     """For someone who has finished."""
-    terms = site.register.snapshot(place.key) or site.snapshot
+    terms = site.snapshot_of(place)
     if code := terms.completion_code:
         site.register.note_code(place, code)
-    end = "This is your completion code:" if code else "There is nothing to send back."
+    message = terms.texts["receipt.code" if code else "receipt.no_code"]
     back = way_back(request.query_string, terms.return_url, code)
-    return {"message": f"All your answers are saved. {end}", "code": code, "back": back}
+    return {"message": message, "code": code, "back": back}
 
 
 def _welcome(site: Site) -> ResponseReturnValue:
@@ -146,30 +147,27 @@ def _send_media(path: Path) -> Response:
     return reply
 
 
-def _body(shape: type[Body]) -> Body:
+def _body(shape: type[Body], texts: Texts) -> Body:
     try:
         return msgspec.json.decode(request.get_data(), type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise BadRequest(f"This could not be saved: {error}.") from error
+        raise BadRequest(texts.say("trouble.not_saved", cause=error)) from error
 
 
 def open_routes(site: Site) -> Blueprint:
     routes = Blueprint("open", __name__)
-    snapshot, register = site.snapshot, site.register
+    snapshot, register, texts = site.snapshot, site.register, site.snapshot.texts
 
     @routes.route("/join/<token>", methods=["GET", "POST"])
     def join(token: str) -> ResponseReturnValue:
         site.admit(token, site.open_token)
         query = request.query_string
         if not site.id_parameter:
-            raise Refusal(404, "The study has closed", "This study takes no newcomers any more.")
+            raise Refusal(404, texts["closed.study_title"], texts["closed.study"])
         if is_preview(query):
             return render_template("welcome.html", site=site, preview=True)
         if not (participant := participant_in(query, site.id_parameter)):
-            raise BadRequest(
-                f"This link has no usable participant ID ({site.id_parameter}). "
-                "Please open the study from the platform that invited you."
-            )
+            raise BadRequest(texts.say("closed.no_participant", parameter=site.id_parameter))
         place = register.by_participant(snapshot.key, participant)
         if place is None and register.vacancy(snapshot.key, site.release_after):
             # Only the button takes a place: previews and mail scanners fetch links too.
@@ -177,8 +175,7 @@ def open_routes(site: Site) -> Blueprint:
                 return _welcome(site)
             place = register.join(snapshot.key, participant, snapshot.consent, site.release_after)
         if place is None:
-            message = "All places in this study are taken. Thank you for your interest."
-            raise Refusal(409, "The study is full", message)
+            raise Refusal(409, texts["closed.full_title"], texts["closed.full"])
         return redirect(f"../{site.judge_path(place)}{carried(query)}", 303)
 
     return routes

@@ -16,6 +16,7 @@ from werkzeug.exceptions import BadRequest, Conflict
 from pipeline.hosting.limits import MAX_BODY_BYTES, MAX_CHANGES, MAX_REPLIES
 from pipeline.hosting.places import Place, Register
 from pipeline.scoring.answers import Choice
+from pipeline.study.texts import Texts
 
 
 class PageAnswer(msgspec.Struct, frozen=True):
@@ -34,6 +35,7 @@ class Saves:
 
     register: Register
     place: Place
+    texts: Texts
 
     def add_answer(self, answer: PageAnswer, at: int | None) -> None:
         row = (answer.choice.value, answer.seconds, answer.answered_at)
@@ -46,8 +48,7 @@ class Saves:
             if row in (tuple(each)[:3] for each in earlier):
                 return
             if len(earlier) > MAX_CHANGES:
-                cause = f"An answer can be changed {MAX_CHANGES} times. Your last one stands."
-                raise Conflict(cause)
+                raise Conflict(self.texts.say("trouble.changes", count=MAX_CHANGES))
             last = earlier[-1]["chosen_at"] if earlier else 0
             if at is None and earlier and answer.answered_at < earlier[-1]["answered_at"]:
                 chosen_at = last - 1
@@ -70,7 +71,7 @@ class Saves:
             given = {question: text for question, text in about.items() if text.strip()}
             texts = [json.dumps(d, ensure_ascii=False, sort_keys=True) for d in (given, times)]
             if len(times) > MAX_REPLIES or max(map(len, texts)) > MAX_BODY_BYTES:
-                raise BadRequest("These replies are too many or too long to be saved.")
+                raise BadRequest(self.texts["trouble.replies"])
             update = "UPDATE places SET about = ?, about_times = ? WHERE id = ?"
             self.register.run(update, *texts, self.place.id)
             self.register.start(self.place)

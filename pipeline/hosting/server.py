@@ -8,14 +8,15 @@ from urllib.parse import unquote, urlsplit
 
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException, InternalServerError, NotFound
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from pipeline.errors import input_error
 from pipeline.hosting.limits import MAX_BODY_BYTES, MAX_CONNECTIONS, MAX_HEADER_BYTES
 from pipeline.hosting.platforms import FORM_TARGETS
 from pipeline.hosting.researcher import researcher_routes
 from pipeline.hosting.routes import judge_routes, open_routes, receipt
-from pipeline.hosting.site import WRONG_LINK, Refusal, Site
+from pipeline.hosting.site import Refusal, Site
+from pipeline.study.texts import Texts
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -28,7 +29,14 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex, nofollow",
 }
-_TITLES = {404: "This link leads nowhere", 429: "One moment, please"}
+_TITLES = {404: "closed.wrong_link_title", 429: "trouble.busy_title"}
+# For an error that was raised without a message, where Werkzeug would supply one in English.
+_MESSAGES = {
+    404: "closed.wrong_link",
+    413: "trouble.replies",
+    429: "trouble.busy",
+    500: "trouble.server",
+}
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 _IDLE_SECONDS = 30
 
@@ -42,24 +50,33 @@ def create_app(site: Site) -> Flask:
     app.register_blueprint(open_routes(site))
     app.register_error_handler(HTTPException, partial(_refuse, site))
     app.register_error_handler(Exception, partial(_fail, site))
+    app.context_processor(lambda: {"texts": _texts(site)})
     app.after_request(_add_headers)
     return app
 
 
+def _texts(site: Site) -> Texts:
+    return Texts() if request.blueprint == "researcher" else site.snapshot.texts
+
+
 def _refuse(site: Site, error: HTTPException) -> Response:
-    unrouted = isinstance(error, NotFound) and request.url_rule is None
-    message = WRONG_LINK if unrouted else error.description
-    title, owed = _TITLES.get(error.code or 0, "That did not work"), None
+    texts, status, message = _texts(site), error.code or 500, error.description
+    if message == type(error).description:
+        message = texts[_MESSAGES.get(status, "trouble.request")]
+    title, owed = texts[_TITLES.get(status, "trouble.title")], None
     if isinstance(error, Refusal):
+        texts = error.texts or texts
         title, owed = error.title, error.finished and receipt(site, error.finished)
     if request.endpoint == "judge.finish" and owed:
         return jsonify(result=owed)
     if "/api/" in request.path:
         reply = jsonify(error=message)
     else:
-        page = render_template("message.html", title=title, message=message, receipt=owed)
+        page = render_template(
+            "message.html", title=title, message=message, receipt=owed, texts=texts
+        )
         reply = make_response(page)
-    reply.status_code = error.code or 500
+    reply.status_code = status
     reply.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
     return reply
 
@@ -67,7 +84,7 @@ def _refuse(site: Site, error: HTTPException) -> Response:
 def _fail(site: Site, error: Exception) -> Response:
     # Flask's own log line would hold the address, and so the link.
     logging.getLogger(__name__).error("error: %s failed: %r", request.endpoint, error)
-    return _refuse(site, InternalServerError("The server has a problem. Please try again shortly."))
+    return _refuse(site, InternalServerError())
 
 
 def _add_headers(reply: Response) -> Response:

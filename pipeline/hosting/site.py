@@ -18,19 +18,25 @@ from pipeline.hosting.snapshot import TERMS, Snapshot, check_export, check_snaps
 from pipeline.loading.settings_file import load_settings
 from pipeline.scoring.database import DATABASE
 from pipeline.study.contents import read_contents
-
-WRONG_LINK = (
-    "This link is incomplete or no longer valid. Check that you have all of it, "
-    "or ask the researcher for a new one."
-)
+from pipeline.study.texts import Texts
 
 
 class Refusal(HTTPException):
-    """With a title of its own. `finished` is a place whose holder is still owed their code."""
+    """With a title of its own, and `texts` if its page is not in the language of the others.
 
-    def __init__(self, status: int, title: str, message: str, finished: Place | None = None):
+    `finished` is a place whose holder is still owed their code.
+    """
+
+    def __init__(
+        self,
+        status: int,
+        title: str,
+        message: str,
+        texts: Texts | None = None,
+        finished: Place | None = None,
+    ):
         super().__init__(message)
-        self.code, self.title, self.finished = status, title, finished
+        self.code, self.title, self.texts, self.finished = status, title, texts, finished
 
 
 @dataclass(frozen=True)
@@ -73,45 +79,42 @@ class Site:
         texts = {snapshot.consent for snapshot in self.register.snapshots}
         return len(texts) == 1 or not self.snapshot.consent or digest == self.consent_digest
 
+    def snapshot_of(self, place: Place) -> Snapshot:
+        """An earlier round has its own terms, and may have had another language."""
+        return self.register.snapshot(place.key) or self.snapshot
+
     def admit(self, token: str, expected: str) -> None:
         if not hmac.compare_digest(token.encode(errors="replace"), expected.encode()):
-            raise NotFound(WRONG_LINK)
+            raise NotFound
         self._limit(token)
 
     def admit_judge(self, token: str) -> Place:
         place = self.register.by_token(token)
         if place is None:
-            raise NotFound(WRONG_LINK)
+            raise NotFound
         self._limit(token)
         if place.token != token:
-            raise Refusal(
-                404,
-                "This place is taken",
-                "Someone else took this place before it was begun. Please ask the researcher for "
-                "a new link.",
-            )
+            texts = self.snapshot_of(place).texts
+            raise Refusal(404, texts["closed.taken_title"], texts["closed.taken"], texts)
         self.require_open(place)
         return place
 
     def require_open(self, place: Place) -> None:
-        kept = " Your answers so far are kept." if place.started_at else ""
+        texts = self.snapshot_of(place).texts
+        kept = f" {texts['closed.kept']}" if place.started_at else ""
         if place.released_at:
-            why = (
-                "Nothing happened here for a long time, so the place was released to someone else."
-                if place.timed_out
-                else "The researcher has released this place."
-            )
-            raise Refusal(410, "This place was released", why + kept)
+            why = texts["closed.timed_out" if place.timed_out else "closed.released"]
+            raise Refusal(410, texts["closed.released_title"], why + kept, texts)
         if place.key != self.snapshot.key:
-            once = " Each person can take part only once." if place.participant else ""
+            once = f" {texts['closed.only_once']}" if place.participant else ""
             finished = place if self.register.progress_of(place).is_finished else None
-            state = " You had already finished it, thank you." if finished else kept
-            message = f"This round of the study is over, and has closed.{state}{once}"
-            raise Refusal(410, "This round is over", message, finished)
+            state = f" {texts['closed.finished']}" if finished else kept
+            message = texts["closed.round"] + state + once
+            raise Refusal(410, texts["closed.round_title"], message, texts, finished)
 
     def _limit(self, token: str) -> None:
         if not self.limiter.allows(token):
-            raise TooManyRequests("Too many requests at once. Please try again.", retry_after=1)
+            raise TooManyRequests(retry_after=1)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ is ever replaced. A snapshot only lists them, and comes into force as one row of
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.build.digests import read_digest
@@ -14,6 +14,7 @@ from pipeline.errors import input_error
 from pipeline.scoring.database import SNAPSHOT_FILES
 from pipeline.study.contents import CONTENTS, PAGE, Contents, read_contents
 from pipeline.study.keys import Key, load_keys
+from pipeline.study.texts import Texts
 
 # What holds for judges in every round, until the researcher changes it.
 TERMS = ("consent", "completion_code", "return_url")
@@ -46,6 +47,7 @@ class Snapshot:
     completion_code: str = ""
     return_url: str = ""
     configured: Mapping[str, str] | None = None
+    texts: Texts = field(default_factory=Texts)
 
 
 def stored_file(study: Path, file: StoredFile) -> Path:
@@ -73,7 +75,7 @@ def take_snapshot(out: Path, study: Path) -> Snapshot:
     if check_export(out, study) != (key, contents):
         cause = "the bundles changed while they were being copied"
         raise input_error(out, cause, "Let the pipeline finish, then start the server again.")
-    return Snapshot(key.id, bundles)
+    return Snapshot(key.id, bundles, texts=contents.texts)
 
 
 def check_export(out: Path, study: Path) -> tuple[Key, Contents]:

@@ -9,6 +9,7 @@ from pipeline.build.files import dump, files_below, load_or
 from pipeline.build.records import STATE
 from pipeline.build.store import Store
 from pipeline.study.keys import Key
+from pipeline.study.texts import Texts
 
 CONTENTS = "bundles.json"
 PAGE = "index.html"
@@ -16,21 +17,25 @@ PAGE = "index.html"
 
 @dataclass(frozen=True)
 class Contents:
-    """By judge: the SHA-256 of their page, and the paths of its media within their bundle."""
+    """By judge: the SHA-256 of their page, and the paths of its media within their bundle.
+
+    `texts` are those that a server shows around the pages.
+    """
 
     key: str = ""
     pages: Mapping[str, str] = field(default_factory=dict)
     media: Mapping[str, list[str]] = field(default_factory=dict)
     format: int = 1
+    texts: Texts = field(default_factory=Texts)
 
 
-def write_contents(key: Key, out: Path) -> None:
+def write_contents(key: Key, texts: Texts, out: Path) -> None:
     pages, media = {}, {}
     for judge in key.judges:
         bundle = out / "bundles" / judge
         pages[judge] = read_digest(bundle / PAGE)
         media[judge] = [f"media/{name}" for name in files_below(bundle / "media")]
-    dump(out / CONTENTS, Contents(key.id, pages, media), indent=1)
+    dump(out / CONTENTS, Contents(key.id, pages, media, texts=texts.for_server()), indent=1)
 
 
 def read_contents(out: Path) -> Contents:

@@ -20,6 +20,7 @@ from pipeline.study.keys import Key, Trial
 from pipeline.study.other_tools import SPEC, write_clip_folder, write_judge_file, write_judging_spec
 from pipeline.study.page import instructions_text, page_data, page_text
 from pipeline.study.silencing import Silencing
+from pipeline.study.translation import INSTRUCTIONS, Translation, load_translation
 
 _NAMED_TARGETS = 5
 
@@ -57,7 +58,7 @@ def export_study(
 
     `media` has the folder with the silenced media of each dialog that has any.
     """
-    pictures = Pictures(corpus)
+    translation, pictures = load_translation(corpus, settings.language), Pictures(corpus)
     names = sorted({trial.dialog for trial in key.trials})
     _check_distinct(names)
     dialogs = {name: prepare_dialog(stimuli[name], media.get(name), pictures) for name in names}
@@ -68,15 +69,15 @@ def export_study(
     for judge, trials in loads.items():
         folder = dest / "bundles" / judge
         own = {trial.dialog: dialogs[trial.dialog] for trial in trials}
-        _write_texts(key, trials, own, settings, folder)
+        _write_texts(key, trials, own, settings, translation, folder)
         for shown in own.values():
             _place_media(shown, folder, copies)
         if zipped:
             pack(folder, folder.with_suffix(".zip"))
     write_clip_folder(key, dialogs, dest / "clips")
-    audit_study(key, stimuli, media, settings, dest)
-    write_contents(key, dest)
-    return [*pictures.problems, *_unclear_targets(dialogs)]
+    audit_study(key, stimuli, media, settings, translation, dest)
+    write_contents(key, translation.texts, dest)
+    return [*translation.warnings, *pictures.problems, *_unclear_targets(dialogs)]
 
 
 def _check_distinct(names: Sequence[str]) -> None:
@@ -92,12 +93,13 @@ def _write_texts(
     trials: Sequence[Trial],
     dialogs: Mapping[str, BlindDialog],
     settings: Settings,
+    translation: Translation,
     folder: Path,
 ) -> None:
     folder.mkdir(parents=True)
-    page = page_text(page_data(key, trials, dialogs, settings))
+    page = page_text(page_data(key, trials, dialogs, settings), translation)
     (folder / PAGE).write_bytes(page.encode())
-    (folder / "instructions.txt").write_bytes(instructions_text(key, settings).encode())
+    (folder / INSTRUCTIONS).write_bytes(instructions_text(key, settings, translation).encode())
     for name, shown in dialogs.items():
         own = [trial for trial in trials if trial.dialog == name]
         write_judge_file(shown, own, folder / f"{safe_name(name)}.anvil")

@@ -1,4 +1,4 @@
-"""The judges' page, its data and their instructions, put together from `assets/`.
+"""The judges' page, its data and their instructions, put together from `assets/` and a language.
 
 The audit has its own list of what may stand in the data.
 """
@@ -8,7 +8,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
+from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,14 +18,22 @@ import msgspec
 from pipeline.corpus.dialog import Word
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
-from pipeline.corpus.settings import SceneSettings, Settings
+from pipeline.corpus.settings import Settings
 from pipeline.discourse.phrases import noun_for
 from pipeline.formats.cells import parse_number
 from pipeline.study.blinding import Blank, BlindDialog
 from pipeline.study.keys import Key, Trial
+from pipeline.study.texts import fill_in
+from pipeline.study.translation import Translation
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("dom", "store", "transcript", "player", "scene", "items", "ending", "app")
+_SLOT = re.compile(r"\{\{ ([\w.]+) \}\}")
+# What stands for the placeholders of the texts in page.html.
+_MARKUP = {
+    "count": '<strong class="trial-count"></strong>',
+    "label": '<span class="blank current">B2</span>',
+}
 FORMAT = 1
 # Seconds between the poses that move the listener on the map.
 _POSE_STEP = 0.2
@@ -32,33 +41,47 @@ _SHORT_ID = re.compile(r"[^\W\d_][\w-]{0,7}")
 _Json = dict[str, object]
 
 
-def page_text(data: object) -> str:
-    before, after = page_frame()
-    # Without a raw "<", no text of a corpus can close the element or open a comment.
-    return before + msgspec.json.encode(data).decode().replace("<", "\\u003c") + after
+def page_text(data: object, translation: Translation) -> str:
+    before, after = page_frame(translation)
+    return before + _inline(data) + after
 
 
-@cache
-def page_frame() -> tuple[str, str]:
-    """All of the page before and after its data. It is the same for every study."""
-    sound = base64.b64encode((_ASSETS / "practice.mp3").read_bytes()).decode()
-    script = f"const practice = {_asset('practice.json').strip()};\n"
-    script += f'const practiceSound = "data:audio/mpeg;base64,{sound}";\n'
+@lru_cache(maxsize=1)
+def page_frame(translation: Translation) -> tuple[str, str]:
+    """All of the page before and after its data. It is the same for every study in a language."""
+    texts, sound = translation.texts.for_page(), base64.b64encode(translation.sound).decode()
+    constants = {
+        "texts": texts,
+        "practice": translation.practice,
+        "practiceSound": sound and f"data:audio/mpeg;base64,{sound}",
+    }
+    script = "".join(f"const {name} = {_inline(value)};\n" for name, value in constants.items())
     script += "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    page = _asset("page.html").replace("/* situref:style */", _asset("page.css"))
-    before, after = page.replace("/* situref:script */", script).split("/* situref:data */")
+    slots = {name: fill_in(escape(text), _MARKUP) for name, text in texts.items()}
+    slots |= {"language": escape(translation.texts.language)}
+    slots |= {"style": _asset("page.css"), "script": script}
+    # In one pass, so that nothing in a user's text is taken for a slot.
+    before, after = (
+        _SLOT.sub(lambda slot: slots[slot[1]], half)
+        for half in _asset("page.html").split("{{ data }}")
+    )
     return before, after
 
 
-def instructions_text(key: Key, settings: Settings) -> str:
-    parts = [_asset("instructions.txt").strip()]
+def instructions_text(key: Key, settings: Settings, translation: Translation) -> str:
+    parts, texts = [translation.instructions], translation.texts
     if settings.study.activity:
-        parts += ["THE DIALOGS", settings.study.activity.strip()]
+        parts += [texts["instructions.activity"], settings.study.activity.strip()]
     if settings.study.instructions:
-        parts += ["FROM THE RESEARCHER", settings.study.instructions.strip()]
+        parts += [texts["instructions.researcher"], settings.study.instructions.strip()]
     if key.simulated:
-        parts.append("These dialogs are simulated: no real people speak in them.")
+        parts.append(texts["welcome.simulated"])
     return "\n\n".join(filter(None, [*parts, settings.credit])) + "\n"
+
+
+def _inline(value: object) -> str:
+    """Without a raw "<", no text of a corpus can close the script or open a comment."""
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:
@@ -76,7 +99,7 @@ def page_data(
     for trial in trials:
         shown = dialogs[trial.dialog]
         if (view := list(shown.views[trial.item].values())) != last_view:
-            things = [_thing(row, shown, settings.scene) for row in view]
+            things = [_thing(row, shown, settings) for row in view]
             last_view, scene = view, scenes.setdefault(msgspec.json.encode(things), len(scenes))
         rows.append({**_trial(trial, shown), "dialog": numbers[trial.dialog], "scene": scene})
     return {
@@ -172,7 +195,7 @@ def _path(poses: Sequence[Pose]) -> Iterator[tuple[float, ...]]:
             yield round(pose.time, 3), *_place(pose)
 
 
-def _thing(row: SceneObject, shown: BlindDialog, settings: SceneSettings) -> _Json:
+def _thing(row: SceneObject, shown: BlindDialog, settings: Settings) -> _Json:
     def scale(column: str) -> float | None:
         value = parse_number(row.extra.get(column, ""))
         return None if value is None else max(-1.0, min(1.0, value))
@@ -180,12 +203,12 @@ def _thing(row: SceneObject, shown: BlindDialog, settings: SceneSettings) -> _Js
     picture = shown.pictures.get(row.image)
     values = {
         "id": row.id,
-        "category": row.category,
+        "category": row.category and noun_for(row.category, settings.lexicon),
         "name": row.name,
         "x": row.x,
         "y": row.y,
-        "size": scale(settings.size_column),
-        "shade": scale(settings.shade_column),
+        "size": scale(settings.scene.size_column),
+        "shade": scale(settings.scene.shade_column),
         "image": picture and picture.name,
     }
     return {name: value for name, value in values.items() if value not in (None, "")}

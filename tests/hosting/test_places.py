@@ -111,7 +111,7 @@ def test_an_mturk_worker_previews_works_in_a_frame_and_submits(browser, tmp_path
         frame.keyboard = page.keyboard
         answer_trials(frame, lambda _: "1")
         frame.click("text=Submit your work")
-        expect(frame.locator("p")).to_have_text("Received")
+        expect(frame.locator("body")).to_have_text("Received")
     assert posted == [(f"{site}/mturk/externalSubmit", {"assignmentId": "A1", "code": "C1"})]
 
 

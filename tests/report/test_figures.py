@@ -13,6 +13,7 @@ from pipeline.report.excerpts import commonest_errors, lines_around
 from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 from pipeline.study.page import page_frame
+from pipeline.study.translation import load_translation
 from tests.builders import OBJECTS, make_dialog
 from tests.report.builders import SEED, Report, make_findings, small_dialogs
 from tests.scoring.builders import judgments_of, return_table
@@ -127,7 +128,7 @@ def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, pla
     assert f"Alpha {full.findings.judgments.agreement.alpha:.2f}" in sheet["4.3.11.2"]
     for question in ("4.3.2", "4.3.7"):
         for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
-            assert quoted in " ".join("".join(page_frame()).split())
+            assert quoted in " ".join("".join(page_frame(load_translation(None, "en"))).split())
     assert Report(plain, tmp_path).row("datasheet", "3.2.1")["Answer"] == "(open)"
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 _HURRY = """(id) => {
   const { trials } = JSON.parse(document.getElementById("situref-data").textContent);
   const media = document.getElementById("media");
-  if (document.getElementById("hint").textContent !== "Play the item first.") return;
+  const needsNoPlaying = "[data-kind='text'], [aria-pressed='true'], [aria-disabled='false']";
+  if (document.querySelector(needsNoPlaying)) return;
   media.playbackRate = 16;
   media.currentTime = Math.max(0, trials.find(({ trial }) => trial === id).start - 0.05);
   if (media.paused) media.play().catch(() => {});

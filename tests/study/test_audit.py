@@ -18,6 +18,7 @@ from pipeline.study.audit.media import audit_media
 from pipeline.study.audit.study import audit_study, key_faults
 from pipeline.study.files import pack
 from pipeline.study.silencing import Silencing
+from pipeline.study.translation import load_translation
 from tests.builders import make_dialog, write_noise
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 from tests.study.test_design import comparison, design, grouped
@@ -50,7 +51,8 @@ def out(clean, tmp_path):
 
 
 def audit(study, out):
-    audit_study(study.key, study.stimuli, study.media, study.settings, out)
+    english = load_translation(None, "en")
+    audit_study(study.key, study.stimuli, study.media, study.settings, english, out)
 
 
 def failure(pattern):
@@ -121,6 +123,7 @@ DATA_EDITS = {
     "poses on the old clock": (lambda d: d["dialogs"][1].update(poses=[[1, 0, 0, 0]]), "poses"),
     "an object's old time": (lambda d: d["scenes"][0][0].update(since=2.2), "since"),
     "a phrase as a name": (lambda d: d["scenes"][0][0].update(name="the red button"), "object"),
+    "a phrase as a category": (lambda d: d["scenes"][0][0].update(category="red one"), "object"),
     "the corpus's audio": (lambda d: d["dialogs"][0].update(audio="../v.wav"), "names a file"),
     "a phrase as a question": (lambda d: d.update(questions=["the red button"]), "questions"),
 }

@@ -92,8 +92,8 @@
       form.append(element("input", { type: "hidden", name, value }));
     }
     form.append(fields
-      ? element("button", { className: "primary", textContent: "Submit your work" })
-      : element("a", { href: url, target: "_top", textContent: "Return to the platform" }));
+      ? element("button", { className: "primary", textContent: {{ texts["receipt.submit"] | tojson }} })
+      : element("a", { href: url, target: "_top", textContent: {{ texts["receipt.return"] | tojson }} }));
     byId("finished-code").after(form);
   }
 

@@ -22,11 +22,8 @@ const effort = new Map();
 let watchingSince = null;
 
 const mediaTrouble = {
-  video: "The video could not be shown, so you get only its sound. Another browser may show it.",
-  all: store.hosted
-    ? "The recording could not be loaded. Check your connection, then press “Play item”."
-    : "The recording could not be opened. If you got a ZIP file, unpack all of it first, and "
-      + "keep this page beside its media folder.",
+  video: say("alert.no_video"),
+  all: say(store.hosted ? "alert.not_loaded" : "alert.not_opened"),
 };
 
 const scene = createScene(study.field_of_view);
@@ -92,7 +89,7 @@ function showProgress() {
   byId("kept").hidden = Boolean(store.failing);
   byId("progress").max = trials.length;
   byId("progress").value = answered;
-  byId("progress-text").textContent = `${answered} of ${trials.length} answered`;
+  byId("progress-text").textContent = say("header.progress", { answered, total: trials.length });
 }
 
 function showAnswerState() {
@@ -102,15 +99,15 @@ function showAnswerState() {
     button.setAttribute("aria-pressed", button.dataset.choice === choice);
     button.setAttribute("aria-disabled", saving || Boolean(settling) || !mayAnswer());
   }
-  let hint = choice ? "Answered. You can still change it." : "Choose a phrase for the gap.";
-  if (!mayAnswer()) hint = "Play the item first.";
-  if (saving) hint = "Saving…";
-  if (practising && choice) hint = "That is all it takes.";
-  else if (practising) hint = `${hasRecordings ? "Play it, then choose" : "Try it out"}. This one does not count.`;
+  let hint = choice ? say("hint.answered") : say("hint.choose");
+  if (!mayAnswer()) hint = say("hint.play_first");
+  if (saving) hint = say("hint.saving");
+  if (practising && choice) hint = say("hint.practised");
+  else if (practising) hint = say(isRecorded(practice.dialog) ? "hint.practice_played" : "hint.practice_read");
   byId("hint").textContent = hint;
   byId("hint").classList.remove("urgent");
-  byId("replay").textContent = effort.get(position)?.plays ? "Replay item" : "Play item";
-  byId("next").textContent = practising ? "Begin →" : choice ? "Next →" : "Skip →";
+  byId("replay").textContent = effort.get(position)?.plays ? say("player.replay_item") : say("player.play_item");
+  byId("next").textContent = practising ? say("trial.begin") : choice ? say("trial.next") : say("trial.skip");
   byId("next").className = practising && choice ? "primary" : "quiet";
 }
 
@@ -126,11 +123,11 @@ function showTrial(next) {
   const previous = trials[next - 1];
   const continues = previous && previous.dialog === trial.dialog;
   byId("question").textContent =
-    `${practising ? "Practice" : `Item ${next + 1}`}: which fits better?`;
+    say(practising ? "trial.practice_question" : "trial.question", { number: next + 1 });
   showScreen("trial");
   byId("trial").dataset.trial = trial.trial;
   byId("dialog-name").textContent =
-    practising ? dialog.name : `Dialog ${trial.dialog + 1} of ${study.dialogs.length}`;
+    practising ? dialog.name : say("trial.dialog", { number: trial.dialog + 1, total: study.dialogs.length });
   setText("activity", practising ? "" : study.activity);
   byId("option-1").textContent = spaced(trial.option_1);
   byId("option-2").textContent = spaced(trial.option_2);
@@ -149,7 +146,7 @@ function showEnd() {
 
 function labelStart() {
   const begun = position !== PRACTICE || !trials.every(isOpen);
-  byId("start").textContent = begun ? "Continue" : "Try a practice item";
+  byId("start").textContent = begun ? say("welcome.continue") : say("welcome.practise");
 }
 
 function showWelcome() {
@@ -291,11 +288,11 @@ function onKey(event) {
 
 function fillWelcome() {
   byId("simulated").hidden = !study.simulated;
-  byId("trial-count").textContent = trials.length;
+  for (const count of document.querySelectorAll(".trial-count")) count.textContent = trials.length;
   byId("send-back").hidden = Boolean(store.hosted);
   setText("about-dialogs", study.activity);
   setText("own-instructions", study.instructions);
-  const simulated = study.simulated ? "These dialogs are simulated: no real people speak in them." : "";
+  const simulated = study.simulated ? say("welcome.simulated") : "";
   setText("credit", `${simulated} ${study.credit}`.trim());
   for (const part of document.querySelectorAll(hasRecordings ? ".for-read" : ".for-played")) {
     part.hidden = true;

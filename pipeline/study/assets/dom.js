@@ -1,5 +1,11 @@
 const byId = (id) => document.getElementById(id);
 
+// An entry of the language's texts.toml, with its placeholders filled.
+function say(name, values = {}) {
+  const text = (values.count === 1 && texts[`${name}_one`]) || texts[name];
+  return text.replace(/\{(\w+)\}/g, (_, placeholder) => values[placeholder]);
+}
+
 // All that comes from a corpus enters the page as text nodes, never as markup.
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

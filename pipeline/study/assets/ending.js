@@ -5,26 +5,21 @@ function createEnding(study, store, saved, countOpen) {
   let downloaded = null;
 
   function howToHandIn(open) {
-    if (store.hosted) {
-      return `Your answers are saved.${open ? " Answer the rest to hand them in and finish." : ""}`;
-    }
-    const kept = store.failing ? "Your answers will be lost when you close this page." : "Your answers are saved in this browser only.";
-    const send = "download your answers, and send the file to the person who asked you.";
-    if (downloaded === everything()) return "Please send the downloaded file to the person who asked you.";
-    if (downloaded) return `You have changed answers since your download. Please ${send}`;
-    return open ? `${kept} When you stop, with or without the rest, ${send}` : `One last step: ${send}`;
+    if (store.hosted) return open ? `${say("end.saved")} ${say("end.answer_the_rest")}` : say("end.saved");
+    if (downloaded) return say(downloaded === everything() ? "end.send" : "end.changed");
+    const kept = say(store.failing ? "end.not_kept" : "end.in_browser");
+    return open ? `${kept} ${say("end.when_you_stop")}` : say("end.last_step");
   }
 
   async function show() {
     const open = countOpen();
     const handsIn = !open && Boolean(store.finish);
-    byId("finished-title").textContent =
-      open ? `${open} ${open === 1 ? "item is" : "items are"} still open` : "All done. Thank you!";
+    byId("finished-title").textContent = open ? say("end.open", { count: open }) : say("end.done");
     byId("resume").hidden = !open;
     byId("download-all").hidden = Boolean(store.hosted);
     byId("download-all").className = open ? "" : "primary";
     byId("finish-again").hidden = true;
-    setText("finished-message", handsIn ? "Handing in your answers…" : howToHandIn(open));
+    setText("finished-message", handsIn ? say("end.handing_in") : howToHandIn(open));
     if (!handsIn) return;
     try {
       const receipt = await store.finish();
@@ -39,10 +34,10 @@ function createEnding(study, store, saved, countOpen) {
 
   async function download() {
     await Promise.race([store.refresh?.(), new Promise((wake) => setTimeout(wake, WAIT_FOR_NEWS_MS))]);
-    const name = downloadAnswers(study, saved());
+    const file = downloadAnswers(study, saved());
     downloaded = everything();
     const total = study.trials.length;
-    setText("downloaded", `Downloaded ${name}, with ${total - countOpen()} of ${total} answers. Look for it among your downloads.`);
+    setText("downloaded", say("alert.downloaded", { file, answered: total - countOpen(), total }));
     if (!byId("finished").hidden && !store.hosted) show();
   }
 

@@ -17,11 +17,11 @@ function createItemList(trials, onPick) {
           type: "button",
           class: state,
           "data-position": index,
-          "aria-label": `Item ${index + 1}, ${state}`,
+          "aria-label": say(isOpen(trial) ? "items.open" : "items.answered", { number: index + 1 }),
           "aria-current": index === current,
         }, [index + 1]);
-        (groups[trial.dialog] ??= html("p", {}, [html("span", { class: "small" }, [`Dialog ${trial.dialog + 1}`])]))
-          .append(button);
+        const heading = say("items.dialog", { number: trial.dialog + 1 });
+        (groups[trial.dialog] ??= html("p", {}, [html("span", { class: "small" }, [heading])])).append(button);
       });
       byId("item-list").replaceChildren(...groups);
       box.showModal();

@@ -38,7 +38,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     seek.setAttribute("aria-valuetext", clock(time));
     byId("seek-gap").style.setProperty("--at", Math.min(1, trial.start / length));
     byId("clock").textContent = `${clock(time)} / ${clock(length)}`;
-    byId("play").textContent = media.paused ? "Play" : "Pause";
+    byId("play").textContent = media.paused ? say("player.play") : say("player.pause");
     onTime(time, !media.paused);
     if (media.seeking || !media.played.length) return;
     if (unbrokenFrom <= trial.start + SLACK && (time >= trial.end || media.ended)) {

@@ -147,15 +147,12 @@ function createScene(fieldOfView) {
   }
 
   function drawing(dialog, things, target, pose) {
-    const described = `The scene, with ${labelOf(dialog, target.id)} ringed`;
+    const described = say("scene.map", { label: labelOf(dialog, target.id) });
     const canvas = svg("svg", { role: "img", "aria-label": described });
     const frame = html("div", { class: "drawing" }, [canvas]);
     redraw = () => draw(canvas, dialog, things.filter(placed), target, pose);
     resizes.observe(frame);
-    const legend = pose
-      ? "Blue: the listener and their view at the gap."
-      : "The scene as the speaker has it.";
-    return [frame, caption(legend)];
+    return [frame, caption(say(pose ? "scene.listener" : "scene.speakers_view"))];
   }
 
   function enlarge(src) {
@@ -164,7 +161,7 @@ function createScene(fieldOfView) {
   }
 
   function picture(src, alt) {
-    const button = html("button", { class: "picture", type: "button", title: "Enlarge" },
+    const button = html("button", { class: "picture", type: "button", title: say("scene.enlarge") },
       [html("img", { src, alt })]);
     button.addEventListener("click", () => enlarge(src));
     return button;
@@ -175,7 +172,7 @@ function createScene(fieldOfView) {
     if (!known.length || known.length > MOST_LISTED) return [];
     const entries = known.map(({ id, name, image }) =>
       html("li", { title: id }, [image ? html("img", { src: image, alt: "" }) : "", name || labelOf(dialog, id)]));
-    return [caption("Also in the scene"), html("ul", { class: "others" }, entries)];
+    return [caption(say("scene.others")), html("ul", { class: "others" }, entries)];
   }
 
   return {
@@ -189,11 +186,11 @@ function createScene(fieldOfView) {
       byId("target-id").textContent = label;
       byId("target-id").title = target.id;
       byId("target-name").textContent = target.name || (label === target.id && target.category) || "";
-      setText("known-as", trial.known_as ? `Earlier called “${spaced(trial.known_as)}”` : "");
+      setText("known-as", trial.known_as ? say("scene.known_as", { phrase: spaced(trial.known_as) }) : "");
       box.replaceChildren(
         ...(placed(target) ? drawing(dialog, things, target, trial.pose) : []),
-        ...(target.image && !placed(target) ? [picture(target.image, "The object that the speaker means")] : []),
-        ...(dialog.picture ? [picture(dialog.picture, "The scene")] : []),
+        ...(target.image && !placed(target) ? [picture(target.image, say("scene.target_picture"))] : []),
+        ...(dialog.picture ? [picture(dialog.picture, say("scene.picture"))] : []),
         ...(placed(target) ? [] : listed(dialog, things.filter((thing) => thing !== target))),
       );
       byId("trial").classList.toggle("pictured", placed(target) && things.some(({ image }) => image));

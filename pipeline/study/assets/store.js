@@ -88,7 +88,7 @@ function downloadAnswers(study, { about, answers }) {
   };
   const blob = new Blob([JSON.stringify(file, null, 1)], { type: "application/json" });
   const href = URL.createObjectURL(blob);
-  const download = `answers-${study.judge}-${study.key}.json`;
+  const download = `${say("alert.file")}-${study.judge}-${study.key}.json`;
   html("a", { href, download }).click();
   return download;
 }

@@ -12,7 +12,7 @@ function createTranscript(names, onSeek) {
 
   function nameOf(speaker) {
     if (Object.hasOwn(names, speaker)) return names[speaker];
-    return speaker.length === 1 ? `Speaker ${speaker.toUpperCase()}` : speaker;
+    return speaker.length === 1 ? say("trial.speaker", { letter: speaker.toUpperCase() }) : speaker;
   }
 
   function render(dialog) {

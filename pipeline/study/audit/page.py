@@ -1,4 +1,4 @@
-"""A judge's page: the frame that every study has, around data of which each field is known."""
+"""A judge's page: the frame of its language, around data of which each field is known."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -13,6 +13,7 @@ from pipeline.discourse.phrases import noun_for
 from pipeline.study.audit.words import Allowed, Read
 from pipeline.study.keys import Key, Trial
 from pipeline.study.page import page_frame
+from pipeline.study.translation import Translation
 
 
 class _Closed(msgspec.Struct, forbid_unknown_fields=True):
@@ -83,11 +84,12 @@ def page_faults(
     trials: Sequence[Trial],
     dialogs: Mapping[str, Allowed],
     settings: Settings,
+    translation: Translation,
     files: Set[str],
 ) -> Iterator[str]:
     """`dialogs` are the judge's own, in order, and `files` all that the bundle holds."""
     text = path.read_bytes().decode()
-    before, after = page_frame()
+    before, after = page_frame(translation)
     data = text[len(before) : -len(after)]
     if not (text.startswith(before) and text.endswith(after)) or "<" in data:
         yield "it has markup or script that other studies' pages do not"
@@ -121,7 +123,7 @@ def page_faults(
             yield "a trial's moment is not the middle of its blank"
     if not all(_is_at_blank(trial, page) for trial in page.trials):
         yield "a trial's place or times are not its blank's, so they may count the hidden words"
-    yield from _scene_faults(page, dialogs, files)
+    yield from _scene_faults(page, dialogs, settings, files)
 
 
 def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
@@ -150,11 +152,14 @@ def _is_at_blank(trial: _PageTrial, page: _Page) -> bool:
     return token == (trial.start, trial.end, trial.target, True)
 
 
-def _scene_faults(page: _Page, dialogs: Mapping[str, Allowed], files: Set[str]) -> Iterator[str]:
+def _scene_faults(
+    page: _Page, dialogs: Mapping[str, Allowed], settings: Settings, files: Set[str]
+) -> Iterator[str]:
     things = [thing for scene in page.scenes for thing in scene]
     rows = (row for allowed in dialogs.values() for row in allowed.stimulus.dialog.scene.objects)
     described = {(thing.id, thing.category, thing.name) for thing in things}
-    if unknown := described - {(row.id, row.category, row.name) for row in rows}:
+    due = {(r.id, r.category and noun_for(r.category, settings.lexicon), r.name) for r in rows}
+    if unknown := described - due:
         yield f"it describes an object as the corpus does not: {min(unknown)}"
     urls = {url for dialog in page.dialogs for url in (dialog.audio, dialog.video, dialog.picture)}
     urls |= {thing.image for thing in things}

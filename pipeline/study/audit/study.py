@@ -21,6 +21,7 @@ from pipeline.study.files import safe_name
 from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key, Protocol, Trial
 from pipeline.study.page import instructions_text
+from pipeline.study.translation import Translation
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
 _STRAY = "nothing accounts for this file"
@@ -33,6 +34,7 @@ def audit_study(
     stimuli: Mapping[str, Stimulus],
     media: Mapping[str, Path],
     settings: Settings,
+    translation: Translation,
     folder: Path,
 ) -> None:
     """Raise if `folder/bundles` or `folder/clips` gives away a phrase or a source.
@@ -40,7 +42,7 @@ def audit_study(
     Recordings were decoded when they were made, so here they only have to be those in `media`.
     """
     dialogs = {name: Allowed(stimuli[name]) for name in sorted({t.dialog for t in key.trials})}
-    stop_on(_Audit(key, dialogs, media, settings, folder).leaks())
+    stop_on(_Audit(key, dialogs, media, settings, translation, folder).leaks())
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class _Audit:
     dialogs: Mapping[str, Allowed]
     media: Mapping[str, Path]
     settings: Settings
+    translation: Translation
     folder: Path
 
     def leaks(self) -> Iterator[Problem]:
@@ -89,14 +92,17 @@ class _Audit:
 
         def faults(name: str, path: Path) -> Iterator[str]:
             if name == "index.html":
-                yield from page_faults(path, self.key, trials, dialogs, self.settings, files)
+                yield from page_faults(
+                    path, self.key, trials, dialogs, self.settings, self.translation, files
+                )
             elif name in anvil_files:
                 own = [trial for trial in trials if trial.dialog == anvil_files[name]]
                 yield from anvil_faults(path, dialogs[anvil_files[name]], own, recordings.keys())
             elif name == "judging.xml":
                 yield from spec_faults(path, speakers)
             elif name == "instructions.txt":
-                if path.read_bytes().decode() != instructions_text(self.key, self.settings):
+                due = instructions_text(self.key, self.settings, self.translation)
+                if path.read_bytes().decode() != due:
                     yield "these are not the study's instructions"
             elif name in recordings:
                 yield from _copy_faults(path, recordings[name] / name)
