@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+SPACY_MODELS := en_core_web_sm de_core_news_sm
 
 .PHONY: run test lint benchmark test-extra test-wheel test-oldest constraints
 
@@ -19,7 +20,7 @@ lint: $(VENV)/installed-test
 benchmark: $(VENV)/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)
 
-test-extra: $(VENV)/installed-lm
+test-extra: $(VENV)/installed-extra
 	$(BIN)/pytest -n auto --dist worksteal -m extra $(ARGS)
 
 # Installs a wheel, and then the repository by its git URL, outside the checkout, and runs each.
@@ -35,8 +36,8 @@ test-oldest:
 
 constraints: $(BIN)/python
 	$(PIP) uv
-	$(BIN)/uv pip compile setup.cfg --extra test --universal --python-version 3.11 --upgrade \
-		--no-header --no-annotate --quiet --output-file constraints.txt
+	$(BIN)/uv pip compile setup.cfg --extra test --extra parser --universal --python-version 3.11 \
+		--upgrade --no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -50,7 +51,11 @@ $(VENV)/installed-test: $(VENV)/installed
 	$(PIP) --constraint constraints.txt --editable '.[test]'
 	touch $@
 
-# PyTorch's builds differ by machine, so only its version is fixed.
-$(VENV)/installed-lm: $(VENV)/installed-test
-	$(PIP) --constraint constraints.txt --editable '.[lm]' torch==2.13.0
+# PyTorch's builds differ by machine, so only its version is fixed. spaCy's models are not on PyPI.
+$(VENV)/installed-extra: $(VENV)/installed-test
+	$(PIP) --constraint constraints.txt --editable '.[lm,parser]' torch==2.13.0
+	if command -v micromamba; then \
+		micromamba create --quiet --yes --no-deps --prefix $(abspath $(VENV))/spacy-models \
+			--channel conda-forge $(SPACY_MODELS:%=spacy-model-%=3.8.0); \
+	else for model in $(SPACY_MODELS); do $(BIN)/python -m spacy download $$model; done; fi
 	touch $@

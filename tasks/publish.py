@@ -8,7 +8,6 @@ from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, versions
 from pipeline.build.files import dump
 from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files
 from pipeline.corpus.dialog import Dialog
-from pipeline.corpus.language import own_language_files
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
@@ -87,11 +86,15 @@ class WriteReport(Step):
     def choices(self) -> Mapping[str, object]:
         return {"the parser": self.current.parser_versions}
 
+    def files(self) -> Iterable[str]:
+        return self.current.language_files
+
     def build(self, stage: Path) -> None:
         from pipeline.discourse.segmenter_training import SegmenterScores
         from pipeline.report.data import ReportData
         from pipeline.report.page import write_report
         from pipeline.report.plots import Plot
+        from pipeline.study.translation import load_translation
         from pipeline.systems.cascade import Model
 
         data = ReportData(
@@ -113,6 +116,7 @@ class WriteReport(Step):
             judgments=self.read_optional("judgments.json", Judgments),
             warnings=self.read_joined("warnings.json", list[Problem]),
             parser=f"{model.name} {model.version}" if (model := self.current.parser) else "",
+            texts=load_translation(self.current.corpus, self.settings.language).texts,
         )
         write_report(data, stage)
 
@@ -130,8 +134,7 @@ class WriteManifest(Step):
         return self._manifest()
 
     def files(self) -> Iterable[str]:
-        own = own_language_files(self.current.corpus)
-        return [f"corpus/{name}" for name in ("corpus.toml", *own)]
+        return ["corpus/corpus.toml"]
 
     def build(self, stage: Path) -> None:
         store, manifest = self.current.store, self._manifest()

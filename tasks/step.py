@@ -22,6 +22,7 @@ from pipeline.build.files import dump, files_below, load
 from pipeline.build.journal import Entry, Journal
 from pipeline.build.records import STATE, Fingerprint, reasons
 from pipeline.build.store import Store
+from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
 from pipeline.errors import legible
@@ -96,6 +97,10 @@ class Run:
         }
         libraries = {name: version_of(name) for name in PARSER_LIBRARIES}
         return libraries | {model.name: f"{model.version} ({digest_of(files)[:12]})"}
+
+    @cached_property
+    def language_files(self) -> list[str]:
+        return [f"corpus/{path}" for path in own_language_files(self.corpus)]
 
     @cached_property
     def pictures(self) -> dict[str, str]:

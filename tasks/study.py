@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
-from pipeline.corpus.language import own_language_files
 from pipeline.errors import Problem, legible
 from pipeline.scoring.answers import answer_files
 from pipeline.scoring.database import hosted_fingerprint
@@ -157,7 +156,7 @@ class WriteBundles(Step):
     def files(self) -> Iterable[str]:
         records = (self.current.store.record(step.name) for step in self._silenced())
         media = [f"out/{path}" for record in records for path in record.outputs]
-        return [*media, *(f"corpus/{path}" for path in own_language_files(self.current.corpus))]
+        return [*media, *self.current.language_files]
 
     def build(self, stage: Path) -> Iterable[str]:
         from pipeline.scoring.rescue import rescue_answers

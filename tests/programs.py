@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,15 @@ def program(*names):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
     return found
+
+
+def spacy_model(language):
+    """What `parser` in corpus.toml must say: the folder that make unpacks it into, or its name."""
+    name = {"en": "en_core_web_sm", "de": "de_core_news_sm"}[language]
+    folder = Path(sys.prefix, "spacy-models", name)
+    if not (find_spec("spacy") and (folder.is_dir() or find_spec(name))):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return folder.as_posix() if folder.is_dir() else name
 
 
 def chromium_options():

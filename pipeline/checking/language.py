@@ -50,7 +50,7 @@ class WordingCounter:
             if phrase.frame and not phrase.frame.is_pronoun:
                 self._descriptions += 1
                 noun = lemma_of(phrase, vocabulary) or " ".join(phrase.head)
-                is_known = noun in (*nouns, *lexicon.common_nouns) or lexicon.gender_of(noun)
+                is_known = noun in nouns or noun in vocabulary.nouns or lexicon.gender_of(noun)
                 self._guessed[noun] += phrase.frame.head is Head.NOUN and not is_known
 
     @property

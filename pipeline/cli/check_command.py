@@ -13,6 +13,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.errors import Severity, SiturefError, input_error
 from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import find_settings, load_settings, parse_settings
+from pipeline.study.translation import translation_problems
 
 _MANY_DIALOGS = 200
 
@@ -59,7 +60,9 @@ def _check(folder: Path, settings: Settings) -> CheckResult:
     listing = discover(folder, settings)
     if len(listing.dialogs) > _MANY_DIALOGS:
         print(f"Checking {len(listing.dialogs):,} dialogs...", file=sys.stderr)
-    return check_folder(folder, settings, listing)
+    found = check_folder(folder, settings, listing)
+    of_pages = translation_problems(folder, settings.language)
+    return CheckResult(found.found, (*found.problems, *of_pages))
 
 
 def _print(outcome: CheckResult, every: bool) -> None:

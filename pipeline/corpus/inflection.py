@@ -30,7 +30,7 @@ class Inflection:
     words: Mapping[str, Paradigm] = field(default_factory=dict)
     # By the value of Det.
     adjective_endings: Mapping[str, Paradigm] = field(default_factory=dict)
-    # The end of an adjective, and what that becomes before an ending.
+    # The end of an adjective, and what that becomes before an ending; after a "/", without one.
     adjective_stems: Mapping[str, str] = field(default_factory=dict)
     invariable: Words = ()
     intensifiers: Words = ()
@@ -48,7 +48,7 @@ class Inflection:
     def endings(self) -> Words:
         """All that an adjective can have, the longest first."""
         rows = (row for paradigm in self.adjective_endings.values() for row in paradigm.values())
-        found = {ending for row in rows for ending in row if ending}
+        found = {ending for row in rows for ending in row}
         return tuple(sorted(found, key=lambda ending: (-len(ending), ending)))
 
     def form(self, paradigm: Paradigm, cell: Cell) -> str:
@@ -67,15 +67,13 @@ class Inflection:
     def ending_of(self, adjective: str) -> str:
         return next(filter(adjective[1:].endswith, self.endings), "")
 
-    def stem(self, lemma: str) -> str:
+    def inflected(self, lemma: str, ending: str) -> str:
         end = _longest_end(lemma, self.adjective_stems)
-        return lemma.removesuffix(end) + self.adjective_stems.get(end, "")
+        stems = self.adjective_stems.get(end, "").split("/")
+        return lemma.removesuffix(end) + stems[0 if ending else -1] + ending
 
     def adjective(self, lemma: str, det: str, cell: Cell) -> str:
-        # "orange" can take an ending, and "lila" cannot.
-        if not lemma[-1].isalpha() or (lemma in self.invariable and not self.ending_of(lemma)):
-            return lemma
-        return self.stem(lemma) + self.form(self.adjective_endings[det], cell)
+        return self.inflected(lemma, self.form(self.adjective_endings[det], cell))
 
     def cited(self, adjective: str) -> str:
         """An inflected adjective in the one form that word lists and modifiers hold."""
@@ -97,7 +95,7 @@ class Inflection:
 
     def gender(self, noun: str) -> str:
         """By the noun itself, else by a compound's last part or an ending; empty if unknown."""
-        known = self._nouns
+        known = self.nouns
         last = noun.replace("-", " ").rpartition(" ")[2]
         ends = (last[start:] for start in range(1, len(last)))
         compounds = (last[start:] for start in range(_SHORTEST_PART, len(last) - _SHORTEST_PART))
@@ -112,7 +110,8 @@ class Inflection:
         }
 
     @cached_property
-    def _nouns(self) -> dict[str, str]:
+    def nouns(self) -> dict[str, str]:
+        """With their genders."""
         return {noun: gender for gender, nouns in self.genders.items() for noun in nouns}
 
 

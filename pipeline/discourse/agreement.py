@@ -20,11 +20,8 @@ def cells_by_words(phrase: Phrase, vocabulary: Vocabulary) -> list[Cell]:
     is_bare = frame.det is Det.NONE and not frame.is_pronoun
     cells = list(inflection.cells) if is_bare else inflection.cells_of(phrase.words[0])
     for at, word in enumerate(phrase.before, 1):
-        if word in inflection.invariable or (
-            word in inflection.intensifiers and at < len(phrase.before)
-        ):
-            continue
-        if inflection.ending_of(word) or vocabulary.is_adjective(word):
+        inflects = inflection.ending_of(word) or vocabulary.is_adjective(word)
+        if inflects and not vocabulary.is_invariable(word, at < len(phrase.before)):
             endings = inflection.adjective_endings[frame.det]
             cells = [c for c in cells if inflection.form(endings, c) == inflection.ending_of(word)]
     if frame.head is not Head.NOUN or not phrase.head:

@@ -156,8 +156,9 @@ def _parse(
         head, start, stop = _find_head(nominal, det, vocabulary, nouns)
     else:
         return Phrase(words)
-    # No parser knows better than the corpus what its objects are called.
-    if parsed and parsed.head in texts and " ".join(texts[start:stop]) not in nouns:
+    # No parser knows better what the objects are called, or that "the vegan one" ends in its head.
+    is_sure = " ".join(texts[start:stop]) in nouns or (head is Head.ONE and stop == len(texts))
+    if parsed and parsed.head in texts and not is_sure:
         head, start, stop = _parsed_head(texts, det, parsed, vocabulary)
     before, after = texts[:start], texts[stop:]
     frame = Frame(det, head, Mod.PRESENT if before or after else Mod.ABSENT)
@@ -189,6 +190,11 @@ def _opens_nominal(token: Token, det: Det, vocabulary: Vocabulary, nouns: Collec
         return True
     if token.text in vocabulary.lexicon.no_frame:
         return False
+    if (
+        token.kind is WordClass.ACKNOWLEDGEMENT
+        and token.text in vocabulary.lexicon.adjective_endings
+    ):
+        return True  # "good things"
     # An article makes a noun of anything ("the start"); "that" may be a pronoun ("that is").
     return det in (Det.THE, Det.A) or token.kind not in _OPENS_NO_PHRASE
 

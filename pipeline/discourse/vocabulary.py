@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.lexicon import Lexicon, is_among
 
 _PUNCTUATION = '.,;:!?…"“”„«»()[]{}*~_/\\<>=-–—'
 
@@ -66,8 +66,12 @@ class Vocabulary:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         inflection = lexicon.inflection
-        inflected = (inflection.stem(a) + e for a in lexicon.adjectives for e in inflection.endings)
-        forms = [*lexicon.adjectives, *(form for form in inflected if not lexicon.gender_of(form))]
+        inflected = (
+            inflection.inflected(a, e) for a in lexicon.adjectives for e in inflection.endings
+        )
+        named = (*lexicon.nouns.values(), *lexicon.common_nouns)
+        self.nouns = frozenset((*named, *lexicon.genders, *inflection.nouns))
+        forms = [*lexicon.adjectives, *(form for form in inflected if form not in self.nouns)]
         self.adjectives = frozenset((*forms, *lexicon.quantifiers))
         # "-blau" is the end of "hellblau", but "-ig" is only that of an inflected adjective.
         self._adjective_ends = tuple(
@@ -116,8 +120,15 @@ class Vocabulary:
         is_adjective = self.token(text).kind is WordClass.ADJECTIVE
         return is_adjective and bool(self.lexicon.inflection.ending_of(text))
 
+    def is_invariable(self, text: str, precedes_adjective: bool = False) -> bool:
+        """Of "lila", "2", the "ganz" of "ganz lange", or an unlisted word such as "Berliner"."""
+        inflection = self.lexicon.inflection
+        is_listed = text in inflection.invariable + inflection.intensifiers * precedes_adjective
+        is_alike = is_among(text, inflection.invariable) and not self.is_adjective(text)
+        return is_listed or is_alike or not text[-1].isalpha()
+
     def _ends_like_adjective(self, text: str) -> bool:
-        return text[2:].endswith(self._adjective_ends) and not self.lexicon.gender_of(text)
+        return text[2:].endswith(self._adjective_ends) and text not in self.nouns
 
     def _read(self, written: str) -> Token:
         plain = " ".join(unicodedata.normalize("NFC", written).lower().replace("’", "'").split())

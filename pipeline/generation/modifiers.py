@@ -54,8 +54,17 @@ def description_in(phrase: Phrase, vocabulary: Vocabulary) -> Description | None
     while before and before[0] in lexicon.quantifiers + lexicon.counting:
         before = before[1:]  # the "one" of "one large dot" stood where the determiner now does
     noun = " ".join(phrase.head) if phrase.frame.head is Head.NOUN else ""
-    if lexicon.inflection.cases:
-        if not (phrase.frame.is_pronoun or cells_by_words(phrase, vocabulary)):
+    if (inflection := lexicon.inflection).cases:
+        if not (cells := cells_by_words(phrase, vocabulary)):
+            return None
+        # In "ein plumper Stein", an unlisted word may have an ending or be like "Berliner".
+        endings = {
+            inflection.form(inflection.adjective_endings[phrase.frame.det], c) for c in cells
+        }
+        unlisted = (
+            w for w in before if vocabulary.is_invariable(w) and w not in inflection.invariable
+        )
+        if any(inflection.ending_of(word) in endings for word in unlisted):
             return None
         noun = noun and lemma_of(phrase, vocabulary)
     if noun and is_among(noun, lexicon.not_nouns):  # "a medium size" has no head
@@ -135,7 +144,7 @@ def _modifier(before: Words, noun: str, after: Words, vocabulary: Vocabulary) ->
 def _inflectable(before: Words, after: Words, vocabulary: Vocabulary) -> Modifier | None:
     """None if a word agrees in a way that cannot be changed, as a relative pronoun does."""
     inflection = vocabulary.lexicon.inflection
-    fixed = (*inflection.invariable, *inflection.intensifiers)
+    fixed = (*filter(vocabulary.is_invariable, before), *inflection.intensifiers)
     kinds = [vocabulary.token(word).kind for word in after]
     agreeing = {WordClass.PRONOUN, WordClass.POSSESSIVE, WordClass.RELATIVE}
     if not all(word in fixed or inflection.ending_of(word) for word in before):

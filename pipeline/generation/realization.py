@@ -100,7 +100,7 @@ def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | N
     if not _is_grammatical(frame, modifier, noun, is_plural, material.slot, lexicon):
         return None
     if lexicon.inflection.cases:
-        words = _agreeing(frame, modifier.before, noun, material, lexicon)
+        words = _agreeing(frame, modifier.before, noun, material, vocabulary)
     else:
         determiner = _word(_DETERMINER_LISTS.get(frame.det), is_plural, material, lexicon)
         head = _word(_HEAD_LISTS.get(frame.head), is_plural, material, lexicon)
@@ -121,13 +121,14 @@ def is_settled(material: Material, vocabulary: Vocabulary) -> bool:
 
 
 def _agreeing(
-    frame: Frame, adjectives: Words, noun: str, material: Material, lexicon: Lexicon
+    frame: Frame, adjectives: Words, noun: str, material: Material, vocabulary: Vocabulary
 ) -> Words:
     """A noun has its own gender. Without one it is the speaker's, as the antecedent's will be.
 
     What is unknown is guessed, for the sake of items that are scored but not judged.
     """
-    inflection, slot = lexicon.inflection, material.slot
+    lexicon, slot = vocabulary.lexicon, material.slot
+    inflection = lexicon.inflection
     gender = material.gender or inflection.cells[0].gender
     cell = slot.cells[0] if slot.cells else Cell(gender, inflection.cases[0])
     if frame.head is Head.NOUN:
@@ -140,13 +141,13 @@ def _agreeing(
         return ()
     said = [
         word
-        if word in inflection.intensifiers and at < len(adjectives)
+        if vocabulary.is_invariable(word, at < len(adjectives))
         else inflection.adjective(word, frame.det, cell)
         for at, word in enumerate(adjectives, 1)
     ]
     if frame.head is Head.NOUN:
         head = inflection.noun(noun, cell)
-    if frame.head is Head.NONE and frame.det is Det.A and not inflection.ending_of(said[-1]):
+    if frame.head is Head.NONE and frame.det is Det.A and vocabulary.is_invariable(adjectives[-1]):
         return ()  # "ein lila" shows no gender
     return determiner or "", *said, head or ""
 

@@ -28,7 +28,7 @@ def spelled(words: Sequence[str], vocabulary: Vocabulary) -> str:
 
 def _capitalised(words: Sequence[str], vocabulary: Vocabulary) -> Iterator[str]:
     """A noun is a known one, or the word at which a determiner's or preposition's phrase ends."""
-    lexicon, inflection = vocabulary.lexicon, vocabulary.lexicon.inflection
+    inflection = vocabulary.lexicon.inflection
     is_open, has_closed = True, False
     for token, following in pairwise(map(vocabulary.token, (*words, ""))):
         word = token.text
@@ -36,12 +36,11 @@ def _capitalised(words: Sequence[str], vocabulary: Vocabulary) -> Iterator[str]:
         may_name = token.kind is WordClass.OTHER or (
             token.kind is WordClass.VERB and not has_closed
         )
-        is_known = word in (*lexicon.nouns.values(), *lexicon.common_nouns) or lexicon.gender_of(
-            word
-        )
-        is_leading = inflection.ending_of(word) and following.kind in _NOMINAL and not is_known
+        is_known = word in vocabulary.nouns
+        may_lead = (inflection.ending_of(word) or word.isdigit()) and not is_known
+        is_leading = may_lead and following.kind in _NOMINAL
         modifies = (
-            token.kind is WordClass.ADJECTIVE or word in inflection.intensifiers or is_leading
+            is_leading or token.kind is WordClass.ADJECTIVE or word in inflection.intensifiers
         )
         is_noun = may_name and not modifies and bool(is_open or is_known)
         yield with_capitals(word) if is_noun else word

@@ -1,7 +1,7 @@
 """All that a run found, as the report is given it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -16,6 +16,7 @@ from pipeline.scoring.results import Judgments
 from pipeline.study.blindness import Blindness
 from pipeline.study.items import Item, Selection
 from pipeline.study.keys import Key
+from pipeline.study.texts import Texts
 from pipeline.systems.cascade import Model
 from pipeline.systems.lineup import Lineup
 
@@ -46,3 +47,4 @@ class ReportData:
     warnings: Sequence[Problem]
     # The spaCy model's name and version, if there is one.
     parser: str = ""
+    texts: Texts = field(default_factory=Texts)

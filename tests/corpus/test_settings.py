@@ -57,7 +57,7 @@ def test_every_misspelling_is_reported_with_its_line_and_the_nearest_name():
         ("format = 2\nnovelty = 1", "Upgrade situref"),
         ("name = “curly”", "straight quotes"),
         ("x = " + "[" * 5000, "not valid TOML"),
-        ('language = "de"', "no words for default_noun, called, places"),
+        ('language = "nl"', "no words for default_noun, called, places"),
         ('[lexicon.places]\nleft = "links"', "Give exactly"),
         ('[lexicon.forms]\ndoor = {definit = "die"}', "did you mean 'definite'"),
     ],
@@ -98,6 +98,7 @@ def test_the_manual_shows_every_setting_and_its_true_default():
     parse_settings(shown)
     defaults = [line for line in shown.split("\n") if "e.g." not in line and ".d01]" not in line]
     assert parse_settings("\n".join(defaults)) == Settings()
+    manual += (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")
     for name, value in vars(Settings()).items():
         for each in (name, *getattr(value, "__dict__", ())):
             assert re.search(rf"\b{each}\b", manual), each

@@ -105,7 +105,7 @@ def noun_phrases(sentence):
 
 
 def gold_of(nodes, sentence):
-    """None unless they are one phrase. Its frame is None for "my door", "some doors" or a clause."""
+    """None unless they are one phrase. Its frame is None for "my door" or "some doors"."""
     numbers = {node.id for node in nodes}
     tops = [node for node in nodes if node.head not in numbers]
     if len(tops) != 1:
@@ -125,6 +125,8 @@ def _frame(head, nodes):
         if is_plain and kind == "Prs" and features.get("Person") == "3":
             return Frame.parse("none/it/-")
         return Frame.parse("none/that/-") if is_plain and "Dem" in kind else None
+    if nodes[0].features.get("Person") in ("1", "2"):  # "you guys" are the speakers
+        return None
     determiners = [n for n in below if n.tag == "DET" or re.search("^det|poss", n.relation)]
     det = DETERMINERS.get(nodes[0].lemma.lower()) if determiners == nodes[:1] else None
     det = det if determiners else "none"

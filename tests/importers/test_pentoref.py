@@ -33,7 +33,7 @@ def test_recordings_come_along_and_the_markup_is_recognised(real_data, imported,
     proposed = parse_settings(propose_settings(tmp_path / "corpus"))
     assert proposed.tracks.utterances == settings.tracks.utterances
     assert (proposed.markup.mention, proposed.markup.respelling) == ("ref", "v")
-    assert proposed.attributes.referent == "id"
+    assert (proposed.attributes.referent, proposed.language) == ("id", "de")
 
 
 @pytest.mark.extra

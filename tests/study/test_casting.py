@@ -11,7 +11,7 @@ from pipeline.corpus.settings import SceneSettings, Settings
 from pipeline.generation.realization import realize
 from pipeline.span import Span
 from pipeline.study.casting import ANTECEDENT, INDISTINCT, NO_MODIFIER, OVERLAPPING
-from tests.analysing import SETTINGS, cast, items
+from tests.analysing import SETTINGS, VOCABULARY, cast, items
 from tests.builders import make_dialog
 
 GIVER = Settings(directors=("g",))
@@ -33,7 +33,7 @@ def strict(dialog, settings=GIVER, **more):
 
 
 def say(material, frame):
-    return realize(Frame.parse(frame), material, SETTINGS.lexicon)
+    return realize(Frame.parse(frame), material, VOCABULARY)
 
 
 def test_of_nested_targets_the_outermost_is_judged():

@@ -47,6 +47,9 @@ def test_the_gap_takes_in_what_would_give_it_away(script, gap, verb):
     [
         ("open the big [door|D]", False),
         ("open my [red door|D]", False),
+        ("open the [red door|D]", False),
+        ("open the uh [red door|D]", False),
+        ("open the uh [the red door|D]", True),
         ("open [the red|D] one", False),
         ("open [the one|D] on top", False),
         ("open [the larger|D] of the two", False),

@@ -1,0 +1,86 @@
+"""The optional parser. The tests that need spaCy and its models are extra."""
+
+import json
+import shutil
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from pipeline import load_corpus
+from pipeline.corpus.dialog import Parsed
+from pipeline.corpus.frame import Role
+from pipeline.discourse.parser import find_parser, parse_mentions
+from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.loading.settings_file import load_settings, parse_settings
+from pipeline.resources import SAMPLE_CORPUS
+from tests.analysing import analysed_dialog, items, targets_of
+from tests.builders import make_dialog
+from tests.programs import spacy_model
+
+
+def parsed(script, language="en"):
+    settings = replace(parse_settings(f'language = "{language}"'), parser=spacy_model(language))
+    model, vocabulary = find_parser(Path(), settings), Vocabulary(settings.lexicon)
+    return parse_mentions(make_dialog(script), model, vocabulary), settings
+
+
+def test_no_parse_however_wrong_reaches_a_feature():
+    settings, dialog = load_settings(SAMPLE_CORPUS), load_corpus(SAMPLE_CORPUS).dialogs["d01"]
+    bare = [
+        replace(m, role=None, subject=None, det=None, head=None, mod=None) for m in dialog.mentions
+    ]
+    wrong = [
+        replace(m, parsed=Parsed(Role.COMP, True, dialog.words_of(m)[-1].text, False)) for m in bare
+    ]
+    plain, misread = (targets_of(replace(dialog, mentions=(*m,)), settings) for m in (bare, wrong))
+    features = {target.item: target.features for target in plain}
+    assert all(features[target.item] == target.features for target in misread)
+    assert [t.phrase.frame for t in plain] != [t.phrase.frame for t in misread]
+    assert len(misread) > 20 and {t.role for t in misread} == {Role.COMP}
+
+
+def test_a_missing_parser_gets_one_line(unbuilt):
+    (unbuilt.corpus / "corpus.toml").write_text('parser = "en_core_web_xl"')
+    (line,) = [line for line in unbuilt.refuse().splitlines() if "error" in line]
+    assert ("spacy download en_core_web_xl" if find_spec("spacy") else "'.[parser]'") in line
+
+
+@pytest.mark.extra
+def test_it_supplies_heads_and_subjects_and_annotations_win():
+    script = "g: {} uh wobbles a lot / g: grab {}"
+    dialog, _ = parsed(script.format("[the lever we pulled|L]", "[the lever nearest|L]"))
+    first, second = analysed_dialog(dialog).references
+    assert (first.subject, second.role, second.phrase.head) == (True, Role.PATIENT, ("lever",))
+    dialog, _ = parsed(script.format("[the lever|L|ADJUNCT]", "[the lever nearest|L|head=none]"))
+    first, second = analysed_dialog(dialog).references
+    assert (first.role, first.subject, second.phrase.frame.head) == (Role.ADJUNCT, False, "none")
+
+
+@pytest.mark.extra
+def test_it_supplies_a_case_that_the_word_lists_leave_open():
+    script = "g: Der Roboter repariert [das rote Regal|R] heute"
+    dialog, settings = parsed(script, "de")
+    settings = replace(settings, lexicon=replace(settings.lexicon, default_noun="schrank"))
+    assert (
+        not items(dialog, settings)[0].left_out and items(make_dialog(script), settings)[0].left_out
+    )
+
+
+@pytest.mark.extra
+def test_the_model_is_in_the_fingerprint_the_manifest_and_the_report(built):
+    settings = parse_settings(f'parser = "{spacy_model("en")}"')
+    shutil.copytree(find_parser(Path(), settings).folder, built.corpus / "model")
+    (built.corpus / "corpus.toml").write_text('parser = "model"')
+    built.build()
+    versions = json.loads((built.out / "manifest.json").read_bytes())["versions"]
+    assert versions["spacy"].startswith("3.") and versions["en_core_web_sm"].startswith("3.8.0 (")
+    assert "model en_core_web_sm 3.8.0 supplied" in (built.out / "report.html").read_text("utf-8")
+    assert "up to date" in built.build()
+    built.edit("corpus/model/meta.json", '"version":"3.8.0"', '"version":"3.8.1"')
+    assert "the parser" in built.build() and built.result() == built.clean_result()
+    (built.corpus / "model/parser/model").write_bytes(b"damaged")
+    assert "spaCy cannot load it" in built.refuse()
+    (built.corpus / "corpus.toml").write_text('parser = "model"\nlanguage = "de"')
+    assert "the model is for 'en'" in built.refuse()
