@@ -110,6 +110,7 @@ class Neighbours:
             (
                 previous.kind in (WordClass.ARTICLE, WordClass.POSSESSIVE),
                 is_bare and is_modified,
+                is_bare and lexicon.inflection.cells_of(previous.text),  # "dieses [lila Teil]"
                 # "small and [grey]", or "down to [left]" in speech
                 is_bare and frame.head is Head.NONE and (is_joined or not self._typed),
                 frame.head in (Head.NONE, Head.THAT) and following.text in (*nouns, *lexicon.one),

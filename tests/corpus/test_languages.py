@@ -96,7 +96,8 @@ def test_the_languages_that_ship_are_whole(folder):
 
 
 def test_a_list_can_be_extended_and_a_gender_added():
-    text = 'language = "German"\n[lexicon]\nadjectives = ["...", "Mauve"]\ngenders = {Truhe = "feminine"}'
+    text = 'language = "German"\n[lexicon]\nadjectives = ["...", "Mauve"]\n'
+    text += 'genders = {Truhe = "feminine"}'
     lexicon = parse_settings(text).lexicon
     assert {"mauves", "rotes"} <= Vocabulary(lexicon).adjectives
     assert (lexicon.gender_of("truhe"), lexicon.gender_of("holztür")) == ("feminine", "feminine")

@@ -90,6 +90,7 @@ def test_frames(text, frame):
         ("nimm [den größten Knopf|K]", "a/noun/+", None),
         ("nimm [den Kölner Knopf|K]", "a/noun/+", "einen kölner Knopf"),
         ("da ist [ein plumper Knopf|K]", "the/noun/+", None),
+        ("mit [einem orangen Knopf|K]", "the/none/+", "dem orangen"),
         ("mit [der Tür|T]", "none/it/-", "ihr"),
         ("mit [ihr|T]", "the/noun/+", "der Tür auf der linken Seite"),
         ("mit [ihr|T]", "the/none/+", "der linken"),
@@ -142,6 +143,7 @@ def test_a_borrowed_noun_and_adjective_take_the_case_of_the_gap():
         ("den Knopf [den|K] du siehst", RELATIVE),
         ("nimm den [Knopf|K]", MISMARKED),
         ("nimm [den|K] roten", MISMARKED),
+        ("nimm dieses [lila Regal|R]", MISMARKED),
     ],
 )
 def test_what_cannot_be_known_is_not_judged(script, reason):

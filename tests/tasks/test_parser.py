@@ -49,8 +49,8 @@ def test_a_missing_parser_gets_one_line(unbuilt):
 
 @pytest.mark.extra
 def test_it_supplies_heads_and_subjects_and_annotations_win():
-    script = "g: {} uh wobbles a lot / g: grab {}"
-    dialog, _ = parsed(script.format("[the lever we pulled|L]", "[the lever nearest|L]"))
+    script = "g: i think {} uh is wobbling / g: you should grab {}"
+    dialog, _ = parsed(script.format("[the lever|L]", "[the lever nearest|L]"))
     first, second = analysed_dialog(dialog).references
     assert (first.subject, second.role, second.phrase.head) == (True, Role.PATIENT, ("lever",))
     dialog, _ = parsed(script.format("[the lever|L|ADJUNCT]", "[the lever nearest|L|head=none]"))
