@@ -149,15 +149,17 @@ def _parse(
     texts = tuple(token.text for token in rest)
     # An article that shows gender can stand for the noun: "der da", "die mit dem Loch".
     is_standing = det in (Det.THE, Det.THAT) and lexicon.inflection.cases
+    nominal = texts[: _nominal_length(rest, vocabulary)]
     if is_standing and rest and rest[0].kind in _PLACING:
         head, start, stop = Head.NONE, 0, 0
     elif rest and _opens_nominal(rest[0], det, vocabulary, nouns):
-        nominal = texts[: _nominal_length(rest, vocabulary)]
         head, start, stop = _find_head(nominal, det, vocabulary, nouns)
     else:
         return Phrase(words)
-    # No parser knows better what the objects are called, or that "the vegan one" ends in its head.
-    is_sure = " ".join(texts[start:stop]) in nouns or (head is Head.ONE and stop == len(texts))
+    # A parser replaces guesses. It often errs on a listed noun, or on "the boat one with nuts".
+    found = " ".join(texts[start:stop])
+    is_listed = found in nouns or found in vocabulary.nouns or lexicon.gender_of(found)
+    is_sure = is_listed or (head is Head.ONE and stop == len(nominal))
     if parsed and parsed.head in texts and not is_sure:
         head, start, stop = _parsed_head(texts, det, parsed, vocabulary)
     before, after = texts[:start], texts[stop:]

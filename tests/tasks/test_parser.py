@@ -12,10 +12,11 @@ from pipeline import load_corpus
 from pipeline.corpus.dialog import Parsed
 from pipeline.corpus.frame import Role
 from pipeline.discourse.parser import find_parser, parse_mentions
+from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.loading.settings_file import load_settings, parse_settings
 from pipeline.resources import SAMPLE_CORPUS
-from tests.analysing import analysed_dialog, items, targets_of
+from tests.analysing import VOCABULARY, analysed_dialog, items, targets_of
 from tests.builders import make_dialog
 from tests.programs import spacy_model
 
@@ -39,6 +40,16 @@ def test_no_parse_however_wrong_reaches_a_feature():
     assert all(features[target.item] == target.features for target in misread)
     assert [t.phrase.frame for t in plain] != [t.phrase.frame for t in misread]
     assert len(misread) > 20 and {t.role for t in misread} == {Role.COMP}
+
+
+@pytest.mark.parametrize(
+    ("text", "frame"), [("the boat one with nuts", "the/one/+"), ("the one boat", "the/noun/+")]
+)
+def test_it_replaces_only_a_head_that_the_rules_may_have_wrong(text, frame):
+    phrase = read_phrase(
+        text.split(), VOCABULARY, (), parsed=Parsed(Role.COMP, False, "boat", True)
+    )
+    assert str(phrase.frame) == frame
 
 
 def test_a_missing_parser_gets_one_line(unbuilt):
