@@ -29,6 +29,7 @@ def parsed(script, language="en"):
 
 def test_no_parse_however_wrong_reaches_a_feature():
     settings, dialog = load_settings(SAMPLE_CORPUS), load_corpus(SAMPLE_CORPUS).dialogs["d01"]
+    dialog = replace(dialog, scene=replace(dialog.scene, objects=()))  # so that no noun is listed
     bare = [
         replace(m, role=None, subject=None, det=None, head=None, mod=None) for m in dialog.mentions
     ]
