@@ -183,8 +183,10 @@ class Metrics:
                 rival = self.title(test.second, measure)
                 clauses.append(f"{test.verdict} {rival} ({p_value(test.p)})")
         yield f"  {LEAD.title.capitalize()} are {', and '.join(clauses)}."
-        if (groups := self.exact_match.groups) < FEW_GROUPS:
-            yield f"  With {groups} dialog(s) or group(s), only large differences can show."
+        if (groups := self.exact_match.groups) == 1:
+            yield "  One dialog or group can show no difference. Try --analyses cross-validation."
+        elif groups < FEW_GROUPS:
+            yield f"  With {groups} dialogs or groups, only large differences can show."
 
     def _rate(self, system: str, measure: str) -> str:
         found = f"{self.accuracies(measure).rates[system]:.1%}"

@@ -32,6 +32,8 @@ _ESCAPES = str.maketrans(
         "`": r"\`{}",
         "$": r"\texttt{\char36}",
         '"': r"\texttt{\char34}",
+        # LaTeX's default fonts have none of these quotation marks.
+        **{"„": ",{},", "‚": ",", "«": r"$\ll$", "»": r"$\gg$", "‹": "$<$", "›": "$>$"},
         "-": "-{}",
         "–": "--",
         "−": "$-$",
