@@ -122,10 +122,10 @@ class DesignTrials(Step):
         return {"--seed": options.seed, "--protocol": options.protocol, **judging}
 
     def build(self, stage: Path) -> None:
-        from pipeline.study.design import design_key, wordings_of
+        from pipeline.study.design import design_key, items_to_judge, wordings_of
 
         options, system = self.current.options, self.current.options.judged_system
-        items = self.read("selection.json", Selection).items
+        items = items_to_judge(self.read("selection.json", Selection))
         wordings = wordings_of(items, self.read_frame("predictions.json"), system)
         key = design_key(
             items,

@@ -44,8 +44,8 @@ def run(options: argparse.Namespace) -> int:
             written += 1
             recognised += filter(None, [draft.dialog.recognised_in])
         problems += draft.findings.problems if is_wanted or draft.findings.failed else ()
-    raise_errors(summarise(problems))
-    for problem in dict.fromkeys(problems):
+    raise_errors(problems := summarise(problems))
+    for problem in problems:
         print(problem, file=sys.stderr)
     if not written and not kept:
         cause = "no dialog has a recording together with utterances or a recogniser's words"

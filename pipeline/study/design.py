@@ -14,8 +14,11 @@ import msgspec
 import pandas as pd
 
 from pipeline.errors import input_error
+from pipeline.features.census import counted
 from pipeline.seeding import seeded
-from pipeline.study.items import Item, reading_order
+from pipeline.study.casting import UNSETTLED
+from pipeline.study.gaps import UNTIMED
+from pipeline.study.items import Item, Selection, reading_order
 from pipeline.study.keys import Key, Protocol, Source, Trial, sources_of
 from pipeline.systems.lineup import CONTROL
 
@@ -105,6 +108,24 @@ def _rounds(items: int, systems: Sequence[str], seed: int) -> list[list[_Task]]:
     return [[(item, pair(item, round_)) for item in range(items)] for round_ in range(ROUNDS)]
 
 
+def items_to_judge(selection: Selection) -> tuple[Item, ...]:
+    """Raises if there are none, with the remedy for the commonest reason."""
+    if selection.items:
+        return selection.items
+    reasons = selection.left_out
+    remedies = {
+        UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",
+        UNSETTLED: "Give the nouns their genders under [lexicon.genders] in corpus.toml.",
+    }
+    remedy = remedies.get(
+        max(reasons, key=reasons.__getitem__, default=""),
+        "Choose test dialogs in which a director mentions single objects, "
+        "and give those a name, a place or an image in the objects table.",
+    )
+    cause = f"they hold no target that can be judged ({counted(reasons) or 'they have none'})"
+    raise input_error("the test dialogs", cause, remedy)
+
+
 def design_key(
     items: Sequence[Item],
     wordings: Mapping[str, Wordings],
@@ -115,13 +136,6 @@ def design_key(
     protocol: Protocol = Protocol.PAPER,
 ) -> Key:
     """Every judge's trials, in reading order. The same trials always get the same IDs."""
-    if not items:
-        raise input_error(
-            "--test-dialogs",
-            "the test dialogs hold no target that can be judged",
-            "Choose test dialogs in which a director mentions single objects, "
-            "and give those a name, a place or an image in the objects table.",
-        )
     ordered = sorted(items, key=reading_order)
     digits = max(2, len(str(judges)))
     rounds = _rounds(len(ordered), system.split(","), seed)

@@ -138,6 +138,16 @@ def test_no_cell_can_break_a_latex_row(text):
     assert set(cell) <= set(" aé-")
 
 
+@pytest.mark.extra
+def test_german_quotation_marks_compile_with_the_default_fonts(tmp_path):
+    table = as_latex(ReportTable.of("t", "Größe", ("A", "B"), [("„Gleich“ ‚so‘ »da« ›hier‹", 1)]))
+    paper = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{table}"
+    (tmp_path / "paper.tex").write_text(paper + r"\end{document}", "utf-8")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    assert "Gleich" in poppler("pdftotext", tmp_path / "paper.pdf", "-")
+
+
 def poppler(tool, *arguments):
     command = [program(tool), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout

@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
 from pipeline.study.audit.study import key_faults
-from pipeline.study.design import design_key
+from pipeline.study.casting import UNSETTLED
+from pipeline.study.design import design_key, items_to_judge
+from pipeline.study.gaps import UNTIMED
+from pipeline.study.items import Selection
 from tests.builders import worded
 from tests.study.test_selection import dialogs
 
@@ -87,6 +90,14 @@ def test_equal_trials_make_the_same_key_and_any_change_shares_no_id():
         assert ids.isdisjoint({other.id, *(trial.trial for trial in other.trials)})
 
 
-def test_no_item_is_refused():
-    with pytest.raises(SiturefError, match="no target that can be judged"):
-        design(0)
+@pytest.mark.parametrize(
+    ("left_out", "remedy"),
+    [
+        ({}, "Choose test dialogs"),
+        ({UNTIMED: 9, UNSETTLED: 1}, "no times of their own 9; .*situref align"),
+        ({UNTIMED: 1, UNSETTLED: 9}, "lexicon.genders"),
+    ],
+)
+def test_no_item_is_refused_with_the_remedy_for_its_commonest_reason(left_out, remedy):
+    with pytest.raises(SiturefError, match=f"no target that can be judged.*{remedy}"):
+        items_to_judge(Selection((), left_out))
