@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, versions
@@ -154,5 +155,8 @@ class WriteManifest(Step):
         options["test_dialogs"] = sorted(run.test_dialogs)
         if Path(pretrained := run.options.language_model).is_absolute():
             options["language_model"] = Path(pretrained).name
+        settings = run.settings
+        if run.parser and Path(settings.parser).is_absolute():
+            settings = replace(settings, parser=run.parser.name)
         used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ()) | run.parser_versions
-        return Manifest(FORMAT, used, options, run.settings, inputs, outputs)
+        return Manifest(FORMAT, used, options, settings, inputs, outputs)

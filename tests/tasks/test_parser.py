@@ -84,9 +84,13 @@ def test_it_supplies_a_case_that_the_word_lists_leave_open():
 def test_the_model_is_in_the_fingerprint_the_manifest_and_the_report(built):
     settings = parse_settings(f'parser = "{spacy_model("en")}"')
     shutil.copytree(find_parser(Path(), settings).folder, built.corpus / "model")
+    (built.corpus / "corpus.toml").write_text(f"parser = '{built.corpus / 'model'}'")
+    built.build()
+    manifest = (built.out / "manifest.json").read_text("utf-8")
+    assert str(built.corpus) not in manifest
     (built.corpus / "corpus.toml").write_text('parser = "model"')
     built.build()
-    versions = json.loads((built.out / "manifest.json").read_bytes())["versions"]
+    versions = json.loads(manifest)["versions"]
     assert versions["spacy"].startswith("3.") and versions["en_core_web_sm"].startswith("3.8.0 (")
     assert "model en_core_web_sm 3.8.0 supplied" in (built.out / "report.html").read_text("utf-8")
     assert "up to date" in built.build()
