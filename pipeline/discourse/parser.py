@@ -4,9 +4,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -44,17 +46,19 @@ def find_parser(corpus: Path, settings: Settings) -> ParserModel:
     if not find_spec("spacy"):
         raise _missing("`parser` needs spaCy", "In situref's folder, run: pip install '.[parser]'")
     is_name = bool(re.fullmatch(r"[A-Za-z]\w*", wanted, re.ASCII))
-    package = find_spec(wanted) if is_name else None
-    places = [corpus / Path(wanted).expanduser()]
-    places += map(Path, (package and package.submodule_search_locations) or ())
-    found = (
-        file for p in places for at in ("", "*/") for file in sorted(p.glob(f"{at}config.cfg"))
-    )
-    if not (config := next(found, None)):
+    package, config = find_spec(wanted) if is_name else None, None
+    with suppress(OSError, ValueError, RuntimeError):  # a text that can be no path
+        places = [corpus / Path(wanted).expanduser()]
+        places += map(Path, (package and package.submodule_search_locations) or ())
+        found = (sorted(place.glob(f"{at}config.cfg")) for place in places for at in ("", "*/"))
+        config = next(chain.from_iterable(found), None)
+    if not config:
         if is_name:
             remedy = f"Run: python -m spacy download {wanted}"
             raise _missing(f"the model {wanted} is not installed", remedy)
-        raise _missing(f"{wanted!r} holds no spaCy model", "Name the folder of its config.cfg.")
+        raise _missing(
+            f"{wanted!r:.100} holds no spaCy model", "Name the folder of its config.cfg."
+        )
     try:
         meta = json.loads(config.with_name("meta.json").read_bytes())
         language, name, version = (str(meta[key]) for key in ("lang", "name", "version"))

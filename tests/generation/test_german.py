@@ -202,6 +202,21 @@ def test_an_option_reads_back_as_its_frame_gender_and_case(noun, adjectives, cas
             )
 
 
+SOUP = st.sampled_from(
+    "das den der ein vom im äh roten lila ganz Knopf Knopfes es ihm links 2. Z- , drück".split()
+)
+
+
+@given(
+    st.lists(SOUP, max_size=3), st.lists(SOUP, min_size=1, max_size=4), st.lists(SOUP, max_size=2)
+)
+def test_any_words_give_an_item_with_a_case_or_a_reason(before, phrase, after):
+    script = f"g: {' '.join(before)} [{' '.join(phrase)}|K] {' '.join(after)}"
+    for item, material in cast(make_dialog(script, **SCENE), GERMAN):
+        text = realize(Frame.parse("that/noun/-"), material, VOCABULARY) or "diese"
+        assert item.left_out or (material.slot.cells and text.startswith("diese"))
+
+
 def test_word_lists_written_for_a_release_without_tables_now_inflect():
     settings = load_settings(ROOT / "tests" / "stored" / "format1")
     assert (

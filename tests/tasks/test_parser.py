@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from pipeline.corpus.frame import Role
 from pipeline.discourse.parser import find_parser, parse_mentions
 from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.errors import SiturefError
 from pipeline.loading.settings_file import load_settings, parse_settings
 from pipeline.resources import SAMPLE_CORPUS
 from tests.analysing import VOCABULARY, analysed_dialog, items, targets_of
@@ -57,6 +59,21 @@ def test_a_missing_parser_gets_one_line(unbuilt):
     (unbuilt.corpus / "corpus.toml").write_text('parser = "en_core_web_xl"')
     (line,) = [line for line in unbuilt.refuse().splitlines() if "error" in line]
     assert ("spacy download en_core_web_xl" if find_spec("spacy") else "'.[parser]'") in line
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("name", ["~nobody-of-this-name", "a/" + "b" * 5000, "a\0", "json", "a.b"])
+def test_a_name_that_is_no_model_gets_a_message(name, tmp_path):
+    spacy_model("en")
+    with pytest.raises(SiturefError, match=r"holds no spaCy model|is not installed"):
+        find_parser(tmp_path, replace(parse_settings(""), parser=name))
+
+
+@pytest.mark.extra
+def test_a_model_is_found_by_its_name(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(spacy_model("en")).parent)
+    model = find_parser(tmp_path, parse_settings('parser = "en_core_web_sm"'))
+    assert model.name == "en_core_web_sm" and model.name not in sys.modules
 
 
 @pytest.mark.extra
