@@ -129,8 +129,9 @@ def context_lines(
         else:
             material = materials[target.item]
             own = {"true_modifier": " ".join(material.added.words) if material.added else ""}
-            if given.lexicon.inflection.cases:
-                own["cases"] = [*dict.fromkeys(cell.case for cell in material.slot.cells)]
+            # Always one, since several or none would hint at the speaker's form.
+            if cases := given.lexicon.inflection.cases:
+                own["case"] = next((cell.case for cell in material.slot.cells), cases[0])
         yield {
             "item": target.item,
             "dialog": target.dialog,

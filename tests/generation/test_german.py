@@ -12,6 +12,7 @@ from pipeline.discourse.analysis import analyse
 from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError
+from pipeline.evaluation.predictions import context_lines
 from pipeline.generation.generator import Generator
 from pipeline.generation.modifiers import Modifier
 from pipeline.generation.realization import Material, Slot, realize
@@ -21,7 +22,7 @@ from pipeline.study.casting import UNSETTLED
 from pipeline.study.gaps import MISMARKED, RELATIVE
 from pipeline.systems.lineup import LEAD
 from pipeline.systems.situations import fitted, situations_of
-from tests.analysing import cast, corpus_of, last_features
+from tests.analysing import cast, corpus_of, last_features, materials_of
 from tests.builders import make_dialog
 from tests.conftest import ROOT
 
@@ -225,6 +226,12 @@ def test_word_lists_written_for_a_release_without_tables_now_inflect():
     )
     own = parse_settings('language = "de"\n[lexicon.forms]\ntruhe = {definite = "die"}')
     assert option("mit [ihr|X]", "the/noun/-", own) == "der Truhe"
+
+
+def test_a_generator_that_runs_elsewhere_is_told_the_case():
+    dialog = make_dialog("g: geh zu [ihm|K] / g: ja [Knopf|K]", **SCENE)
+    lines = context_lines(corpus_of([dialog], GERMAN), materials_of([dialog], GERMAN))
+    assert [line["case"] for line in lines] == ["dative", "nominative"]
 
 
 def test_the_live_generator_takes_the_case(tmp_path):
