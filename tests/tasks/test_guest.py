@@ -19,6 +19,8 @@ from luigi.util import requires
 
 import tasks
 
+pytestmark = pytest.mark.extra
+
 
 class Count(luigi.Task):
     """Counts the targets."""

@@ -19,6 +19,7 @@ import subprocess, sys
 import luigi
 from tasks import ExtractFeatures, FullPipeline
 
+pytestmark = pytest.mark.extra
 def build(workers=1):
     task = FullPipeline(corpus=Path("corpus"), judges=4)
     assert not task.complete()
