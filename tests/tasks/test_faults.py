@@ -9,6 +9,7 @@ from tests.tasks.project import Project
 from tests.tasks.running import snapshot
 
 pytestmark = pytest.mark.extra
+
 # Each is the first or last change to the disk whose line in the trace holds these texts.
 LANDMARKS = [
     (0, "open", "runs.lock"),

@@ -10,6 +10,8 @@ import pytest
 from tests.tasks.project import CONFIG
 from tests.tasks.running import environment
 
+pytestmark = pytest.mark.extra
+
 MODULE = '''
 import shutil
 from pathlib import Path
@@ -18,8 +20,6 @@ import luigi
 from luigi.util import requires
 
 import tasks
-
-pytestmark = pytest.mark.extra
 
 
 class Count(luigi.Task):

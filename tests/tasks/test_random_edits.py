@@ -12,6 +12,7 @@ from tests.builders import small_dialog, write_corpus
 from tests.tasks.running import snapshot
 
 pytestmark = pytest.mark.extra
+
 # More can be tried with SITUREF_SEQUENCES=50.
 SEQUENCES = int(os.environ.get("SITUREF_SEQUENCES", "2"))
 

@@ -12,6 +12,8 @@ from tests.tasks.project import CONFIG, refusal
 from tests.tasks.running import environment, free_port, run_luigi
 from tests.tasks.warm import WarmLuigi
 
+pytestmark = pytest.mark.extra
+
 SPAWNING = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
 PROGRAM = """
 from pathlib import Path
@@ -19,7 +21,6 @@ import subprocess, sys
 import luigi
 from tasks import ExtractFeatures, FullPipeline
 
-pytestmark = pytest.mark.extra
 def build(workers=1):
     task = FullPipeline(corpus=Path("corpus"), judges=4)
     assert not task.complete()
