@@ -39,6 +39,7 @@ LAYERS = {
 }
 # Only the steps that use the language model depend on these.
 LANGUAGE_MODEL_LIBRARIES = ("safetensors", "torch", "transformers")
+# And only those that use the parser on these.
 PARSER_LIBRARIES = ("spacy",)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.frame import Head
-from pipeline.corpus.language import LANGUAGES, SHIPPED, language_code
+from pipeline.corpus.language import language_code, languages_with
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
 from pipeline.discourse.agreement import lemma_of
@@ -50,7 +50,7 @@ class WordingCounter:
             if phrase.frame and not phrase.frame.is_pronoun:
                 self._descriptions += 1
                 noun = lemma_of(phrase, vocabulary) or " ".join(phrase.head)
-                is_known = noun in nouns or noun in vocabulary.nouns or lexicon.gender_of(noun)
+                is_known = noun in nouns or vocabulary.is_noun(noun)
                 self._guessed[noun] += phrase.frame.head is Head.NOUN and not is_known
 
     @property
@@ -72,8 +72,7 @@ def guess_language(texts: Iterable[Mapping[str, int]], corpus: Path) -> str:
 
 def _likeliest(words: Mapping[str, int], corpus: Path | None) -> tuple[str, float]:
     """Of those that have a folder, with the share of `words` that its lists know."""
-    roots = [SHIPPED, *([corpus / LANGUAGES] if corpus else [])]
-    names = sorted({path.parent.name for root in roots for path in root.glob("*/lexicon.toml")})
+    names = languages_with("lexicon.toml", corpus)
     shares = {name: _known(words, Vocabulary(load_lexicon(name, corpus))) for name in names}
     return max(shares.items(), key=lambda pair: (pair[1], pair[0] == "en"))
 

@@ -53,6 +53,11 @@ class Frame:
         return self.head in (Head.IT, Head.THAT)
 
     @property
+    def is_bare(self) -> bool:
+        """A description without a determiner."""
+        return self.det is Det.NONE and not self.is_pronoun
+
+    @property
     def is_sayable(self) -> bool:
         """False for "the it", "it on the left", a bare "the" and "a one"."""
         if self.is_pronoun:

@@ -8,9 +8,8 @@ from functools import cache
 import msgspec
 
 from pipeline.corpus.inflection import Cell, Inflection
+from pipeline.corpus.inflection import Words as Words
 from pipeline.corpus.language import SHIPPED
-
-Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)

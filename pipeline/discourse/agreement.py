@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile
 
 from pipeline.corpus.dialog import Mention
-from pipeline.corpus.frame import Det, Head, Role
+from pipeline.corpus.frame import Head, Role
 from pipeline.corpus.inflection import Cell
 from pipeline.discourse.phrases import Phrase
-from pipeline.discourse.vocabulary import Token, Vocabulary, WordClass
-
-_EDGE = Token("", WordClass.PUNCTUATION)
+from pipeline.discourse.vocabulary import EDGE, Token, Vocabulary, WordClass
 
 
 def cells_by_words(phrase: Phrase, vocabulary: Vocabulary) -> list[Cell]:
@@ -17,8 +15,7 @@ def cells_by_words(phrase: Phrase, vocabulary: Vocabulary) -> list[Cell]:
     lexicon, inflection = vocabulary.lexicon, vocabulary.lexicon.inflection
     if not (frame := phrase.frame) or not phrase.words or not inflection.cases:
         return []
-    is_bare = frame.det is Det.NONE and not frame.is_pronoun
-    cells = list(inflection.cells) if is_bare else inflection.cells_of(phrase.words[0])
+    cells = list(inflection.cells) if frame.is_bare else inflection.cells_of(phrase.words[0])
     for at, word in enumerate(phrase.before, 1):
         inflects = inflection.ending_of(word) or vocabulary.is_adjective(word)
         if inflects and not vocabulary.is_invariable(word, at < len(phrase.before)):
@@ -35,7 +32,9 @@ def cells_by_words(phrase: Phrase, vocabulary: Vocabulary) -> list[Cell]:
 def lemma_of(phrase: Phrase, vocabulary: Vocabulary) -> str:
     """Its noun without the ending of a case; empty if an unknown noun may have one."""
     lexicon, noun = vocabulary.lexicon, " ".join(phrase.head)
-    cells, lemmas = cells_by_words(phrase, vocabulary), lexicon.lemmas_of(noun)
+    if not (cells := cells_by_words(phrase, vocabulary)):
+        return ""
+    lemmas = lexicon.lemmas_of(noun)
     if known := [lemmas[cell] for cell in cells if cell in lemmas]:
         return known[-1]
     return noun if any(lexicon.inflection.noun(noun, cell) == noun for cell in cells) else ""
@@ -56,10 +55,10 @@ def cells_in_place(
     if not (cells := cells_by_words(phrase, vocabulary)):
         return ()
     links = vocabulary.lexicon.verb_links
-    previous = next(dropwhile(lambda token: token.text in links, before), _EDGE)
+    previous = next(dropwhile(lambda token: token.text in links, before), EDGE)
     if phrase.preposition:
         previous = vocabulary.token(phrase.preposition)
-    following = after[0] if after and after[0].is_predicate else _EDGE
+    following = after[0] if after and after[0].is_predicate else EDGE
     by_previous, by_following = (inflection.cases_beside(t.text) for t in (previous, following))
     if previous.kind is WordClass.PREPOSITION:
         # In "put it on [that] comes next", the preposition was the verb's.

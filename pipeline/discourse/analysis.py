@@ -6,7 +6,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Origin, Unit
+from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Origin, Parsed, Unit
 from pipeline.corpus.frame import Frame, Role
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.agreement import cells_in_place
@@ -63,18 +63,22 @@ def references_in(
     nouns = known_nouns(dialog.scene.objects, settings.lexicon)
     ends = {(m.speaker, m.last) for m in dialog.mentions if not m.exclude}
     for item, mention in zip(_item_ids(dialog), dialog.mentions, strict=True):
-        phrase = unparsed = _annotated(replace(mention, parsed=None), dialog, vocabulary, nouns)
+        phrase = unparsed = _annotated(mention, dialog, vocabulary, nouns)
         if mention.parsed and unparsed.frame:
-            phrase = _annotated(mention, dialog, vocabulary, nouns)
+            phrase = _annotated(mention, dialog, vocabulary, nouns, mention.parsed)
         left_out = _why_no_target(mention, phrase, dialog, settings)
         begins = mention.first if left_out else _beginning(mention, dialog, ends, vocabulary)
         yield Reference(item, mention, phrase, left_out, begins, unparsed.frame)
 
 
 def _annotated(
-    mention: Mention, dialog: Dialog, vocabulary: Vocabulary, nouns: AbstractSet[str]
+    mention: Mention,
+    dialog: Dialog,
+    vocabulary: Vocabulary,
+    nouns: AbstractSet[str],
+    parsed: Parsed | None = None,
 ) -> Phrase:
-    phrase = phrase_of(mention, dialog, vocabulary, nouns)
+    phrase = phrase_of(mention, dialog, vocabulary, nouns, parsed)
     frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
     return replace(phrase, frame=frame)
 

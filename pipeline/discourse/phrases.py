@@ -70,12 +70,16 @@ def known_nouns(objects: Iterable[SceneObject], lexicon: Lexicon) -> frozenset[s
 
 
 def phrase_of(
-    mention: Mention, dialog: Dialog, vocabulary: Vocabulary, nouns: Collection[str]
+    mention: Mention,
+    dialog: Dialog,
+    vocabulary: Vocabulary,
+    nouns: Collection[str],
+    parsed: Parsed | None = None,
 ) -> Phrase:
     """As its words show it, whatever is annotated."""
     earlier = dialog.words[mention.speaker][max(mention.first - FUSION_REACH, 0) : mention.first]
     written, before = ([w.text for w in words] for words in (dialog.words_of(mention), earlier))
-    return read_phrase(written, vocabulary, nouns, before, mention.parsed)
+    return read_phrase(written, vocabulary, nouns, before, parsed)
 
 
 def read_phrase(
@@ -156,12 +160,11 @@ def _parse(
         head, start, stop = _find_head(nominal, det, vocabulary, nouns)
     else:
         return Phrase(words)
-    # A parser replaces guesses. It often errs on a listed noun, or on "the boat one with nuts".
-    found = " ".join(texts[start:stop])
-    is_listed = found in nouns or found in vocabulary.nouns or lexicon.gender_of(found)
-    is_sure = is_listed or (head is Head.ONE and stop == len(nominal))
-    if parsed and parsed.head in texts and not is_sure:
-        head, start, stop = _parsed_head(texts, det, parsed, vocabulary)
+    if parsed and parsed.head in texts:
+        # A parser replaces guesses. It often errs on a listed noun, or "the boat one with nuts".
+        found, is_final_one = " ".join(texts[start:stop]), head is Head.ONE and stop == len(nominal)
+        if not (found in nouns or vocabulary.is_noun(found) or is_final_one):
+            head, start, stop = _parsed_head(texts, det, parsed, vocabulary)
     before, after = texts[:start], texts[stop:]
     frame = Frame(det, head, Mod.PRESENT if before or after else Mod.ABSENT)
     return Phrase(words, frame if frame.is_sayable else None, before, after, head=texts[start:stop])

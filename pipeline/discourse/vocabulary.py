@@ -62,6 +62,10 @@ class Token:
         return self.kind in PREDICATES or bool(self.clitic)
 
 
+# Stands where a stretch of speech has no more words.
+EDGE = Token("", WordClass.PUNCTUATION)
+
+
 class Vocabulary:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -114,6 +118,10 @@ class Vocabulary:
         """Also true of "med/grey" and "medium-sized"."""
         last = text.replace("/", "-").rsplit("-", 1)[-1]
         return last in self.adjectives or self._ends_like_adjective(last)
+
+    def is_noun(self, text: str) -> bool:
+        """Whether the lexicon lists it, or knows its gender."""
+        return text in self.nouns or bool(self.lexicon.gender_of(text))
 
     def is_inflected(self, text: str) -> bool:
         """Whether it is an adjective that has an ending, and so looks for a noun."""

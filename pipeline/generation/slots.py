@@ -10,11 +10,17 @@ from pipeline.corpus.lexicon import is_among
 from pipeline.discourse.agreement import cells_in_place
 from pipeline.discourse.analysis import RESTART_PAUSE
 from pipeline.discourse.phrases import Phrase
-from pipeline.discourse.vocabulary import DETERMINERS, PREDICATES, Token, Vocabulary, WordClass
+from pipeline.discourse.vocabulary import (
+    DETERMINERS,
+    EDGE,
+    PREDICATES,
+    Token,
+    Vocabulary,
+    WordClass,
+)
 from pipeline.generation.realization import Slot
 
 _REACH = 4
-_EDGE = Token("", WordClass.PUNCTUATION)
 _MODIFYING = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.ADJECTIVE)
 _SUBJECTS = (WordClass.PRONOUN, WordClass.DEMONSTRATIVE, WordClass.EXISTENTIAL)
 _BEFORE_A_CLAUSE = (WordClass.PUNCTUATION, WordClass.CONJUNCTION, WordClass.ACKNOWLEDGEMENT)
@@ -31,9 +37,9 @@ class Neighbours:
         self.before = self._near(words[first], reversed(words[max(first - _REACH, 0) : first]), -1)
         self.after = self._near(words[last], words[last + 1 : last + 1 + _REACH], 1)
         if self.before[0].ends_sentence:
-            self.before = [_EDGE] * _REACH
+            self.before = [EDGE] * _REACH
         if vocabulary.token(words[last].text).ends_sentence:
-            self.after = [_EDGE] * _REACH
+            self.after = [EDGE] * _REACH
 
     def slot(self, phrase: Phrase, mention: Mention, has_clitic: bool = False) -> Slot:
         lexicon, (previous, earlier, *_), following = self._lexicon, self.before, self.after[0]
@@ -100,7 +106,6 @@ class Neighbours:
         lexicon, (previous, earlier, *_), following = self._lexicon, self.before, self.after[0]
         if (frame := phrase.frame) is None:
             return False
-        is_bare = frame.det is Det.NONE and not frame.is_pronoun
         is_modified = previous.text in self._vocabulary.adjectives and (
             earlier.kind in DETERMINERS or previous.text in lexicon.quantifiers
         )
@@ -109,10 +114,10 @@ class Neighbours:
         return any(
             (
                 previous.kind in (WordClass.ARTICLE, WordClass.POSSESSIVE),
-                is_bare and is_modified,
-                is_bare and lexicon.inflection.cells_of(previous.text),  # "dieses [lila Teil]"
+                frame.is_bare and is_modified,
+                frame.is_bare and lexicon.inflection.cells_of(previous.text),  # "dieses [Teil]"
                 # "small and [grey]", or "down to [left]" in speech
-                is_bare and frame.head is Head.NONE and (is_joined or not self._typed),
+                frame.is_bare and frame.head is Head.NONE and (is_joined or not self._typed),
                 frame.head in (Head.NONE, Head.THAT) and following.text in (*nouns, *lexicon.one),
                 frame.head is Head.NONE and is_among(following.text, lexicon.headless),
                 frame.head in (Head.NONE, Head.THAT) and self._is_inflected(following),
@@ -144,4 +149,4 @@ class Neighbours:
         # Some corpora have words such as "of the".
         texts = (word.text.split()[::step] for word in takewhile(adjoins, words))
         tokens = map(self._vocabulary.token, chain.from_iterable(texts))
-        return [t for t in tokens if t.kind is not WordClass.DISFLUENCY] + [_EDGE] * _REACH
+        return [t for t in tokens if t.kind is not WordClass.DISFLUENCY] + [EDGE] * _REACH

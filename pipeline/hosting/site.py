@@ -100,17 +100,18 @@ class Site:
         return place
 
     def require_open(self, place: Place) -> None:
+        if not place.released_at and place.key == self.snapshot.key:
+            return
         texts = self.snapshot_of(place).texts
         kept = f" {texts['closed.kept']}" if place.started_at else ""
         if place.released_at:
             why = texts["closed.timed_out" if place.timed_out else "closed.released"]
             raise Refusal(410, texts["closed.released_title"], why + kept, texts)
-        if place.key != self.snapshot.key:
-            once = f" {texts['closed.only_once']}" if place.participant else ""
-            finished = place if self.register.progress_of(place).is_finished else None
-            state = f" {texts['closed.finished']}" if finished else kept
-            message = texts["closed.round"] + state + once
-            raise Refusal(410, texts["closed.round_title"], message, texts, finished)
+        once = f" {texts['closed.only_once']}" if place.participant else ""
+        finished = place if self.register.progress_of(place).is_finished else None
+        state = f" {texts['closed.finished']}" if finished else kept
+        message = texts["closed.round"] + state + once
+        raise Refusal(410, texts["closed.round_title"], message, texts, finished)
 
     def _limit(self, token: str) -> None:
         if not self.limiter.allows(token):

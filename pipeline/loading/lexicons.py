@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pipeline.corpus.frame import Det
 from pipeline.corpus.inflection import Inflection
-from pipeline.corpus.language import LANGUAGES, SHIPPED, language_file
+from pipeline.corpus.language import LANGUAGES, SHIPPED, language_file, languages_with
 from pipeline.corpus.lexicon import ENGLISH, Lexicon
 from pipeline.corpus.names import hint, listed
 from pipeline.loading.toml_files import KeyPath, Misfit, fit, parse_toml, raise_misfits, read_toml
@@ -48,7 +48,7 @@ def lexicon_misfits(lexicon: Lexicon, section: KeyPath = ()) -> Iterator[Misfit]
     if empty := [name for name in needed if not getattr(lexicon, name)]:
         cause = f"the lexicon has no words for {', '.join(empty)}"
         remedy = (
-            f"Set `language` to one of {listed(sorted(path.name for path in SHIPPED.iterdir()))}, "
+            f"Set `language` to one of {listed(languages_with('lexicon.toml', None))}, "
             f"or give its word lists in {LANGUAGES}/<language>/lexicon.toml or under [lexicon]."
         )
         yield Misfit(section, cause, remedy)

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from pipeline.corpus.dialog import Dialog
-from pipeline.corpus.frame import Det
 from pipeline.discourse.analysis import Reference
 from pipeline.discourse.phrases import FUSION_REACH, Phrase
 from pipeline.discourse.vocabulary import PREDICATES, UNSPOKEN, Vocabulary, WordClass
@@ -59,8 +58,7 @@ def _lacks_its_article(target: Reference, dialog: Dialog, vocabulary: Vocabulary
     frame, said = target.phrase.frame, target.mention
     started = dialog.words[said.speaker][target.begins : said.first]
     spoken = [kind for w in started if (kind := vocabulary.token(w.text).kind) not in UNSPOKEN]
-    is_bare = frame is not None and frame.det is Det.NONE and not frame.is_pronoun
-    return is_bare and spoken[-1:] == [WordClass.ARTICLE]
+    return frame is not None and frame.is_bare and spoken[-1:] == [WordClass.ARTICLE]
 
 
 def _gap_start(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:

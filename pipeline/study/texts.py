@@ -1,7 +1,6 @@
 """The entries of a language's texts.toml, each named like `trial.question`."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -9,8 +8,9 @@ from pathlib import Path
 
 from pipeline.corpus.language import SHIPPED
 from pipeline.corpus.names import nearest
-from pipeline.errors import Problem, input_error, legible, raise_errors
+from pipeline.errors import Problem, legible, raise_errors
 from pipeline.formats.text import read_text
+from pipeline.loading.toml_files import parse_toml
 
 TEXTS = "texts.toml"
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -62,11 +62,7 @@ def read_entries(path: Path) -> dict[str, str]:
 
 
 def _parse(path: Path) -> dict[str, object]:
-    try:
-        table = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        remedy = 'Write name = "text", in straight quotes, and each name and [heading] once.'
-        raise input_error(path, f"this is not valid TOML: {error}", remedy) from None
+    table = parse_toml(read_text(path), legible(path))
     entries: dict[str, object] = {}
     for heading, section in table.items():
         if isinstance(section, dict):

@@ -10,7 +10,6 @@ import pandas as pd
 
 from pipeline.corpus.dialog import Hearing, Turn, Word
 from pipeline.corpus.frame import NO_FRAME, Frame
-from pipeline.corpus.lexicon import Lexicon
 from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError, input_error
@@ -29,6 +28,7 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
     targets, dialogs, lexicon, pictures, corpus = given
     by_item = {target.item: target for target in targets}
     items = pd.Index(list(by_item), name="item")
+    vocabulary = Vocabulary(lexicon)
     hearing = cache(lambda name: Hearing(dialogs[name]))
 
     def context(item: str) -> Context:
@@ -40,7 +40,7 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
             speaker,
             target.mention.referent,
             noun_for(str(target.features["category"] or ""), lexicon),
-            (*turns, _unfused(own, lexicon)),
+            (*turns, _unfused(own, vocabulary)),
             # When an object will move or go is not known yet.
             tuple(
                 row if row.until is None else replace(row, until=None)
@@ -59,12 +59,12 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
     return Situations(features, groups, context, lexicon, corpus)
 
 
-def _unfused(turn: Turn, lexicon: Lexicon) -> Turn:
+def _unfused(turn: Turn, vocabulary: Vocabulary) -> Turn:
     """ "vom" at its end would show the phrase's article, so it becomes "von"."""
     words: list[Word] = [*turn.words]
     for at in range(len(words))[-2 * FUSION_REACH :]:
-        if fused := lexicon.fusions.get(words[at].text.lower().strip(".,:;!?…")):
-            words[at] = replace(words[at], text=fused.split()[0])
+        if fused := vocabulary.token(words[at].text).fused:
+            words[at] = replace(words[at], text=fused[0])
     return replace(turn, words=tuple(words))
 
 
