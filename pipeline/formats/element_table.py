@@ -13,7 +13,6 @@ from pipeline.formats.model import TOKEN, Annotation
 from pipeline.formats.tables import Row, Table, column_name, read_table, write_table
 
 _OWN_COLUMNS = ("track", "index", "start", "end")
-_WHISPERS_COLUMNS = (("start", "end", "text"), ("start", "end", "speaker", "text"))
 _TIMES = {
     "start": ("start", "begin", "onset", "start_time", "begin_time", "tmin", "xmin"),
     "end": ("end", "stop", "offset", "end_time", "tmax", "xmax", "duration"),
@@ -48,22 +47,15 @@ def read_element_table(path: Path) -> Annotation:
     grouped = _group(table, key, has_levels, path)
     is_stated = _is_own(table) or _unit(table, "start") or _unit(table, "end")
     guessed = [] if is_stated else _guess_unit(grouped, path)
-    is_whispers = bool(guessed) and table.headers in _WHISPERS_COLUMNS
-    return _annotation(grouped, path, guessed, not has_levels, is_whispers)
+    return _annotation(grouped, path, guessed, not has_levels)
 
 
 def _annotation(
-    grouped: _Grouped,
-    path: Path,
-    problems: list[Problem],
-    only_words: bool = False,
-    is_recognised: bool = False,
+    grouped: _Grouped, path: Path, problems: list[Problem], only_words: bool = False
 ) -> Annotation:
     found = [*problems, *(each for part in grouped.values() for each in fill_times(part, path))]
     tracks = {name: build_track(name, intervals) for name, intervals in grouped.items()}
-    return Annotation(
-        tracks, problems=tuple(found), only_words=only_words, is_recognised=is_recognised
-    )
+    return Annotation(tracks, problems=tuple(found), only_words=only_words)
 
 
 def _group(table: Table, key: str, has_levels: bool, path: Path) -> _Grouped:

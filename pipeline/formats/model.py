@@ -112,7 +112,7 @@ class Annotation:
     """`spec` and `video` (any recordings) are paths as the file gives them.
 
     `problems` are warnings of reading. `only_words` says that each track is a speaker's words,
-    whatever its name, and `is_recognised` that their times are a speech recogniser's.
+    whatever its name.
     """
 
     tracks: Mapping[str, Track]
@@ -122,7 +122,6 @@ class Annotation:
     extra: Extra | None = None
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     only_words: bool = field(default=False, compare=False)
-    is_recognised: bool = field(default=False, compare=False)
 
     @classmethod
     def of(

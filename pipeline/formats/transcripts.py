@@ -103,10 +103,7 @@ def read_transcript(data: object, path: Path) -> Annotation:
         current = speaker or current
         by_speaker[current].append(interval)
     tracks = {name: build_track(name, intervals) for name, intervals in by_speaker.items()}
-    is_forced = any(piece.case for piece in pieces)
-    return Annotation(
-        tracks, problems=tuple(problems), only_words=True, is_recognised=not is_forced
-    )
+    return Annotation(tracks, problems=tuple(problems), only_words=True)
 
 
 def _segments(data: object, path: Path) -> list[_Segment]:

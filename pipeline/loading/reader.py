@@ -10,7 +10,7 @@ from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity
 from pipeline.loading.directors import with_directors
-from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.markings import MarkedTier, Marking, make_units, place_all
 from pipeline.loading.mentions import MentionReader, find_referents
@@ -63,7 +63,7 @@ class Draft:
     speech: Mapping[str, SpeakerWords] = field(default_factory=dict)
     utterances: Sequence[Utterance] = ()
     doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
-    # The speakers whose words a speech recogniser timed.
+    # The speakers whose words a recogniser or an unknown program timed.
     recognised: tuple[str, ...] = ()
 
     def warn_of(self, mention: Mention, cause: str, remedy: str) -> None:
@@ -133,8 +133,10 @@ class CorpusReader:
             mentions = with_directors(mentions, source, settings, speakers, speaking, findings)
         cut = place_all(Layer.UNITS, marks, speech, speakers, findings)
         units = make_units(cut, speech, findings)
-        origins = {speaker: each.spoken[0].tier.source for speaker, each in given.items()}
-        recognised = {s: each.file for s, each in origins.items() if each.annotation.is_recognised}
+        origins = {speaker: each.spoken[0].tier.source.file for speaker, each in given.items()}
+        recognised = {
+            s: file for s, file in origins.items() if not file.lower().endswith(ANNOTATION_ENDINGS)
+        }
         times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
         dialog = Dialog(
             files.name,

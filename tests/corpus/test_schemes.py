@@ -60,7 +60,7 @@ def wordless(tmp_path):
 )
 def test_words_from_an_alignment(wordless, files):
     write(wordless, files)
-    recognised = "".join(name for name in files if name.endswith(".json"))
+    recognised = "".join(name for name in files if name.endswith((".json", ".ctm", ".csv")))
     assert clean(wordless) == replace(DIALOG, recognised_in=recognised)
 
 

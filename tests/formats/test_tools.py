@@ -30,7 +30,6 @@ def test_each_tool_gives_the_same_words(saved, name):
     annotation = read_annotation(saved(name, OUTPUTS[name]))
     words = labels(next(iter(annotation.tracks.values())))
     assert [each for each in words if clean_token(each[2] or "")] == SAID
-    assert annotation.is_recognised == ("whisper" in name)
     assert len(annotation.problems) == (name == "whisper-cpp.csv")
 
 
