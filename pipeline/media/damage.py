@@ -46,11 +46,13 @@ def _counted(sound: Sound, stated: float | None, name: str) -> Iterator[Block]:
 
 
 def _ogg_length(stream: av.AudioStream, packets: Packets, name: str) -> float:
-    ends = map(end_of, packets)
+    first = next(packets, None)
+    if first is None:
+        return 0.0
     # The first packet of Vorbis holds no sound. Only some decoders drop what else lies before 0.
-    if (first := next(ends, 0.0)) < -_SLACK and stream.codec_context.name == "vorbis":
-        raise _misplaced(name, f"its sound begins {-first:.2f} s before its times do")
-    return deque(chain([first], ends), maxlen=1)[0]
+    if (end := end_of(first)) < -_SLACK and stream.codec_context.name == "vorbis":
+        raise _misplaced(name, f"its sound begins {-end:.2f} s before its times do")
+    return end_of(deque(chain([first], packets), maxlen=1)[0])
 
 
 def _mp3_length(stream: av.AudioStream, packets: Packets, name: str) -> float | None:

@@ -13,6 +13,8 @@ from pipeline.errors import SiturefError, input_error
 
 # A row per frame and a column per channel: integers at full scale, or floats from -1 to 1.
 Block = NDArray[Any]
+# A resampler's buffers are as large as its input, and last until the garbage collector runs.
+_PIECE_FRAMES = 2**15
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def resampled_frames(
     """Frames of planar floats, all of `frame_size` but the last. Mono averages the channels."""
     resampler = av.AudioResampler("fltp", layout, rate, frame_size)
     position = 0
-    for block in sound.blocks:
+    for block in _pieces(sound):
         planes = np.ascontiguousarray(as_floats(block).T)
         if layout == "mono":
             planes = planes.mean(axis=0, keepdims=True)
@@ -72,3 +74,8 @@ def resampled_frames(
         yield from resampler.resample(frame)
     if position:
         yield from resampler.resample(None)
+
+
+def _pieces(sound: Sound) -> Iterator[Block]:
+    for block in sound.blocks:
+        yield from (block[at : at + _PIECE_FRAMES] for at in range(0, len(block), _PIECE_FRAMES))

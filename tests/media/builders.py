@@ -27,6 +27,18 @@ def tone(seconds, rate, pitch=440, level=0.3):
     return level * np.sin(2 * np.pi * pitch * np.arange(round(seconds * rate)) / rate)
 
 
+def babble(seconds, rate=16_000, seed=0):
+    """Like speech: a voice whose pitch and loudness keep changing, with pauses."""
+    random = np.random.default_rng(seed)
+    times, knots = np.arange(round(seconds * rate)) / rate, np.arange(0, seconds + 0.2, 0.12)
+    pitch = np.interp(times, knots, random.uniform(100, 240, len(knots)))
+    phase = 2 * np.pi * pitch.cumsum() / rate
+    levels = random.uniform(size=(9, len(knots))) ** 3 * (random.uniform(size=len(knots)) > 0.3)
+    return (
+        sum(np.interp(times, knots, each) * np.sin(n * phase) for n, each in enumerate(levels)) / 9
+    )
+
+
 def cuts_at(gaps, length=0.0, margin=Cuts.margin):
     return Cuts.of((Gap(span, span.start) for span in gaps), margin, length)
 
