@@ -47,6 +47,10 @@ class Entrant:
         return not _CLASS.fullmatch(self.source)
 
     @property
+    def is_own_class(self) -> bool:
+        return not (self.is_table or self.source.startswith("pipeline."))
+
+    @property
     def is_judgeable(self) -> bool:
         return self.standing in (Standing.LEAD, Standing.RIVAL)
 
@@ -151,6 +155,16 @@ def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
     folder = Path(place).parent
     found = folder.glob(f"{top}/**/*.py" if spec.submodule_search_locations else "*.py")
     return folder, sorted(file.relative_to(folder).as_posix() for file in found)
+
+
+def hub_revision(name: str) -> str:
+    """The commit that a model's name stands for now or, without a network, when it last did."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, "config.json")).parent.name
+    except Exception:  # the hub raises a dozen kinds; loading the model will name the cause
+        return ""
 
 
 def make_system(entrant: Entrant, seed: int) -> System:

@@ -41,6 +41,7 @@ class Situations:
     """The items to learn from or to answer. `features` and `groups` have a row for each, by ID.
 
     Items of one group share a dialog or its speakers, so tuning must not part them.
+    `context` knows these items alone.
     """
 
     features: pd.DataFrame
@@ -65,7 +66,8 @@ class System(ABC):
 
         Beside a frame, `alternatives` may list others, likeliest first and parted by spaces, for
         where it cannot be said, and `pronoun_chance` may give the summed chances of pronouns.
-        No row may depend on another item's situation, which can hold this item's answer.
+        A later item's situation holds an earlier one's answer. So a user's class is called many
+        times, each with one item of a dialog at most, and in the order in which they were said.
         """
 
     def describe(self) -> str:

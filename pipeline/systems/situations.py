@@ -1,29 +1,51 @@
 """Shows a system the targets up to their onsets, and checks what it gives back."""
 
-import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import groupby, zip_longest
 
 import pandas as pd
 
-from pipeline.corpus.dialog import Hearing, Turn, Word
+from pipeline.corpus.dialog import Hearing, Turn, Word, words_as_heard
 from pipeline.corpus.frame import NO_FRAME, Frame
 from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.errors import SiturefError, input_error
+from pipeline.errors import input_error
 from pipeline.features.targets import Target, TargetSet
+from pipeline.systems.answers import ANSWERS, checked, require_complete
+from pipeline.systems.debris import REMEDY, without_debris
+from pipeline.systems.isolation import IsolatedSystem
 from pipeline.systems.lineup import Entrant, make_system
 from pipeline.systems.protocol import Context, Situations, System
 
 CONTEXT_WORDS = 300
-_BESIDES = ("alternatives", "pronoun_chance")
-_ANSWERS = ("frame", "text", "pronoun", *_BESIDES)
-_RETURN = "Return a data frame with a row for each item and a column frame, text or pronoun."
 
 
-def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
+@dataclass(frozen=True, kw_only=True)
+class AllSituations(Situations):
+    """These lead to whole dialogs, and so to the answers. Only built-in systems are given them.
+
+    `waves` parts the items so that none is shown by its own wave's situations or an earlier one's.
+    """
+
+    waves: Callable[[], list[list[str]]]
+
+    def only(self, items: Sequence[str]) -> Situations:
+        """A copy that holds these items' situations, and leads to nothing else."""
+        context = partial(_among, {item: self.context(item) for item in items})
+        rows = self.features.index.get_indexer(pd.Index(items))
+        features, groups = self.features.take(rows), self.groups.take(rows)
+        return Situations(features, groups, context, self.lexicon, self.corpus)
+
+
+def _among(contexts: Mapping[str, Context], item: str) -> Context:
+    if item not in contexts:
+        raise LookupError(f"{item} is not among the items of this call")
+    return contexts[item]
+
+
+def situations_of(given: TargetSet, sees_unit: bool = False) -> AllSituations:
     """With `sees_unit`, the features also say what the phrase's whole unit shows."""
     targets, dialogs, lexicon, pictures, corpus = given
     by_item = {target.item: target for target in targets}
@@ -56,7 +78,22 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> Situations:
         features["is_center"] = [target.is_center for target in targets]
         features["is_subject"] = [target.subject for target in targets]
     groups = pd.Series([target.group for target in targets], items)
-    return Situations(features, groups, context, lexicon, corpus)
+    return AllSituations(features, groups, context, lexicon, corpus, waves=partial(_waves, given))
+
+
+def _waves(given: TargetSet) -> list[list[str]]:
+    """Each dialog's first item, then each one's second, and so on.
+
+    They go by when their first word is heard, or that of their false start: by its onset, a
+    phrase could come after one whose context holds its false start.
+    """
+    queues = []
+    by_dialog = sorted(given.targets, key=lambda target: target.dialog)
+    for name, targets in groupby(by_dialog, lambda target: target.dialog):
+        heard = {entry[:2]: at for at, entry in enumerate(words_as_heard(given.dialogs[name]))}
+        places = {target.item: heard[target.mention.speaker, target.begins] for target in targets}
+        queues.append(sorted(places, key=places.__getitem__))
+    return [list(filter(None, wave)) for wave in zip_longest(*queues)]
 
 
 def _unfused(turn: Turn, vocabulary: Vocabulary) -> Turn:
@@ -81,10 +118,10 @@ def fitted(entrant: Entrant, given: TargetSet, seed: int) -> System:
             "by cross-validation needs at least 2 besides the test dialogs",
             "Add annotated dialogs or test on fewer; left_out.csv says why a mention is no target.",
         )
-    situations = situations_of(given, entrant.sees_unit)
-    with _blaming(entrant):
-        system = make_system(entrant, seed)
-        system.fit(situations, frames_of(given.targets))
+    situations, frames = situations_of(given, entrant.sees_unit), frames_of(given.targets)
+    is_own = entrant.is_own_class
+    system = IsolatedSystem(entrant, seed) if is_own else make_system(entrant, seed)
+    system.fit(situations.only(list(frames.index)) if is_own else situations, frames)
     return system
 
 
@@ -103,63 +140,44 @@ def _is_pronoun(frame: str) -> bool:
     return frame != NO_FRAME and Frame.parse(frame).is_pronoun
 
 
-def choices_of(entrant: Entrant, system: System, situations: Situations) -> pd.DataFrame:
+def choices_of(entrant: Entrant, system: System, situations: AllSituations) -> pd.DataFrame:
     """By item, all the columns that `predict` may give. Only `pronoun` is never missing.
 
+    A user's class is asked wave by wave; the tests hold the built-in systems to the same rule.
     A text is normalised as the speakers' are, and gets its frame by the same rules.
     """
     items, categories = situations.features.index, set(situations.features["category"].fillna(""))
-    with _blaming(entrant):
-        chosen = _checked(system.predict(situations), items, entrant.source)
+    calls = map(situations.only, situations.waves()) if entrant.is_own_class else [situations]
+    answers = [checked(system.predict(call), call.features.index, entrant.source) for call in calls]
+    chosen = pd.concat(answers).loc[items].set_axis(items)
+    require_complete(chosen, entrant.source)
+    if column := next((name for name in ("text", "frame") if name in chosen), ""):
+        chosen[column] = [_bare(*answer, entrant.source) for answer in chosen[column].items()]
     if "text" in chosen:
         vocabulary = Vocabulary(situations.lexicon)
         nouns = {noun_for(category, situations.lexicon).lower() for category in categories}
-        phrases = [read_phrase(str(text).split(), vocabulary, nouns) for text in chosen["text"]]
+        phrases = [read_phrase(text.split(), vocabulary, nouns) for text in chosen["text"]]
         chosen["text"] = [" ".join(phrase.words) or None for phrase in phrases]
         chosen["frame"] = [str(phrase.frame or NO_FRAME) for phrase in phrases]
-        _require_complete(chosen, entrant.source)
+        require_complete(chosen, entrant.source)
     elif "frame" in chosen:
         chosen["frame"] = [_sayable(frame, entrant.source) for frame in chosen["frame"]]
     for frame in {f for each in chosen.get("alternatives", ()) for f in str(each).split()}:
         _sayable(frame, entrant.source)
     if "pronoun" not in chosen:
         chosen["pronoun"] = are_pronouns(chosen["frame"])
-    return chosen.astype({"pronoun": bool}).reindex(columns=_ANSWERS)
+    return chosen.reindex(columns=list(ANSWERS))
 
 
 def are_pronouns(frames: "pd.Series[str]") -> "pd.Series[bool]":
     return frames.isin(list(filter(_is_pronoun, set(frames))))
 
 
-def _checked(answer: object, items: "pd.Index[str]", source: str) -> pd.DataFrame:
-    if not isinstance(answer, pd.DataFrame):
-        raise input_error(source, f"predict gave a {type(answer).__name__}", _RETURN)
-    if (
-        set(answer.columns) <= set(_BESIDES)
-        or set(answer.columns) - set(_ANSWERS)
-        or len(answer) != len(items)
-    ):
-        cause = f"for {len(items)} items, predict gave {len(answer)} rows of {list(answer.columns)}"
-        raise input_error(source, cause, _RETURN)
-    if answer.index.equals(pd.RangeIndex(len(items))):
-        answer = answer.set_axis(items)
-    elif set(answer.index) != set(items):
-        remedy = "Index them by item, as situations.features is, or give them in its order."
-        raise input_error(source, "the rows that predict gave cannot be matched to items", remedy)
-    _require_complete(answer, source)
-    if "pronoun" in answer and not answer["pronoun"].isin([True, False]).all():
-        raise input_error(source, "the column pronoun is not all True or False", "Make it so.")
-    chances = pd.to_numeric(answer.get("pronoun_chance", pd.Series()), errors="coerce")
-    if not chances.between(0, 1).all():
-        raise input_error(source, "the column pronoun_chance is not all 0 to 1", "Make it so.")
-    answer = answer.assign(pronoun_chance=chances) if len(chances) else answer
-    return answer.loc[items].set_axis(items)
-
-
-def _require_complete(answer: pd.DataFrame, source: str) -> None:
-    if len(lacking := answer.index[answer.isna().any(axis=1)]):
-        cause = f"predict gave no answer for {len(lacking)} items, such as {lacking[0]}"
-        raise input_error(source, cause, "Answer all: a score on some would not be comparable.")
+def _bare(item: object, written: str, source: str) -> str:
+    try:
+        return without_debris(written)
+    except ValueError as error:
+        raise input_error(source, f"the answer for {item} {error}", REMEDY) from None
 
 
 def _sayable(written: object, source: str) -> str:
@@ -170,19 +188,3 @@ def _sayable(written: object, source: str) -> str:
         pass
     remedy = "Write a frame that can be said, such as the/noun/+ or none/it/-."
     raise input_error(source, f'predict gave the frame "{written}"', remedy)
-
-
-@contextmanager
-def _blaming(entrant: Entrant) -> Iterator[None]:
-    """A fault in a user's class is named with its line, and not taken for one of ours."""
-    try:
-        yield
-    except Exception as error:
-        is_ours = entrant.is_table or entrant.source.startswith("pipeline.")
-        if is_ours or isinstance(error, SiturefError):
-            raise
-        module, where = entrant.source.partition(":")[0], ""
-        for frame, line in traceback.walk_tb(error.__traceback__):
-            where = f"line {line}" if frame.f_globals.get("__name__") == module else where
-        cause = f"this system failed with {type(error).__name__}: {error}"
-        raise input_error(entrant.source, cause, "Mend it, and run again.", where) from error

@@ -9,6 +9,7 @@ from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.formats.tables import read_table
+from pipeline.systems.debris import REMEDY, without_debris
 from pipeline.systems.protocol import Situations, System
 
 MOST_NAMED = 5
@@ -33,17 +34,25 @@ class TableSystem(System):
         meanings: dict[str, object] = {}
         answers, problems = {}, []
         for row in table.rows:
-            item, answer, where = row.text("item"), row.text(column), f"line {row.line}"
+            item, where = row.text("item"), f"line {row.line}"
+            answers[item] = row.text(column)
+            try:
+                answer = without_debris(answers[item])
+            except ValueError as error:
+                problems.append(Problem(name, f"the {column} of {item} {error}", REMEDY, where))
+                continue
             if column == "text":
                 phrase = read_phrase(answer.split(), vocabulary, ())
                 meaning: object = phrase.words and phrase
             else:
-                meaning = answer = _sayable(answer)
+                meaning = answers[item] = _sayable(answer)
             if not meaning:
                 problems.append(Problem(name, f"{item} has no {column}", _REMEDIES[column], where))
             elif meanings.get(item, meaning) != meaning:
                 problems.append(Problem(name, f"{item} has two {column}s", "Keep one.", where))
-            meanings[item], answers[item] = meaning, answer
+            meanings[item] = meaning
+        if (more := len(problems) - MOST_NAMED) > 0:
+            problems[MOST_NAMED:] = [Problem(name, f"{more:,} more rows are at fault", "Mend all.")]
         for fault, odd in (
             ("are no test targets", set(answers) - set(items)),
             ("of contexts.jsonl have no row", set(items) - set(answers)),

@@ -39,7 +39,7 @@ class Trial:
     def __init__(self, name, folder):
         self.table = folder / "own.csv"
         sources = {"own": str(self.table), "toy": "tests.systems.toy:LastWord"}
-        self.entrant = lineup_with({**sources, "peeking": f"{__name__}:Peeking"})[name]
+        self.entrant = lineup_with(sources)[name]
         self.system = fitted(self.entrant, TRAINING, seed=3)
 
     def answers(self, given, system=None):
@@ -123,8 +123,11 @@ def test_a_stored_model_answers_as_the_fitted_one(name, tmp_path):
 
 @pytest.mark.parametrize("check", [check_blind, check_each_answer_stands_alone])
 def test_the_checks_catch_a_system_that_peeks(check, tmp_path):
+    """In the place of a built-in system, which is asked about all items at once."""
+    trial = Trial("baseline", tmp_path)
+    trial.system = Peeking(0)
     with pytest.raises(AssertionError):
-        check(Trial("peeking", tmp_path))
+        check(trial)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -154,7 +157,7 @@ def answered(answer):
             return answer(situations.features.index)
 
     situations = situations_of(corpus_of([make_dialog("g: [a door|D] [it|D]")]))
-    return choices_of(lineup_with({"own": f"{__name__}:Giving"})["own"], Giving(0), situations)
+    return choices_of(LINEUP["baseline"], Giving(0), situations)
 
 
 def test_rows_are_matched_by_item_or_else_by_order():
@@ -176,7 +179,6 @@ def test_rows_are_matched_by_item_or_else_by_order():
         (lambda items: pd.DataFrame({"frame": "the/it/-"}, items), 'the frame "the/it/-"'),
         (lambda items: pd.DataFrame({"frame": "it"}, items), 'the frame "it"'),
         (lambda items: pd.DataFrame({"pronoun": "no"}, items), "not all True or False"),
-        (lambda items: 1 / 0, r"Giving, line \d+: this system failed with ZeroDivisionError"),
     ],
 )
 def test_an_answer_that_breaks_the_protocol_is_explained(answer, message):
