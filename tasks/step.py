@@ -20,7 +20,7 @@ from pipeline.build.code import PARSER_LIBRARIES, code_digest, folder_digest, ve
 from pipeline.build.digests import digest_of
 from pipeline.build.files import dump, files_below, load
 from pipeline.build.journal import Entry, Journal
-from pipeline.build.records import STATE, Fingerprint, reasons
+from pipeline.build.records import STATE, Fingerprint, Reason, reasons
 from pipeline.build.store import Store
 from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
@@ -30,7 +30,7 @@ from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.seeding import stable_hash
 from pipeline.study.files import safe_name
-from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, source_files
+from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, hub_revision, lineup_with, source_files
 from tasks.command_line import is_ours, logger
 from tasks.options import Options
 from tasks.progress import described, report_failure, showing_progress
@@ -46,6 +46,8 @@ S = TypeVar("S", bound="Step")
 # Luigi slows down beyond a few hundred tasks, so dialogs go in batches. A dialog's batch follows
 # from its name alone, so that adding one disturbs no other batch.
 BATCHES = 64
+# In the journal, which each run begins anew. Its goals and workers all share this mark.
+_THIS_RUN = "this-run"
 
 
 class Priority(IntEnum):
@@ -97,6 +99,12 @@ class Run:
         }
         libraries = {name: version_of(name) for name in PARSER_LIBRARIES}
         return libraries | {model.name: f"{model.version} ({digest_of(files)[:12]})"}
+
+    @cached_property
+    def hub_versions(self) -> dict[str, str]:
+        """The commit of the language model, if it is one on the hub."""
+        name = self.options.language_model
+        return {name: hub_revision(name)} if name and not Path(name).is_dir() else {}
 
     @cached_property
     def language_files(self) -> list[str]:
@@ -180,6 +188,10 @@ class Step(luigi.Task):
     def files(self) -> Iterable[str]:
         """The files that it reads besides `reads`, each as `<root>/<path>`."""
         return ()
+
+    def unwatched(self) -> str:
+        """If no fingerprint can cover what it reads, the reason to build it once in every run."""
+        return ""
 
     def build(self, stage: Path) -> Iterable[str] | None:
         """Write into `stage`, which stands for `out`. May name further files that were read."""
@@ -281,6 +293,14 @@ class Step(luigi.Task):
             known[self.name] = all(step.is_current() for step in self.requires()) and self._holds()
         return known[self.name]
 
+    def is_as_recorded(self) -> bool:
+        """A step that was never built is seen without reading its inputs, which may take long."""
+        store = self.current.store
+        record = store.record(self.name)
+        if record.fingerprint is None:
+            return False
+        return not any(reasons(record, self._fingerprint(), store.digest))
+
     def run(self) -> None:
         self.bring_up_to_date()
         self.journal.mark(self.attempt, self.name)
@@ -292,11 +312,13 @@ class Step(luigi.Task):
         with store.lock(self.name):
             fingerprint = self._fingerprint()
             why = tuple(reasons(store.record(self.name), fingerprint, store.digest))
-            if why:
+            if why := why or self._due():
                 began = time.perf_counter()
                 with showing_progress(self.journal, self.title):
                     store.build(self.name, fingerprint, self.build, self.watch)
                 self.journal.add(Entry(self.name, self.title, time.perf_counter() - began, why))
+                if self.unwatched():
+                    self.journal.mark(_THIS_RUN, self.name)
             store.digests.save()
 
     def on_failure(self, exception: BaseException) -> str:
@@ -316,12 +338,11 @@ class Step(luigi.Task):
         return list(found.values())
 
     def _holds(self) -> bool:
-        """A step that was never built is seen without reading its inputs, which may take long."""
-        store = self.current.store
-        record = store.record(self.name)
-        if record.fingerprint is None:
-            return False
-        return not any(reasons(record, self._fingerprint(), store.digest))
+        return not self._due() and self.is_as_recorded()
+
+    def _due(self) -> tuple[Reason, ...]:
+        why = self.unwatched()
+        return (Reason(why),) if why and not self.journal.is_marked(_THIS_RUN, self.name) else ()
 
     def _upstream(self, names: Collection[str]) -> Iterator[str]:
         for step in self.requires() if names else ():

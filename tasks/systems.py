@@ -8,7 +8,8 @@ import msgspec
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, version_of
 from pipeline.build.files import dump
-from pipeline.evaluation.results import FOLDS, trained_in, variants_for
+from pipeline.errors import input_error
+from pipeline.evaluation.results import FOLDS, USUAL, trained_in, variants_for
 from pipeline.systems.lineup import Entrant, Lineup, make_system
 from pipeline.systems.protocol import StoredSystem, System
 from tasks.corpus import FEATURE_SETTINGS, TEST, TRAINING, featurized, read_targets
@@ -41,12 +42,17 @@ class _UsesSystems(Step):
         choices = {"--seed": self.current.options.seed, "--own-system": classes}
         for source in filter(None, (each.pretrained for each in self.entrants.values())):
             choices["--language-model"] = Path(source).name if Path(source).is_dir() else source
+            choices["the model on the hub"] = self.current.hub_versions
             choices["situref[lm]"] = [*map(version_of, LANGUAGE_MODEL_LIBRARIES)]
         return choices
 
     def context(self) -> object:
-        own = [name for name in self.entrants if name in self.current.options.own_system]
-        return list(self.entrants), self.current.pictures if own else None
+        return list(self.entrants)
+
+    def unwatched(self) -> str:
+        """Only running a class tells whether its weights, its prompt or its server have changed."""
+        own = [name for name, each in self.entrants.items() if each.is_own_class]
+        return f"the class of {own[0]} is asked in every run" if own else ""
 
     def files(self) -> Iterable[str]:
         return [file for name in self.entrants for file in self.current.own_files.get(name, ())]
@@ -91,6 +97,28 @@ class Predict(_UsesSystems):
         return [*super().files(), *(f"out/{path}" for path in stored if "/" in path)]
 
     def build(self, stage: Path) -> None:
+        self._predict(stage)
+        is_judged = self.part in self.current.options.judged_system.split(",")
+        if is_judged and self.is_as_recorded():
+            self._require_repeatable(stage)
+
+    def _require_repeatable(self, stage: Path) -> None:
+        """New weights call for new trials. Mere chance must not replace a study that is out."""
+        name = f"{self.work}/choices.json"
+        now = (stage / name).read_bytes()
+        if now != (self.current.store.out / name).read_bytes():
+            self._predict(stage)
+            if now != (stage / name).read_bytes():
+                cause = (
+                    f"{self.part} never answers the same twice, so each run would make new trials"
+                )
+                remedy = (
+                    "Take all its randomness from self.seed, or give its answers as a table. "
+                    "Those of the last run are in predictions.csv."
+                )
+                raise input_error(self.entrant.source, cause, remedy)
+
+    def _predict(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import predicted
 
         if self.entrant.model_file:
@@ -173,16 +201,32 @@ class CrossValidate(_UsesSystems):
     reads = (*TRAINING, *TEST)
 
     @property
+    def variant(self) -> str:
+        return self.part.rpartition("-")[0]
+
+    @property
     def entrants(self) -> Lineup:
-        return trained_in(self.part.rpartition("-")[0], self.current.lineup)
+        trained = trained_in(self.variant, self.current.lineup)
+        return {name: each for name, each in trained.items() if not each.is_own_class}
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.cross_validation import run_fold
 
-        variant, _, number = self.part.rpartition("-")
+        number = int(self.part.rpartition("-")[2])
         corpus, seed = read_targets(self, TRAINING, TEST), self.current.options.seed
-        fold = run_fold(self.entrants, corpus, variant, int(number), seed)
+        fold = run_fold(self.entrants, corpus, self.variant, number, seed)
         self.keep_frame(stage, "fold.json", fold)
+
+
+class CrossValidateOwn(CrossValidate):
+    """A user's class, apart from the systems that need not run again; `part` is `<name>-<fold>`."""
+
+    variant = USUAL
+
+    @property
+    def entrants(self) -> Lineup:
+        name = self.part.rpartition("-")[0]
+        return {name: self.current.lineup[name]}
 
 
 class SummarizeAnalyses(Step):
@@ -195,7 +239,13 @@ class SummarizeAnalyses(Step):
 
     def requires(self) -> list[Step]:
         variants = variants_for(self.current.options.analyses)
-        folds = (self.step(CrossValidate, f"{v}-{fold}") for v in variants for fold in range(FOLDS))
+        own = [name for name, each in self.current.lineup.items() if each.is_own_class and variants]
+        folds = (
+            self.step(kind, f"{part}-{fold}")
+            for kind, parts in ((CrossValidate, variants), (CrossValidateOwn, own))
+            for part in parts
+            for fold in range(FOLDS)
+        )
         return [self.step(ScorePredictions), *folds]
 
     def choices(self) -> Mapping[str, object]:

@@ -8,8 +8,8 @@ from importlib import metadata
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
 from tests.tasks.running import ROOT
 
-# Locks and thread limits.
-WITHOUT_EFFECT = {"filelock", "threadpoolctl"}
+# Locks, thread limits and downloads.
+WITHOUT_EFFECT = {"filelock", "threadpoolctl", "huggingface_hub"}
 PACKAGE = ROOT / "pipeline"
 IN_STEPS = list(LAYERS)[: list(LAYERS).index("report") + 1]
 

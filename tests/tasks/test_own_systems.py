@@ -26,6 +26,21 @@ class Spy(System):
         is_parted = [bool({i[:3], PAIRS[i[:3]]} & self.trained) for i in items]
         return pd.DataFrame({"pronoun": is_parted})
 """
+WEIGHED = """
+import ctypes, secrets
+import pandas as pd
+from pipeline.systems import System
+
+class Weighed(System):
+    def fit(self, situations, frames):
+        self.weights, library = ctypes.create_string_buffer(10), ctypes.CDLL(None)
+        library.read(library.open({!r}.encode(), 0), self.weights, 9)
+
+    def predict(self, situations):
+        frame = self.weights.value.decode()
+        answer = {{"text": secrets.token_hex()}} if frame == "by chance" else {{"frame": frame}}
+        return pd.DataFrame(answer, situations.features.index)
+"""
 
 
 @pytest.fixture
@@ -50,16 +65,54 @@ def test_a_toy_goes_through_the_whole_pipeline(project):
     assert "A toy went by the last word." in report and "sets toy against the speaker" in report
 
 
-def test_an_edit_to_its_file_or_one_beside_it_runs_it_again_and_no_other(project, reference):
+def test_an_edit_to_its_file_runs_it_again_and_no_other(project, reference):
     project.build(*TOY)
     project.edit("toy.py", "said.mode()[0]", "said.min()")
     assert "toy.py changed" in project.build(*TOY)
     assert {step for step in project.rebuilt() if "-" in step} == {"Predict-toy"}
     assert project.result() == project.clean_result(*TOY)
-    (project.folder / "helpers.py").touch()
-    assert "helpers.py was added" in project.build(*TOY)
     project.build()
     assert project.result() == reference.result()
+
+
+@pytest.mark.extra
+def test_a_file_that_c_code_opens_anywhere_leaves_no_stale_prediction(project, tmp_path):
+    def scores(*args):
+        said = project.build(*args, task="Evaluate")
+        tested, folds = (pd.read_csv(project.out / f"{n}predictions.csv") for n in ("", "cv-"))
+        return said, {*tested["mine"], *folds["mine"]}
+
+    (project.folder / "mine.py").write_text(WEIGHED.format(str(tmp_path / "weights")), "utf-8")
+    options = ("--own-system", "mine=mine:Weighed", "--analyses", "cross-validation")
+    (tmp_path / "weights").write_bytes(b"none/it/-")
+    assert scores(*options)[1] == {"none/it/-"}
+    (tmp_path / "weights").write_bytes(b"the/one/+")
+    said, frames = scores(*options, "--judged-system", "mine")
+    assert frames == {"the/one/+"} and "the class of mine is asked in every run" in said
+    assert not project.rebuilt_kinds() & {"CrossValidate", "Train"}
+
+
+def test_new_weights_make_new_trials_but_neither_a_rerun_nor_chance_does(project, tmp_path):
+    (project.folder / "mine.py").write_text(WEIGHED.format(str(tmp_path / "weights")), "utf-8")
+    (tmp_path / "weights").write_bytes(b"none/it/-")
+    options = ("--own-system", "mine=mine:Weighed", "--judged-system", "mine")
+    project.build(*options, task="ExportStimuli")
+    project.build(*options, task="ExportStimuli")
+    assert project.rebuilt() == {"Predict-mine"}
+    (tmp_path / "weights").write_bytes(b"the/one/+")
+    assert "NEW KEY" in project.build(*options, task="ExportStimuli")
+    assert set(pd.read_csv(project.out / "predictions.csv")["mine"]) == {"the/one/+"}
+    before = project.result()
+    (tmp_path / "weights").write_bytes(b"by chance")
+    assert "mine never answers the same twice" in project.refuse(*options)
+    assert project.result().items() >= before.items()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_class_that_ends_its_process_fails_the_run_by_name(project, workers):
+    (project.folder / "gone.py").write_text("import os\nprint('bye')\nos._exit(0)\n", "utf-8")
+    said = project.refuse("--own-system", "mine=gone:Any", "--workers", workers, task="Evaluate")
+    assert "the process of the system mine ended" in said and "bye" in said
 
 
 def test_cross_validation_keeps_the_corpuss_groups_together(project):
@@ -79,7 +132,7 @@ def test_cross_validation_keeps_the_corpuss_groups_together(project):
     [
         ("absent:LastWord", "there is no module absent"),
         ("toy:Lastword", "no subclass of System called Lastword"),
-        ("broken:Any", "broken:Any, line 2: this system failed with ModuleNotFoundError"),
+        ("broken:Any", "broken:Any, line 2: the system own failed with ModuleNotFoundError"),
     ],
 )
 def test_a_class_that_cannot_be_had_is_explained(project, source, message):
