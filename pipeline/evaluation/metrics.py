@@ -15,6 +15,7 @@ from sklearn import metrics
 
 from pipeline.corpus.frame import NO_FRAME, slot_of
 from pipeline.evaluation.jackknife import mean_of
+from pipeline.evaluation.peeking import peeking_tests
 from pipeline.evaluation.results import (
     Accuracies,
     Difference,
@@ -58,6 +59,7 @@ def score(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Metrics
             for name in exact.rates
         },
         pronouns_summed=_accuracies(_by_system(anaphoric, summed == anaphoric["said"]), lineup),
+        peeking=peeking_tests(framed, lineup),
         summing=tuple(sorted(set(anaphoric["system"][chances.notna()]))),
         # Cross-validation puts nothing into words.
         texts={name: _text_scores(chosen[name]) for name in exact.rates if "human_text" in framed},

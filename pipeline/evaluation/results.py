@@ -18,6 +18,9 @@ MEASURES = {"exact_match": "Exact match", "pronouns": "Pronoun or description"}
 SUMMED = "pronouns_summed"
 # With fewer dialogs or groups, only a large difference can be reliable.
 FEW_GROUPS = 6
+# A table is suspected of having seen its answers below this p, and is then marked so.
+SUSPICION = 0.01
+SUSPECT = " (may have seen answers)"
 
 # The slow analyses, and the variants of cross-validation that each takes.
 FOLDS = 5
@@ -126,6 +129,29 @@ class TextScores:
 
 
 @dataclass(frozen=True)
+class Peeking:
+    """A table's exact match on the items that a later line of contexts.jsonl shows, and the rest.
+
+    `reference` is the best built-in system. `p_drop` is for the table's fall from the shown items
+    to the hidden ones, and `p_lead` for its lead over the reference on the shown ones.
+    """
+
+    shown: int
+    hidden: int
+    on_shown: float | None
+    on_hidden: float
+    reference: str
+    reference_on_shown: float | None
+    reference_on_hidden: float
+    p_drop: float
+    p_lead: float
+
+    @property
+    def is_suspect(self) -> bool:
+        return min(self.p_drop, self.p_lead) < SUSPICION
+
+
+@dataclass(frozen=True)
 class Metrics:
     """`pronouns`, `human_pronouns` and `use` are on anaphoric targets.
 
@@ -143,6 +169,13 @@ class Metrics:
     # The systems that have chances. In `pronouns_summed`, the others answer as ever.
     summing: tuple[str, ...]
     texts: Mapping[str, TextScores]
+    # For each system that is a table.
+    peeking: Mapping[str, Peeking]
+
+    @property
+    def suspected(self) -> tuple[str, ...]:
+        """The names of the systems that seem to have seen their answers."""
+        return tuple(name for name, test in self.peeking.items() if test.is_suspect)
 
     @property
     def lineup(self) -> Lineup:
@@ -153,7 +186,20 @@ class Metrics:
         return found
 
     def title(self, system: str, measure: str = "exact_match") -> str:
-        return self.lineup[system].title_in(measure)
+        """With the mark of suspicion, which thus stands wherever a score does."""
+        return self.lineup[system].title_in(measure) + SUSPECT * (system in self.suspected)
+
+    def suspicions(self) -> Iterator[str]:
+        for name in self.suspected:
+            test = self.peeking[name]
+            yield (
+                f"Do not quote the results of {self.lineup[name].title}: it may have seen the "
+                f"answers. It matches {test.on_shown:.1%} of the {test.shown:,} phrases that a "
+                f"later line of contexts.jsonl shows, and {test.on_hidden:.1%} of the other "
+                f"{test.hidden:,}, against {test.reference_on_shown:.1%} and "
+                f"{test.reference_on_hidden:.1%} for {self.title(test.reference)}. "
+                "Generate each answer from its own line alone."
+            )
 
     def verdicts(self, measure: str) -> list[Difference]:
         """The lead system against each baseline."""
@@ -169,6 +215,8 @@ class Metrics:
             "slots": self.slots,
             SUMMED: self.pronouns_summed.published(self.lineup),
             "texts": self.texts,
+            "suspected": self.suspected,
+            "peeking": self.peeking,
             "format": FORMAT,
         }
 
@@ -187,6 +235,7 @@ class Metrics:
             yield "  One dialog or group can show no difference. Try --analyses cross-validation."
         elif groups < FEW_GROUPS:
             yield f"  With {groups} dialogs or groups, only large differences can show."
+        yield from (f"warning: {text}" for text in self.suspicions())
 
     def _rate(self, system: str, measure: str) -> str:
         found = f"{self.accuracies(measure).rates[system]:.1%}"

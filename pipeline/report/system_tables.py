@@ -9,6 +9,8 @@ from pipeline.corpus.dialog import Dialog
 from pipeline.evaluation.results import (
     MEASURES,
     SUMMED,
+    SUSPECT,
+    SUSPICION,
     USUAL,
     Accuracies,
     Analyses,
@@ -27,6 +29,8 @@ _PRONOUN_USE = ("Pronouns", "Over-generated", "Missed", "Precision", "Recall")
 
 def system_label(title: str) -> str:
     """A system's title at the head of a row."""
+    if title.endswith(SUSPECT):
+        return system_label(title.removesuffix(SUSPECT)) + SUSPECT
     label = title.removeprefix("the ").removeprefix("a ")
     # A name that a user chose stays as they wrote it.
     return capitalized(label) if " " in title or title in lineup_with({}) else label
@@ -79,6 +83,14 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
             *(f"{s.title()} {of}" for s in (*SLOTS, "frame") for of in ("accuracy", "macro-F1")),
         ),
         _slot_rows(metrics),
+    )
+    yield ReportTable.of(
+        f"{prefix}peeking",
+        "Exact match of each table on the targets whose phrase a later line of contexts.jsonl "
+        "shows, and on each dialog's last, which none does. A table is suspected if its drop "
+        f"between the two, or its lead over the best built-in system, has p < {SUSPICION}.",
+        ("System", "Shown", "Hidden", "On shown", "On hidden", "p, drop", "p, lead"),
+        _peeking_rows(metrics),
     )
 
 
@@ -257,6 +269,21 @@ def _slot_rows(metrics: Metrics) -> Iterator[list[Cell]]:
             scores = metrics.slots[system][slot]
             row += [Number(scores.accuracy), Number(scores.macro_f1, Style.SCORE)]
         yield row
+
+
+def _peeking_rows(metrics: Metrics) -> Iterator[list[Cell]]:
+    references: dict[str, list[Cell]] = {}
+    for system, test in metrics.peeking.items():
+        yield [
+            *(system_label(metrics.title(system)), test.shown, test.hidden),
+            *(Number(test.on_shown), Number(test.on_hidden)),
+            *(Number(test.p_drop, Style.P), Number(test.p_lead, Style.P)),
+        ]
+        references[test.reference] = [
+            *(system_label(metrics.title(test.reference)), test.shown, test.hidden),
+            *(Number(test.reference_on_shown), Number(test.reference_on_hidden), None, None),
+        ]
+    yield from references.values()
 
 
 def _quoted(metrics: Metrics, system: str, measure: str) -> Number | None:

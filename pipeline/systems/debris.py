@@ -42,7 +42,8 @@ _QUOTED = re.compile(r"(?<!\w)['‘‚‹›](?!s\b)(\w.*?)['‘’‹›](?!\w)
 _WRAPPING = " \t\"'‘’‚“”„«»‹›「」『』\\.,"
 # A word of code or of JSON, half a token, an unknown one, or a piece of a word.
 _ODD_WORD = re.compile(r"[<>|｜{}\\▁]|^Ġ|@@|##|\[/?[A-Z_\d]{3,}\]|[\x00-\x1f\x7f]")
-_LABEL = re.compile(r"\A(\d+[.)]|.*?:\W*?)(?=\s.*\w)")
+# "Answer: ", or a number in a list.
+_LABEL = re.compile(r"\A(\d+[.)]|.*?\w ?:)(?= .*\w)")
 
 
 def without_debris(written: str) -> str:

@@ -1,6 +1,7 @@
 """The optional language model, on a tiny one that is made here, and once on distilgpt2."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -95,6 +96,26 @@ def test_a_run_stores_judges_and_cross_validates_it(tiny, tmp_path):
     (out / "lm" / "model.safetensors").unlink()
     assert run_luigi(tmp_path, *options).returncode == 0
     assert snapshot(out) == before
+
+
+def test_a_new_commit_on_the_hub_trains_it_again(tiny, tmp_path):
+    """The hub's cache stands in for the hub, as it does on a machine without a network."""
+    small_corpus(tmp_path / "corpus")
+    cached = tmp_path / "hub" / "models--lab--tiny"
+    (cached / "refs").mkdir(parents=True)
+
+    def said_at(commit):
+        shutil.copytree(tiny, cached / "snapshots" / commit, dirs_exist_ok=True)
+        (cached / "refs" / "main").write_text(commit, encoding="utf-8")
+        options = ("--corpus", "corpus", "--language-model", "lab/tiny")
+        env = {"HF_HUB_CACHE": str(cached.parent), "HF_HUB_OFFLINE": "1"}
+        result = run_luigi(tmp_path, *options, task="Evaluate", env=env)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    said_at("a" * 40)
+    assert "Everything was up to date" in said_at("a" * 40)
+    assert "the model on the hub changed" in said_at("b" * 40)
 
 
 def test_a_pickle_and_a_model_that_reads_ahead_are_refused(tiny, tmp_path):
