@@ -1,5 +1,7 @@
 """Every check of one dialog. `situref check` and the pipeline both come through here."""
 
+import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import pairwise
@@ -9,12 +11,17 @@ from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.names import fold, hint, listed
 from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.settings import TICKS_A_SECOND, Settings
 from pipeline.discourse.phrases import frame_contradictions
+from pipeline.loading.conventions import UNKNOWN_WORD
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.reader import CorpusReader, Draft, Loaded
 
 # A log that is written only on movement may rest for this many seconds.
 _LONGEST_REST = 10.0
+# Seconds: how long a lost pose may be bridged, and the steps of a sparse log and a coarse clock.
+_BLINK, _SPARSE, _COARSE = 1.0, 5.0, 0.2
+_NO_POSE = "the listener's pose is lost"
 _MOST_HINTS = 20
 # Anvil snaps times to video frames, so a last word may end up to a frame late.
 _OVERRUN = 0.04
@@ -28,8 +35,9 @@ def load_checked(reader: CorpusReader, files: DialogFiles) -> Loaded:
     if draft.speech:
         _check_frames(draft, reader.settings.lexicon)
         _check_crossings(draft)
+        _check_understood(draft)
         check_objects(draft)
-        check_poses(draft)
+        check_poses(draft, reader.settings)
         check_recordings(draft)
     return draft.finish()
 
@@ -44,6 +52,13 @@ def _check_frames(draft: Draft, lexicon: Lexicon) -> None:
             if not frame.is_sayable and not mention.exclude:
                 cause = f"nobody can say the frame {frame}, so this mention is no target"
                 draft.warn_of(mention, cause, "Correct its det, head or mod.")
+
+
+def _check_understood(draft: Draft) -> None:
+    """Neither the frame of such a phrase is known, nor the words of its option."""
+    for mention in draft.mentions:
+        if UNKNOWN_WORD in draft.dialog.text_of(mention):
+            draft.left_out[mention] = "has a word that was not understood"
 
 
 def _check_crossings(draft: Draft) -> None:
@@ -110,7 +125,7 @@ def _check_referents(draft: Draft, file: str) -> None:
             draft.warn_of(mention, cause, remedy)
 
 
-def check_poses(draft: Draft) -> None:
+def check_poses(draft: Draft, settings: Settings) -> None:
     scene = draft.dialog.scene
     if not scene.poses:
         return
@@ -120,24 +135,41 @@ def check_poses(draft: Draft) -> None:
     end = max(each.words[-1].span.end for each in draft.speech.values())
     ranges = f"the poses run from {first:g} to {last:g} s, the words from {start:g} to {end:g} s"
     clocks = "Set `poses` under [offsets], or `time_unit` under [poses], if the clocks differ."
-    step = median([b.time - a.time for a, b in pairwise(poses)] or [0])
-    if first > end or (last > 100 * end and step > 5):
+    steps = [b.time - a.time for a, b in pairwise(poses)]
+    step, unit = median(steps or [0]), settings.poses.time_unit
+    is_stretched = last - first > 100 * end and step >= (_SPARSE if unit else 1)
+    if is_stretched:
+        excess = (last - first) / max(end - start, 1) * TICKS_A_SECOND[unit or "seconds"]
+        likely = min(TICKS_A_SECOND, key=lambda u: abs(math.log(excess / TICKS_A_SECOND[u])))
+        ranges += f", so their times look like {likely}"
+        clocks = f'Set time_unit = "{likely}" under [poses], or the unit that is right. `poses`'
+        clocks += " under [offsets] takes the seconds to add. Cut a log that is far too long."
+    if is_stretched or first > end or (len(poses) > 1 and last < start - _LONGEST_REST):
         findings.error(file, ranges, clocks)
         return
-    onsets = [mention.span.start for mention in draft.mentions]
-    if early := [onset for onset in onsets if scene.pose_at(onset) is None]:
+    if early := [m for m in draft.mentions if scene.pose_at(m.span.start) is None]:
         cause = f"{ranges}: {len(early)} mention(s) come before the first pose, and have none"
-        findings.warn(file, cause, clocks, f"{early[0]:.2f} s")
+        findings.warn(file, cause, clocks, f"{early[0].span.start:.2f} s")
     # A single pose is a listener who never moves.
     rest = min(max(1.0, 2 * step), _LONGEST_REST)
-    if len(poses) > 1 and (late := [onset for onset in onsets if onset > last + rest]):
-        cause = f"{ranges}: the last pose is kept for {len(late)} later mention(s)"
-        findings.warn(file, cause, clocks, f"{late[0]:.2f} s")
+    if len(poses) > 1 and (late := [m for m in draft.mentions if m.span.start > last + rest]):
+        cause = f"{ranges}: {len(late)} mention(s) come well after the last, and are no targets"
+        remedy = f"If the listener stayed there, repeat that pose at the end. {clocks}"
+        findings.warn(file, cause, remedy, f"{late[0].span.start:.2f} s")
+        draft.left_out.update(dict.fromkeys(late, _NO_POSE))
+    for mention in draft.mentions:
+        onset = mention.span.start
+        begun = bisect_right(scene.lost, onset - _BLINK, key=lambda span: span.start)
+        if begun and first <= onset < scene.lost[begun - 1].end:
+            draft.left_out[mention] = _NO_POSE
     if clashes := [a.time for a, b in pairwise(poses) if a.time == b.time and a != b]:
         cause = f"{len(clashes)} time(s) have different poses, of which the last counts"
-        findings.warn(
-            file, cause, "Check that it logs one person, with exact times.", f"{clashes[0]:g} s"
-        )
+        remedy = "Give the times more decimals, or keep the first row of each."
+        # On a coarse clock, the last pose of a tick is taken well after a phrase has begun.
+        tick = median([each for each in steps if each] or [0])
+        is_coarse = not step and tick > _COARSE and not settings.is_typed
+        report = findings.error if is_coarse else findings.warn
+        report(file, cause, remedy, f"{clashes[0]:g} s")
     if not draft.files.of(FileKind.OBJECTS):
         findings.warn(file, "without an objects table, poses give no feature", "Add objects.csv.")
 

@@ -14,6 +14,7 @@ from pipeline.errors import SiturefError
 from pipeline.formats.model import Annotation
 from pipeline.formats.tables import Table, read_table
 from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.plausibility import height_among
 from pipeline.loading.tiers import PHONETIC, Layer
 
 SPEAKER_LIKE = re.compile(
@@ -164,6 +165,8 @@ def guess_tables(
                 continue
             table = read_table(folder / file)
             columns = {ours: _column(table, ours, like) for ours, like in headers.items()}
+            if height := height_among(table.rows, columns["x"], columns["y"]):
+                columns[height[0]] = height[1]
             sections[f"columns.{kind}"] = {k: v for k, v in columns.items() if v != k}
             if kind is FileKind.OBJECTS:
                 ids = {row.text(columns["id"]) for row in table.rows} - {""}
@@ -185,11 +188,12 @@ def _conventions(table: Table, columns: Mapping[str, str]) -> dict[str, object]:
     )
     whole = not any(time % 1 for time in times)
     in_ms = _MILLISECONDS.search(columns["time"]) or (whole and max(times) > 20 * len(times) > 200)
-    in_radians = max(turns) < math.tau + 0.01 and any(turn % 1 for turn in turns)
+    in_radians = 1 < max(turns) < math.tau + 0.01 and any(turn % 1 for turn in turns)
     compass = re.search("[ck]ompass|bearing", columns["heading"])
+    # A stated unit is trusted, so none is proposed without a sign of it.
     return {
-        "time_unit": "milliseconds" if in_ms else "seconds",
-        "angle_unit": "radians" if in_radians else "degrees",
+        "time_unit": "milliseconds" if in_ms else "",
+        "angle_unit": "radians" if in_radians else "",
         "zero": "+y" if compass else "+x",
         "clockwise": bool(compass),
     }

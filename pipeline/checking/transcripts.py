@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline.checking.survey import REFERENT_LIKE, SPEAKER_LIKE, Profile, name_pattern, named_for
-from pipeline.corpus.settings import TrackSettings
+from pipeline.corpus.settings import Settings, TrackSettings
 from pipeline.formats.model import TOKEN
+from pipeline.loading.conventions import without_comments
 from pipeline.loading.markup import ATTRIBUTE, TAG
 from pipeline.loading.tiers import Layer, speaker_in
 
 Sections = dict[str, Mapping[str, object]]
 _MENTION = re.compile(r"\]\([^()]+\)|</")
 _WORDY = re.compile(r"\w\w[ ,]+\w\w")
-_MARKS = re.compile(r"\{[A-Z](?= )|[{}()+$#^=/|~]|(?<=\w):+(?=\w)|(?<!\S)\.+(?!\S)")
-_NOISE = re.compile(r"\[[^\[\]]{1,30}\](?!\()|\(\([^()]*\)\)")
+_MARKS = re.compile(r"\{[A-Z](?= )|[{}+/]|(?<!\S)\.+(?!\S)")
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,8 @@ def guess_markup(texts: Iterable[str]) -> tuple[dict[str, object], str]:
         for tag in TAG.finditer(text):
             respelt.update([tag[2]] * tag[3].startswith("="))
             named.update((tag[2], found[1]) for found in ATTRIBUTE.finditer(tag[3]))
-        plain = re.sub(r"\]\([^()]*\)", "]()", TAG.sub(" ", text))
-        marks.update("((*))" if each[0] == "(" else each for each in _NOISE.findall(plain))
-        marks.update(
-            mark[0] if mark[0] in ".:" else mark
-            for mark in _MARKS.findall(_NOISE.sub("", plain).replace("]()", ""))
-        )
+        plain = without_comments(TAG.sub(" ", text), Settings())
+        marks.update(mark[0] if mark[0] == "." else mark for mark in _MARKS.findall(plain))
     likely = [
         key
         for key, _ in named.most_common()

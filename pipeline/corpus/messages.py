@@ -61,11 +61,12 @@ def in_turn(dialog: Dialog, messages: Sequence[Message]) -> tuple[Dialog, dict[M
         for row in dialog.scene.objects
     )
     poses = tuple(replace(pose, time=waited(pose.time)) for pose in dialog.scene.poses)
+    lost = tuple(Span(waited(each.start), waited(each.end)) for each in dialog.scene.lost)
     retimed = replace(
         dialog,
         words={speaker: tuple(own) for speaker, own in words.items()},
         mentions=in_order(mentions.values()),
         units=in_order(map(moved, dialog.units)),
-        scene=replace(dialog.scene, objects=objects, poses=poses),
+        scene=replace(dialog.scene, objects=objects, poses=poses, lost=lost),
     )
     return retimed, mentions

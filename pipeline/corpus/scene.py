@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipeline.span import at_or_before
+from pipeline.span import Span, at_or_before
 
 # The kinds that browsers show.
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
@@ -57,11 +57,12 @@ class SceneObject:
 
 @dataclass(frozen=True)
 class Scene:
-    """`poses` are in time order."""
+    """`poses` are in time order. `lost` holds the times at which the log has rows but no pose."""
 
     objects: tuple[SceneObject, ...] = ()
     walls: tuple[Wall, ...] = ()
     poses: tuple[Pose, ...] = ()
+    lost: tuple[Span, ...] = ()
 
     def count_poses(self, time: float) -> int:
         """How many samples were taken at or before `time`."""

@@ -26,7 +26,7 @@ class TrackSettings:
 
 @dataclass(frozen=True)
 class MarkupSettings:
-    """What stands in an utterance besides its words."""
+    """What stands in a transcript besides its words."""
 
     # The tag around a mention; "" for [the door](D1).
     mention: str = ""
@@ -91,17 +91,22 @@ class OffsetSettings:
 
 @dataclass(frozen=True)
 class PoseSettings:
-    time_unit: Literal["seconds", "milliseconds"] = "seconds"
-    angle_unit: Literal["degrees", "radians"] = "degrees"
+    # Unstated, they are seconds and degrees, unless the numbers say otherwise: that is an error.
+    time_unit: Literal["seconds", "milliseconds", "microseconds", "nanoseconds", ""] = ""
+    angle_unit: Literal["degrees", "radians", ""] = ""
     # The axis that a heading of 0 looks along, and the way it grows as seen from above.
     zero: Literal["+x", "+y", "-x", "-y"] = "+x"
     clockwise: bool = False
+    # What a row at x = y = 0 is: a tracker that has lost sight, or a place like any other.
+    zeros: Literal["lost", "real", ""] = ""
 
 
-PoseColumn = Literal["time", "x", "y", "heading"]
+TICKS_A_SECOND = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+# z is the height. It is never read, but naming it says that x and y are the ground.
+PoseColumn = Literal["time", "x", "y", "heading", "z"]
 WallColumn = Literal["x1", "y1", "x2", "y2", "dialog"]
 ObjectColumn = Literal[
-    "id", "category", "x", "y", "name", "dialog", "speaker", "from", "until", "image"
+    "id", "category", "x", "y", "name", "dialog", "speaker", "from", "until", "image", "z"
 ]
 
 

@@ -146,7 +146,7 @@ def _beginning(
     ):
         earliest -= 1
     before = [vocabulary.token(word.text) for word in words[earliest : mention.first]]
-    phrase = [vocabulary.token(word.text) for word in dialog.words_of(mention)]
+    phrase = vocabulary.tokens(word.text for word in dialog.words_of(mention))
     return mention.first - restart_length(before, phrase)
 
 

@@ -90,8 +90,8 @@ def read_phrase(
     parsed: Parsed | None = None,
 ) -> Phrase:
     """`before` are the speaker's last words, which may have this phrase's article in them."""
-    tokens = fluent([vocabulary.token(word) for word in written])
-    earlier = (vocabulary.token(word) for word in reversed(before))
+    tokens = fluent(vocabulary.tokens(written))
+    earlier = reversed(vocabulary.tokens(before))
     previous = next((token for token in earlier if token.kind not in UNSPOKEN), None)
     is_bare = tokens and tokens[0].kind not in (*DETERMINERS, WordClass.PRONOUN, *_PLACING)
     if previous and previous.fused and is_bare:

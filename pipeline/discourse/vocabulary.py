@@ -1,6 +1,7 @@
 """Sorts a transcript's words into the classes of the corpus's lexicon."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -110,6 +111,10 @@ class Vocabulary:
         if written not in self._tokens:
             self._tokens[written] = self._read(written)
         return self._tokens[written]
+
+    def tokens(self, labels: Iterable[str]) -> list[Token]:
+        """One timed label may hold several words."""
+        return [self.token(word) for label in labels for word in label.split()]
 
     def is_backchannel(self, token: Token) -> bool:
         return token.kind in UNSPOKEN or token.text in self.lexicon.acknowledgements

@@ -12,8 +12,6 @@ from pipeline.span import Span, at_or_after
 
 # Marks without brackets count only in these spellings: "SP" and "Sil" may be said.
 _BARE_MARKS = frozenset({"sil", "sp", "spn", "SIL", "SPN", "NSN", "!SIL", "!sil"})
-# An unknown word was spoken all the same, and may be all that a mention covers.
-_UNKNOWN_WORDS = frozenset({"<unk>", "[unk]", "<oov>"})
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\+\+\w+\+\+|\+[A-Z]+\+")
 _VARIANT = re.compile(r"(?<=\S)\([0-9]{1,2}\)$")
 # NIST's spelling of a filled pause, which its scoring lets stand in parentheses.
@@ -156,4 +154,4 @@ def clean_token(label: str) -> str | None:
         return None
     if hesitation := _HESITATION.fullmatch(word):
         return hesitation[1] or "uh"
-    return None if _BRACKETED.fullmatch(word) and word.lower() not in _UNKNOWN_WORDS else word
+    return None if _BRACKETED.fullmatch(word) else word

@@ -65,14 +65,22 @@ class Draft:
     doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
     # The speakers whose words a recogniser or an unknown program timed.
     recognised: tuple[str, ...] = ()
+    # The mentions that the checks found unfit to be targets, and why.
+    left_out: dict[Mention, str] = field(default_factory=dict)
 
     def warn_of(self, mention: Mention, cause: str, remedy: str) -> None:
         marking = self.mentions[mention]
         self.findings.warn(marking.file, cause, remedy, marking.place)
 
     def finish(self) -> Loaded:
+        mentions = (
+            replace(each, exclude=each.exclude or reason)
+            if (reason := self.left_out.get(each))
+            else each
+            for each in self.dialog.mentions
+        )
         return Loaded(
-            None if self.findings.failed else self.dialog,
+            None if self.findings.failed else replace(self.dialog, mentions=tuple(mentions)),
             self.recordings,
             tuple(dict.fromkeys(self.findings.problems)),
             tuple(sorted(self.findings.consulted - set(self.files.paths))),

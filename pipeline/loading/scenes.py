@@ -2,7 +2,7 @@
 
 import math
 import re
-from array import array
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,17 +13,21 @@ from unicodedata import normalize
 
 from pipeline.corpus.names import fold, hint, listed, nearest, tidy
 from pipeline.corpus.scene import PICTURE_ENDINGS, Pose, Scene, SceneObject, Wall
-from pipeline.corpus.settings import ObjectColumn, PoseColumn, Settings, WallColumn
-from pipeline.errors import SiturefError, input_error
+from pipeline.corpus.settings import TICKS_A_SECOND, ObjectColumn, PoseColumn, Settings, WallColumn
+from pipeline.errors import Problem, SiturefError, input_error
+from pipeline.formats.intervals import OPEN_END
 from pipeline.formats.tables import Row, Table, column_name, read_table, stream_table
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
+from pipeline.loading.plausibility import PoseLog, height_fault, pose_faults, quaternion_fault
 from pipeline.loading.tiers import Speakers
-from pipeline.span import at_or_before
+from pipeline.span import Span, at_or_before
 
 T = TypeVar("T")
 
 _ZERO_HEADING = {"+x": 0.0, "+y": 90.0, "-x": 180.0, "-y": 270.0}
+# Of a long log, the further columns are looked at in every so many rows.
+_SAMPLED = 200
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
 
@@ -70,6 +74,7 @@ def _open(
     """
     columns = {name: column_name(headers.get(name, name)) for name in ours}
     needed = dict.fromkeys(columns[name] for name in (*ours[:required], *headers))
+    columns.pop("z", None)
     try:
         if kind == "poses":
             table, rows = stream_table(path, list(needed))
@@ -97,70 +102,78 @@ def _upwards(y: float, settings: Settings) -> float:
     return y if settings.scene.y_axis == "up" else 0.0 - y
 
 
-def read_poses(file: str, settings: Settings, offset: float, findings: Findings) -> list[Pose]:
+def read_poses(file: str, settings: Settings, offset: float, findings: Findings) -> Scene:
     with findings.reading(file) as path:
-        numbers = _pose_numbers(path, file, settings, findings)
-        if not numbers:
+        log = _pose_log(path, file, settings, findings)
+        if not log.times:
             raise input_error(file, "it holds no usable pose", "Fill it in, or remove the file.")
-        _check_angle_unit(numbers[3::4], settings, file, findings)
-        samples = (numbers[at : at + 4] for at in range(0, len(numbers), 4))
-        poses = (_pose(sample, settings, offset) for sample in samples)
-        return sorted(poses, key=lambda pose: pose.time)
-    return []
+        if faults := list(pose_faults(log, settings.poses)):
+            raise SiturefError(*(Problem(file, *fault) for fault in faults))
+        ticks = TICKS_A_SECOND[settings.poses.time_unit or "seconds"]
+
+        def seconds(time: float) -> float:
+            return round(time / ticks + offset, 6)
+
+        rows = zip(map(seconds, log.times), log.xs, log.ys, log.turns, strict=True)
+        poses = sorted((_pose(*row, settings) for row in rows), key=lambda pose: pose.time)
+        return Scene(poses=tuple(poses), lost=_lost(sorted(map(seconds, log.lost)), poses))
+    return Scene()
 
 
-def _pose_numbers(path: Path, file: str, settings: Settings, findings: Findings) -> Sequence[float]:
-    """Four for each usable row, packed: a tracker's log has a million rows."""
-    table, columns, rows = _open(path, get_args(PoseColumn), 4, settings.columns.poses, "poses")
+def _pose_log(path: Path, file: str, settings: Settings, findings: Findings) -> PoseLog:
+    named = settings.columns.poses
+    table, columns, rows = _open(path, get_args(PoseColumn), 4, named, "poses")
     owners = {name: {""} for name in ("speaker", "dialog") if name in table.columns}
+    log, sample, skips_zeros = PoseLog(), [], settings.poses.zeros == "lost"
+    skipped = []
 
-    def parse(row: Row) -> list[float]:
+    def parse(row: Row) -> list[float | None]:
         for column, seen in owners.items():
             seen.add(row.text(column))
-        return [n for n in map(row.optional_number, columns.values()) if n is not None]
+        if row.line < _SAMPLED or not row.line % _SAMPLED:
+            sample.append(row)
+        return list(map(row.optional_number, columns.values()))
 
-    numbers, lost = array("d"), []
     for entry in _parse_rows(rows, parse, file, findings):
-        if len(entry.value) == len(columns):
-            numbers.extend(entry.value)
+        time, x, y, turn = entry.value
+        if time is None or x is None or y is None or turn is None or (skips_zeros and x == y == 0):
+            skipped.append(entry.line)
+            # A row of zeros may have lost its time too.
+            log.lost.extend([time] if time else log.times[-1:])
         else:
-            lost.append(entry.line)
+            log.add(entry.line, time, x, y, turn)
     for column, seen in owners.items():
         if len(values := sorted(seen - {""})) > 1:
             cause = f"it holds the poses of more than one {column}: {listed(values)}"
             raise input_error(file, cause, "Keep only this dialog's listener in it.")
-    if lost:
-        total = len(lost) + len(numbers) // len(columns)
-        cause = f"{len(lost)} of {total} poses lack a number and are skipped"
-        remedy = "The pose before each stays in force; fill them in if that is wrong."
-        findings.warn(file, cause, remedy, f"line {lost[0]}")
-    return numbers
+    if fault := quaternion_fault(sample, columns["heading"]) or height_fault(
+        sample, named, "poses"
+    ):
+        raise input_error(file, *fault)
+    if skipped:
+        cause = f"{len(skipped)} of {len(skipped) + len(log.times)} poses are lost, and are skipped"
+        remedy = "A mention that begins when the pose has been lost for a second is no target."
+        findings.warn(file, cause, remedy, f"line {skipped[0]}")
+    return log
 
 
-def _pose(sample: Sequence[float], settings: Settings, offset: float) -> Pose:
-    time, x, y, turn = sample
+def _lost(times: Sequence[float], poses: Sequence[Pose]) -> tuple[Span, ...]:
+    """From each row that lacks its pose to the next pose."""
+    starts: dict[int, float] = {}
+    for time in times:
+        starts.setdefault(bisect_right(poses, time, key=lambda pose: pose.time), time)
+    return tuple(
+        Span(start, poses[at].time if at < len(poses) else OPEN_END) for at, start in starts.items()
+    )
+
+
+def _pose(time: float, x: float, y: float, turn: float, settings: Settings) -> Pose:
     convention = settings.poses
-    if convention.time_unit == "milliseconds":
-        time /= 1000
     if convention.angle_unit == "radians":
         turn = math.degrees(turn % math.tau)
     zero = _upwards(_ZERO_HEADING[convention.zero], settings)
     heading = zero - turn if convention.clockwise else zero + turn
-    return Pose(round(time + offset, 6), x, _upwards(y, settings), round(heading % 360, 6) % 360)
-
-
-def _check_angle_unit(
-    turns: Sequence[float], settings: Settings, file: str, findings: Findings
-) -> None:
-    unit, largest = settings.poses.angle_unit, max(map(abs, turns))
-    if unit == "degrees" and 1 < largest < math.tau + 0.01 and any(turn % 1 for turn in turns):
-        likely = "radians"
-    elif unit == "radians" and 45 <= largest <= 360:
-        likely = "degrees"
-    else:
-        return
-    cause = f"the largest heading is {largest:g}, so the headings look like {likely}"
-    findings.warn(file, cause, f'If they are, set angle_unit = "{likely}" under [poses].')
+    return Pose(time, x, _upwards(y, settings), round(heading % 360, 6) % 360)
 
 
 def read_walls(path: Path, settings: Settings) -> DialogTable[Wall]:
@@ -181,6 +194,9 @@ def read_objects(path: Path, settings: Settings) -> DialogTable[SceneObject]:
         if column not in further:
             cause = f"it has no further column {column!r}{hint(column, further)}"
             raise input_error(path, cause, "Add the column, or correct [scene] in corpus.toml.")
+
+    if fault := height_fault(table.rows, settings.columns.objects, "objects"):
+        raise input_error(path, *fault)
 
     def parse(row: Row) -> SceneObject:
         x, y, since, until = (row.optional_number(columns[c]) for c in ("x", "y", "from", "until"))
@@ -240,9 +256,9 @@ class SceneReader:
 
     def read(self, files: DialogFiles, speakers: Speakers, findings: Findings) -> Scene:
         offsets = self.settings.offsets
-        poses, objects = [], []
+        path, objects = Scene(), []
         if file := only_file(files, FileKind.POSES, findings):
-            poses = read_poses(file, self.settings, offsets.of(files.name, "poses"), findings)
+            path = read_poses(file, self.settings, offsets.of(files.name, "poses"), findings)
         if file := only_file(files, FileKind.OBJECTS, findings):
             common, own = self._entries(FileKind.OBJECTS, file, files.name, findings)
             overridden = {entry.value.id for entry in own}
@@ -256,7 +272,7 @@ class SceneReader:
         if file := only_file(files, FileKind.WALLS, findings):
             common, own = self._entries(FileKind.WALLS, file, files.name, findings)
             walls = [entry.value for entry in (*common, *own)]
-        return Scene(tuple(objects), tuple(walls), tuple(poses))
+        return replace(path, objects=tuple(objects), walls=tuple(walls))
 
     def dialogs_named(self) -> dict[str, dict[str, int]]:
         """For each shared table read so far, the dialogs that it names, and their first line."""

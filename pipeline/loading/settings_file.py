@@ -3,13 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from pipeline.corpus.settings import FORMAT, SETTINGS_FILE, Settings
+from pipeline.corpus.settings import (
+    FORMAT,
+    SETTINGS_FILE,
+    TICKS_A_SECOND,
+    Clock,
+    OffsetSettings,
+    Settings,
+)
 from pipeline.errors import input_error
 from pipeline.formats.tables import column_name
 from pipeline.loading.lexicons import lexicon_misfits, load_lexicon, with_entries
-from pipeline.loading.toml_files import Misfit, fit, parse_toml, raise_misfits, read_toml
+from pipeline.loading.toml_files import KeyPath, Misfit, fit, parse_toml, raise_misfits, read_toml
+
+# Seconds. Clocks count from 1970 at the earliest, or from 1601 on Windows.
+_LONGEST_OFFSET = 1e11
 
 
 def find_settings(folder: Path) -> Path | None:
@@ -58,6 +68,22 @@ def _build(table: dict[str, Any], corpus: Path | None) -> Settings:
     return Settings(**table, lexicon=lexicon)
 
 
+def _check_offsets(offsets: OffsetSettings) -> Iterator[Misfit]:
+    given: dict[KeyPath, float] = {
+        ("offsets", clock): getattr(offsets, clock) for clock in get_args(Clock)
+    }
+    for dialog, own in offsets.dialogs.items():
+        given |= {("offsets", "dialogs", dialog, clock): own[clock] for clock in own}
+    for key, offset in given.items():
+        if abs(offset) > _LONGEST_OFFSET:
+            fitting = (u for u, n in TICKS_A_SECOND.items() if abs(offset) / n <= _LONGEST_OFFSET)
+            unit = next(fitting, "nanoseconds")
+            cause = f"an offset cannot be {offset:g} seconds; these look like {unit}"
+            remedy = f"Give it in seconds, as {offset / TICKS_A_SECOND[unit]:.3f}."
+            remedy += f' For poses in that unit, set time_unit = "{unit}" under [poses].'
+            yield Misfit(key, cause, remedy)
+
+
 def _check_values(settings: Settings) -> Iterator[Misfit]:
     if settings.format < 1:
         yield Misfit(("format",), f"there is no format {settings.format}", f"Write {FORMAT}.")
@@ -72,6 +98,7 @@ def _check_values(settings: Settings) -> Iterator[Misfit]:
         if not least <= (seconds := getattr(settings.silence, name)) <= most:
             cause = f"the {name} of a silence cannot be {seconds:g} seconds"
             yield Misfit(("silence", name), cause, f"Give seconds, from {least} to {most}.")
+    yield from _check_offsets(settings.offsets)
     for kind in ("words", "mentions", "units", "utterances", "who_directs"):
         pattern = getattr(settings.tracks, kind)
         if {"{", "}"} & set(pattern.replace("{speaker}", "", 1)) or pattern.count("*") > 2:

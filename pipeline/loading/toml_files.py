@@ -1,6 +1,5 @@
 """Reads TOML that a person wrote into dataclasses, and names every entry that does not fit."""
 
-import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass, replace
@@ -93,7 +92,7 @@ def fit(value: object, kind: Any, key: KeyPath, misfits: list[Misfit]) -> Any:
         close = nearest(str(value), arguments)
         expected = repr(close) if close else f"one of {listed(arguments)}"
     elif kind is float and isinstance(value, int | float) and not isinstance(value, bool):
-        if abs(value) < 1e15 and math.isfinite(value):
+        if abs(value) < 1e300:
             return float(value)
         expected = "a finite number"
     elif type(value) is kind:

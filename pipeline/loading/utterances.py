@@ -80,7 +80,7 @@ def _read_tier(
                 remedy = "Mend the markup. Until then, no mention of this utterance is a target."
                 findings.warn(source.file, cause, remedy, where)
             for quote in marked.unnamed:
-                remedy = "Write [the door](D1) for a mention, or list it in `no_words` of [markup]."
+                remedy = "It is read as overlapping speech. Write [the door](D1) for a mention."
                 findings.warn(source.file, f"{quote[:60]!r} has no referent", remedy, where)
             faults = {names.exclude or "exclude": BROKEN} if marked.broken else {}
             mentions = (m._replace(attributes={**m.attributes, **faults}) for m in marked.mentions)

@@ -14,6 +14,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.intervals import clean_token
 from pipeline.formats.model import TOKEN, Element, Track, TrackType
+from pipeline.loading.conventions import SEAM, plainly_spelt, seamed, without_comments
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.tiers import (
@@ -56,15 +57,14 @@ def read_words(
         findings.error(source.file, cause, "Name theirs as `token` under [attributes].")
         return {}
     speaker_key = "" if tier.speaker else attribute_key(track, names.speaker)
-    # No aligner has been at typed text, where "[sic]" is a word.
-    clean = tidy if settings.is_typed else clean_token
+    labels = [normalize("NFC", each.attributes.get(key, "")) for each in track.elements]
     spoken, wholes = defaultdict(list), _evenly_divided(track)
-    for element in track.elements:
-        if not (text := clean(element.attributes.get(key, ""))):
+    for element, text in zip(track.elements, _words_in(labels, settings), strict=True):
+        if not text:
             continue
         edges = element.bounds or wholes.get(element.first)
         bounds = Span(edges[0] + source.offset, edges[1] + source.offset) if edges else None
-        word = Word(Span(*source.times(element)), normalize("NFC", text), bounds=bounds)
+        word = Word(Span(*source.times(element)), text, bounds=bounds)
         label = element.attributes.get(speaker_key, "").strip() if speaker_key else ""
         if speaker_key and not label:
             cause = f"the word {text!r} has no {speaker_key!r}"
@@ -78,6 +78,24 @@ def read_words(
                 Spoken(word, tier, element)
             )
     return spoken
+
+
+def _words_in(labels: Sequence[str], settings: Settings) -> list[str]:
+    """Each label without its marks, and empty if it is nothing else."""
+    text = without_comments(seamed(labels), settings)
+    # No aligner has been at typed text, where "[sic]" is a word.
+    if not settings.is_typed:
+        lexicon, pieces = settings.lexicon, text.split(SEAM)
+        listed_words = (*lexicon.adjectives, *lexicon.common_nouns, *lexicon.definite)
+        known = {*listed_words, *lexicon.personal_pronouns, *(each.lower() for each in pieces)}
+        # Aligners put noises of any name in brackets, and transcribers the words of an overlap.
+        text = SEAM.join(
+            piece
+            if (bare := piece.strip("[]<>")) != piece and len(bare) > 1 and bare.lower() in known
+            else clean_token(piece) or ""
+            for piece in pieces
+        )
+    return [tidy(each) for each in plainly_spelt(text, settings).split(SEAM)]
 
 
 def _evenly_divided(track: Track) -> dict[int | None, tuple[float, float]]:
@@ -241,11 +259,10 @@ def _check_words(spoken: Sequence[Spoken], findings: Findings) -> None:
             cause = f"the word {word.text!r} overlaps the speaker's {before.word.text!r}"
             findings.warn(file, cause, "Move the boundary between the two words.", this.place)
     phrases = [each for each in spoken if each.word.text.count(" ") > 1]
-    if phrases:
-        # A tier of whole utterances would make every frame and every gap wrong.
-        report = findings.error if len(phrases) * 3 > len(spoken) else findings.warn
+    # A tier of whole utterances would make every frame and every gap wrong.
+    if len(phrases) * 3 > len(spoken):
         first = phrases[0]
         cause = f"{len(phrases)} of a speaker's {len(spoken)} words are several words each"
         cause += f", such as {first.word.text[:60]!r}"
         remedy = "If these are utterances, name their tier as `utterances` under [tracks]."
-        report(first.tier.source.file, cause, remedy, first.place)
+        findings.error(first.tier.source.file, cause, remedy, first.place)

@@ -71,7 +71,8 @@ def test_a_corpus_has_tags_and_marks_of_its_own():
         ("take the T</ref>", "closes nothing"),
         ('take <ref id="T"> {F} </ref>', "holds no word"),
         ('take <ref id="T" the T', "is no whole tag"),
-        ("take [the T", "is never closed"),
+        ("take [the T", "[the T"),
+        ("take [the [red T](T)", "is never closed"),
         ("take the T](T)", "closes nothing"),
         ("take [the T] (T)", "[the T]"),
     ],
@@ -214,7 +215,7 @@ def test_a_message_sees_the_scene_of_its_own_second(tmp_path, by_word):
 @pytest.mark.parametrize(
     ("names", "mention", "markup"),
     [
-        (("Anna", "Ben"), "[the door](D1) [laughs]", {"no_words": ["[laughs]"]}),
+        (("Anna", "Ben"), "{F uh} [the door](D1) [laughs]", {"no_words": ["{F", "}"]}),
         (("trans@Anna", "trans@Ben"), "<re obj='D1'>the door</re>", {"mention": "re"}),
     ],
 )

@@ -49,6 +49,6 @@ def test_marks_are_no_words(mark):
 
 
 def test_words_lose_only_their_suffix_and_space():
-    given = [" the(2) ", "NA", "007", "null", "(2)", "<3", "<unk>", "a\nb", "Sil"]
-    expected = ["the", "NA", "007", "null", "(2)", "<3", "<unk>", "a b", "Sil"]
+    given = [" the(2) ", "NA", "007", "null", "(2)", "<3", "a\nb", "Sil"]
+    expected = ["the", "NA", "007", "null", "(2)", "<3", "a b", "Sil"]
     assert [clean_token(label) for label in given] == expected
