@@ -293,14 +293,6 @@ class Step(luigi.Task):
             known[self.name] = all(step.is_current() for step in self.requires()) and self._holds()
         return known[self.name]
 
-    def is_as_recorded(self) -> bool:
-        """A step that was never built is seen without reading its inputs, which may take long."""
-        store = self.current.store
-        record = store.record(self.name)
-        if record.fingerprint is None:
-            return False
-        return not any(reasons(record, self._fingerprint(), store.digest))
-
     def run(self) -> None:
         self.bring_up_to_date()
         self.journal.mark(self.attempt, self.name)
@@ -338,7 +330,12 @@ class Step(luigi.Task):
         return list(found.values())
 
     def _holds(self) -> bool:
-        return not self._due() and self.is_as_recorded()
+        """A step that was never built is seen without reading its inputs, which may take long."""
+        store = self.current.store
+        record = store.record(self.name)
+        if record.fingerprint is None or self._due():
+            return False
+        return not any(reasons(record, self._fingerprint(), store.digest))
 
     def _due(self) -> tuple[Reason, ...]:
         why = self.unwatched()

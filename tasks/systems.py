@@ -7,7 +7,7 @@ from typing import ClassVar
 import msgspec
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, version_of
-from pipeline.build.files import dump
+from pipeline.build.files import dump, load_or
 from pipeline.errors import input_error
 from pipeline.evaluation.results import FOLDS, USUAL, trained_in, variants_for
 from pipeline.systems.lineup import Entrant, Lineup, make_system
@@ -97,28 +97,24 @@ class Predict(_UsesSystems):
         return [*super().files(), *(f"out/{path}" for path in stored if "/" in path)]
 
     def build(self, stage: Path) -> None:
-        self._predict(stage)
-        is_judged = self.part in self.current.options.judged_system.split(",")
-        if is_judged and self.is_as_recorded():
-            self._require_repeatable(stage)
-
-    def _require_repeatable(self, stage: Path) -> None:
-        """New weights call for new trials. Mere chance must not replace a study that is out."""
-        name = f"{self.work}/choices.json"
-        now = (stage / name).read_bytes()
-        if now != (self.current.store.out / name).read_bytes():
-            self._predict(stage)
-            if now != (stage / name).read_bytes():
-                cause = (
-                    f"{self.part} never answers the same twice, so each run would make new trials"
-                )
+        now = self._predict(stage)
+        if self.entrant.is_own_class and self.part in self.current.options.judged_system.split(","):
+            # New weights call for new trials. Mere chance must not replace a study that is out.
+            before = self._answers_in(self.current.store.out)
+            if before and before != now and now != self._predict(stage):
+                cause = f"{self.part} never answers alike twice, so each run would make new trials"
                 remedy = (
                     "Take all its randomness from self.seed, or give its answers as a table. "
                     "Those of the last run are in predictions.csv."
                 )
                 raise input_error(self.entrant.source, cause, remedy)
 
-    def _predict(self, stage: Path) -> None:
+    def _answers_in(self, folder: Path) -> list[object]:
+        """As far as they shape a trial."""
+        rows = load_or(folder / self.work / "choices.json", list[dict[str, object]], [])
+        return [row.get(name) for row in rows for name in ("frame", "alternatives", "text")]
+
+    def _predict(self, stage: Path) -> list[object]:
         from pipeline.evaluation.predictions import predicted
 
         if self.entrant.model_file:
@@ -130,6 +126,7 @@ class Predict(_UsesSystems):
         chosen = predicted(self.entrant, system, read_targets(self, TEST))
         self.keep_frame(stage, "choices.json", chosen)
         self.keep(stage, "account.json", {self.part: system.describe()})
+        return self._answers_in(stage)
 
 
 class WritePredictions(Step):

@@ -57,7 +57,7 @@ class Digests:
             return known
         is_settled = _is_settled(status)
         try:
-            digest = read_digest(path, status.st_size)
+            digest = read_digest(path, status.st_size, is_settled)
         except FileNotFoundError:  # another worker has just removed it
             return ABSENT
         except PermissionError:
@@ -77,10 +77,13 @@ class Digests:
             self._unsaved = {}
 
 
-def read_digest(path: str | Path, size: int = LARGE) -> str:
+def read_digest(path: str | Path, size: int = LARGE, is_remembered: bool = False) -> str:
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         if size < LARGE:
             return hashlib.sha256(file.read()).hexdigest()
+        if is_remembered:  # or after a power cut, the digest could outlive the content
+            with suppress(OSError):
+                os.fsync(file.fileno())
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

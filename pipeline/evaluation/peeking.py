@@ -1,7 +1,7 @@
 """Whether a table's generator has read its answers in the later lines of contexts.jsonl.
 
 A line holds the phrases before it, in its turns and its features. So the file shows every phrase
-but each dialog's last.
+but each dialog's last, or at least its frame.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ def peeking_tests(predictions: pd.DataFrame, lineup: Lineup) -> dict[str, Peekin
     shown = items["dialog"].duplicated(keep="last")
     chosen = predictions.pivot(index="item", columns="system", values="frame").loc[items.index]
     right = chosen.eq(items["human"], axis=0)
-    built_in = [name for name in right if name not in tables and not lineup[name].is_own_class]
+    built_in = [n for n, e in lineup.items() if n in right and not (e.is_table or e.is_own_class)]
     reference = str(right[built_in].sum().idxmax())
     # Last phrases differ from the others, so only like items are compared.
     kinds = [items["human"], items["anaphoric"], right[reference]]

@@ -139,7 +139,8 @@ def parse_own_systems(text: str) -> dict[str, str]:
 def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
     """A folder, and the files in it that a user's system is made of. Nothing is imported.
 
-    For a class, they are the Python files of its package, or those beside its module.
+    For a class, they are the Python files of its package, or those beside its module. The
+    manifest lists them; the class runs whether or not they have changed.
     """
     if entrant.pretrained:
         folder = Path(entrant.pretrained)

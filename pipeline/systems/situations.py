@@ -1,10 +1,12 @@
-"""Shows a system the targets up to their onsets, and checks what it gives back."""
+"""Shows a system the targets up to their onsets, and reads what it gives back."""
 
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby, zip_longest
 
+import msgspec
 import pandas as pd
 
 from pipeline.corpus.dialog import Hearing, Turn, Word, words_as_heard
@@ -33,16 +35,21 @@ class AllSituations(Situations):
 
     def only(self, items: Sequence[str]) -> Situations:
         """A copy that holds these items' situations, and leads to nothing else."""
-        context = partial(_among, {item: self.context(item) for item in items})
+        context = partial(_among, {item: _packed(self.context(item)) for item in items})
         rows = self.features.index.get_indexer(pd.Index(items))
         features, groups = self.features.take(rows), self.groups.take(rows)
         return Situations(features, groups, context, self.lexicon, self.corpus)
 
 
-def _among(contexts: Mapping[str, Context], item: str) -> Context:
+def _packed(context: Context) -> bytes:
+    """Sent as objects, the contexts would take far longer than most systems do."""
+    return zlib.compress(msgspec.msgpack.encode(context), level=1)
+
+
+def _among(contexts: Mapping[str, bytes], item: str) -> Context:
     if item not in contexts:
         raise LookupError(f"{item} is not among the items of this call")
-    return contexts[item]
+    return msgspec.msgpack.decode(zlib.decompress(contexts[item]), type=Context)
 
 
 def situations_of(given: TargetSet, sees_unit: bool = False) -> AllSituations:

@@ -109,3 +109,12 @@ def test_a_team_shares_its_turn_and_others_wait(tmp_path):
         second.lock.release()
         assert first.id == second.id != other.result().id
     assert events == ["a", "wait", "b"]
+
+
+def test_a_large_file_is_on_disk_before_its_digest_is_remembered(tmp_path, monkeypatch):
+    file, synced = tmp_path / "large", []
+    file.write_bytes(bytes(LARGE))
+    monkeypatch.setattr(os, "fsync", lambda opened: synced.append(os.fstat(opened).st_ino))
+    monkeypatch.setattr(time, "time", lambda: file.stat().st_ctime + 10)
+    Digests(tmp_path / "digests.json").of(file)
+    assert synced == [file.stat().st_ino]

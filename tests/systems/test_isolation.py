@@ -8,6 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from pipeline.corpus.dialog import Word
+from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.errors import SiturefError
 from pipeline.evaluation.cross_validation import run_fold
 from pipeline.evaluation.predictions import predicted
@@ -72,6 +73,15 @@ def test_a_wave_has_one_item_of_each_dialog_in_order():
         items = [target.item for target in TESTED.targets if target.dialog == name]
         found = [[item for item in wave if item in items] for wave in waves]
         assert found[: len(items)] == [[item] for item in items]
+
+
+def test_a_copy_has_the_same_situations():
+    door = SceneObject("D", "door", 1.0, 2.0, image="d.png", extra={"colour": "red"})
+    dialog = make_dialog("g: [a door|D] / g: [it|D]", objects=[door], poses=[Pose(0, 3, 4, 90)])
+    whole = situations_of(corpus_of([dialog]))
+    copy = whole.only([item := whole.features.index[1]])
+    assert copy.context(item) == whole.context(item)
+    assert_frame_equal(copy.features, whole.features[1:])
 
 
 def test_a_phrase_is_asked_before_one_that_hears_its_false_start():

@@ -104,7 +104,7 @@ def test_new_weights_make_new_trials_but_neither_a_rerun_nor_chance_does(project
     assert set(pd.read_csv(project.out / "predictions.csv")["mine"]) == {"the/one/+"}
     before = project.result()
     (tmp_path / "weights").write_bytes(b"by chance")
-    assert "mine never answers the same twice" in project.refuse(*options)
+    assert "mine never answers alike twice" in project.refuse(*options)
     assert project.result().items() >= before.items()
 
 
