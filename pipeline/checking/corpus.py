@@ -121,7 +121,7 @@ def check_whole(
     grouped = [name for members in settings.groups.values() for name in members]
     played = Counter(sorted(file for each in inventories for file in each.played))
     categories = {category for each in inventories for category in each.categories}
-    # First, since a run's summary shows only one warning, and these touch every figure.
+    # First, since these touch every figure.
     problems = [*check_language((each.wording for each in inventories), categories, settings)]
     # An annotation may name a recording that no dialog is named after.
     problems += (problem for problem in listing.problems if problem.file not in played)

@@ -4,9 +4,11 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 from itertools import pairwise
 from statistics import median
 
+from pipeline.corpus.dialog import Mention
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.names import fold, hint, listed
@@ -14,7 +16,7 @@ from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import TICKS_A_SECOND, Settings
 from pipeline.discourse.phrases import frame_contradictions
 from pipeline.loading.conventions import UNKNOWN_WORD
-from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.discovery import DialogFiles, FileKind, squashed
 from pipeline.loading.reader import CorpusReader, Draft, Loaded
 
 # A log that is written only on movement may rest for this many seconds.
@@ -25,6 +27,8 @@ _NO_POSE = "the listener's pose is lost"
 _MOST_HINTS = 20
 # Anvil snaps times to video frames, so a last word may end up to a frame late.
 _OVERRUN = 0.04
+# Seconds by which codecs make one recording longer.
+_PADDING = 0.2
 _WINDOWS_MEDIA = (".wma", ".wmv", ".asf")
 _REMEDY = "Check that the recording is whole and the right one, or set [offsets] if clocks differ."
 
@@ -36,7 +40,7 @@ def load_checked(reader: CorpusReader, files: DialogFiles) -> Loaded:
         _check_frames(draft, reader.settings.lexicon)
         _check_crossings(draft)
         _check_understood(draft)
-        check_objects(draft)
+        check_objects(draft, reader.settings)
         check_poses(draft, reader.settings)
         check_recordings(draft)
     return draft.finish()
@@ -63,18 +67,19 @@ def _check_understood(draft: Draft) -> None:
 
 def _check_crossings(draft: Draft) -> None:
     """Noun phrases nest, but never overlap in part."""
-    open_ends: dict[str, list[int]] = {speaker: [] for speaker in draft.speech}
+    around: dict[str, list[Mention]] = {speaker: [] for speaker in draft.speech}
     for mention in sorted(draft.mentions, key=lambda each: (each.first, -each.last)):
-        ends = open_ends[mention.speaker]
-        while ends and ends[-1] < mention.first:
-            ends.pop()
-        if ends and ends[-1] < mention.last:
-            cause = "this mention starts inside another, and ends after it"
+        outer = around[mention.speaker]
+        while outer and outer[-1].last < mention.first:
+            outer.pop()
+        if outer and outer[-1].last < mention.last:
+            cause = "this mention starts inside another and ends after it, so neither is a target"
             draft.warn_of(mention, cause, "Move an edge, so that they nest or are apart.")
-        ends.append(mention.last)
+            draft.left_out.update(dict.fromkeys((outer[-1], mention), "crosses another mention"))
+        outer.append(mention)
 
 
-def check_objects(draft: Draft) -> None:
+def check_objects(draft: Draft, settings: Settings) -> None:
     objects = draft.dialog.scene.objects
     if not objects:
         return
@@ -82,16 +87,19 @@ def check_objects(draft: Draft) -> None:
     # A row that could not be read would make its object seem absent.
     if not draft.findings.failed_in(file):
         _check_referents(draft, file)
-    warn = draft.findings.warn
-    if strangers := sorted({thing.speaker for thing in objects} - {"", *draft.speech}):
+    warn, error = draft.findings.warn, draft.findings.error
+    viewers = {thing.speaker for thing in objects}
+    if strangers := sorted(viewers - {"", *draft.speech, *settings.speakers.values()}):
         cause = f"it has views of {listed(strangers)}, but the speakers are {listed(draft.speech)}"
-        warn(file, cause, "Correct the `speaker` column, or map the names under [speakers].")
+        # If every speaker has a view, the others are of people who said nothing.
+        report = warn if viewers.issuperset(draft.speech) else error
+        report(file, cause, "Correct the `speaker` column, or map the names under [speakers].")
     spellings = defaultdict(list)
     for category in sorted({thing.category for thing in objects}):
         spellings[fold(category)].append(category)
     for twins in spellings.values():
         if len(twins) > 1:
-            warn(file, f"the categories {listed(twins)} count as different", "Spell them alike.")
+            error(file, f"the categories {listed(twins)} differ only in case", "Spell them alike.")
     if "" in spellings:
         cause = f"{listed(thing.id for thing in objects if not thing.category)} have no category"
         warn(file, cause, "Give them one, as it decides the noun that is generated.")
@@ -104,6 +112,7 @@ def _check_referents(draft: Draft, file: str) -> None:
     rows: dict[str, list[SceneObject]] = defaultdict(list)
     for thing in draft.dialog.scene.objects:
         rows[thing.id].append(thing)
+    spellings = cache(lambda: {squashed(name): name for name in rows})
     reported = set(draft.speech)  # A speaker's name is a referent, and no object.
     for mention in draft.mentions:
         for referent in () if mention.exclude else mention.referents:
@@ -112,6 +121,13 @@ def _check_referents(draft: Draft, file: str) -> None:
             in_view = (
                 row for row in rows.get(referent, ()) if row.speaker in ("", mention.speaker)
             )
+            if referent not in rows and (meant := spellings().get(squashed(referent))):
+                # It would count as another object, and cut the history of this one in two.
+                cause = f"the referent {referent!r} is not in {file} (did you mean {meant!r}?)"
+                marking, remedy = draft.mentions[mention], "Correct the ID, or add the object."
+                draft.findings.error(marking.file, cause, remedy, marking.place)
+                reported.add(referent)
+                continue
             if referent not in rows:
                 near = hint(referent, rows) if len(reported) < _MOST_HINTS else ""
                 cause = f"the referent {referent!r} is not in {file}{near}"
@@ -190,11 +206,21 @@ def check_recordings(draft: Draft) -> None:
 
             length, has_sound = measure(path)
             is_the_sound = has_sound and not (has_audio and file == recordings.video)
+            for linked in draft.overruled if is_the_sound else ():
+                with draft.findings.reading(linked) as other:
+                    _check_same(draft, linked, measure(other)[0], file, length)
             _check_length(draft, file, length, speakers, is_the_sound)
             if is_the_sound and file.lower().endswith(_WINDOWS_MEDIA):
                 cause = "programs differ by about 0.1 s on where Windows Media sound begins"
                 remedy = "Time the words on a WAV copy and use that, or widen [silence] margin."
                 draft.findings.warn(file, cause, remedy)
+
+
+def _check_same(draft: Draft, linked: str, its_length: float, file: str, length: float) -> None:
+    if abs(its_length - length) > _PADDING:
+        cause = f"the words were timed on it, but it lasts {its_length:.2f} s and {file}, which "
+        cause += f"would be played in its place, {length:.2f} s"
+        draft.findings.error(linked, cause, "Remove the one that does not fit the times.")
 
 
 def _check_length(

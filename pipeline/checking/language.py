@@ -90,10 +90,10 @@ def check_language(
     is_other = share > max(known, _LEAST_KNOWN) and other != language_code(settings.language)
     if words.total() >= _ENOUGH_WORDS and (is_other or known < _LEAST_KNOWN):
         cause = f"the words do not look like {settings.language!r}, whose lists know {known:.0%}"
-        cause += " of them, so frames, roles and every figure may be wrong"
+        cause += " of them, so frames, roles and every figure would be wrong"
         remedy = "Set `language`, and give it word lists (docs/languages.md)."
         remedy = f'Set language = "{other}", which knows {share:.0%}.' if is_other else remedy
-        yield warning(SETTINGS_FILE, cause, remedy, "language")
+        yield Problem(SETTINGS_FILE, cause, remedy, "language")
     elif descriptions >= _ENOUGH_HEADS and guessed.total() > _MOST_GUESSED * descriptions:
         cause = f"in {guessed.total():,} of {descriptions:,} descriptions, an unknown last word was"
         cause += f" taken for a noun, most often {', '.join(w for w, _ in guessed.most_common(8))}"

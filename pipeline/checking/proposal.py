@@ -36,7 +36,7 @@ from pipeline.loading.tiers import (
     annotated_tiers,
     classify,
 )
-from pipeline.loading.words import read_source
+from pipeline.loading.words import CHANNEL, read_source
 
 _DIALOGS_SURVEYED = 30
 # An annotation, and its alignments with the speaker in each one's name.
@@ -180,10 +180,12 @@ def _aligned_words(sources: Sources, settings: Settings) -> dict[str, set[float]
 def _channels(sources: Sequence[Sources], settings: Settings) -> dict[str, str]:
     """Give a speaker without words the channel whose words start when their mentions do."""
     votes: Counter[tuple[str, str]] = Counter()
+    unnamed: set[str] = set()
     for found in sources:
         onsets = _aligned_words(found, settings)
         tiers = annotated_tiers(found[0], settings.tracks, Speakers(settings))
         annotated = {fold(tier.speaker) for tier in tiers}
+        unnamed.update(c for c in onsets if CHANNEL.fullmatch(c) and fold(c) not in annotated)
         for tier in tiers:
             if tier.speaker and fold(tier.speaker) not in map(fold, onsets):
                 starts = {round(element.start, 1) for element in tier.track.elements}
@@ -194,4 +196,5 @@ def _channels(sources: Sequence[Sources], settings: Settings) -> dict[str, str]:
     for (channel, speaker), count in votes.most_common():
         if count and channel not in channels and speaker not in channels.values():
             channels[channel] = speaker
-    return channels
+    # Whoever has no mentions keeps their channel's name.
+    return channels | {channel: channel for channel in sorted(unnamed - channels.keys())}

@@ -88,6 +88,9 @@ class OffsetSettings:
         shared: float = getattr(self, clock)
         return self.dialogs.get(dialog, {}).get(clock, shared)
 
+    def states(self, dialog: str, clock: Clock) -> bool:
+        return bool(self.of(dialog, clock)) or clock in self.dialogs.get(dialog, {})
+
 
 @dataclass(frozen=True)
 class PoseSettings:

@@ -25,7 +25,11 @@ def write_annotation(annotation: Annotation, path: Path) -> list[str]:
     if writer is None:
         cause = f"the extension {path.suffix!r} names no format that situref writes"
         raise input_error(path, cause, "Use .anvil, .TextGrid, .eaf or .csv.")
-    return writer(annotation, path)
+    losses = writer(annotation, path)
+    return losses + [
+        f"Times count from {origin} s into {source}: set annotation = {origin} under [offsets]."
+        for source, origin in annotation.origins.items()
+    ]
 
 
 def _to_anvil(annotation: Annotation, path: Path) -> list[str]:

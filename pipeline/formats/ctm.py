@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path
 
-from pipeline.errors import Problem, input_error, raise_errors, warning
+from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.formats.cells import parse_number
 from pipeline.formats.intervals import LabelledInterval, build_track, clean_token, fill_times
-from pipeline.formats.model import TOKEN, Annotation
+from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 from pipeline.formats.text import read_text
 
 _LAYOUT = "Write each line as: recording channel start duration word."
@@ -42,14 +42,14 @@ def read_ctm(path: Path) -> Annotation:
     if not channels:
         raise input_error(path, "the file holds no words", _LAYOUT)
     if alternations:
-        cause = f"{len(alternations)} <ALT> marks are skipped, and all their alternatives kept"
-        remedy, where = "Delete the words that were not said.", f"line {alternations[0]}"
-        problems.append(warning(path, cause, remedy, where))
+        cause = f"{len(alternations)} <ALT> marks leave open which words were said"
+        remedy, where = "Delete the marks and the wrong words.", f"line {alternations[0]}"
+        problems.append(Ambiguity(str(path), cause, remedy, where))
     recordings = list(dict.fromkeys(recording for recording, _ in channels))
     if len(recordings) > 1:
         cause = f"the file holds {len(recordings)} recordings ({', '.join(recordings)[:100]})"
-        remedy = "Their tracks are named <recording>.<channel>; a dialog needs a file of its own."
-        problems.append(warning(path, cause, remedy))
+        remedy = "Give each dialog its own file. Recordings on one clock may share one name."
+        problems.append(Ambiguity(str(path), cause, remedy))
     tracks = {}
     for (recording, channel), intervals in _by_speaker(channels).items():
         name = f"{recording}.{channel}" if len(recordings) > 1 else channel

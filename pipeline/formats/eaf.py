@@ -33,19 +33,13 @@ def read_eaf(path: Path) -> Annotation:
     tiers = root.findall("TIER")
     tracks = {track.name: track for track in map(reader.read_tier, reader.parents_first(tiers))}
     media = root.findall("HEADER/MEDIA_DESCRIPTOR")
-    for node in media:
-        if origin := parse_number(node.get("TIME_ORIGIN", "0")):
-            cause = f"times count from {origin / 1000:g} s into {_source(node)}"
-            remedy = (
-                f"If judges get this recording, set annotation = {origin / 1000} for this dialog "
-                "under [offsets] in corpus.toml, or the wrong stretches are silenced."
-            )
-            reader.warn(node, cause, remedy)
+    starts = {_source(node): parse_number(node.get("TIME_ORIGIN", "0")) for node in media}
+    origins = {source: start / 1000 for source, start in starts.items() if start}
     # The oldest files name their one recording in the header itself.
     sources = map(_source, media or root.findall("HEADER"))
     video = tuple(filter(None, sources))
     ordered = {name: tracks[name] for name in map(_tier_name, tiers)}
-    return Annotation(ordered, video=video, problems=tuple(reader.problems))
+    return Annotation(ordered, video=video, problems=tuple(reader.problems), origins=origins)
 
 
 @dataclass

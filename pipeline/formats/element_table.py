@@ -9,7 +9,7 @@ from statistics import median
 from pipeline.errors import Problem, SiturefError, raise_errors, warning
 from pipeline.formats.exported_tables import read_exported
 from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
-from pipeline.formats.model import TOKEN, Annotation
+from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 from pipeline.formats.tables import Row, Table, column_name, read_table, write_table
 
 _OWN_COLUMNS = ("track", "index", "start", "end")
@@ -29,8 +29,8 @@ _ALIASES = {
 }
 # The Montreal Forced Aligner puts all its tiers in one table, told apart by `type`.
 _LEVEL = re.compile(r"(word|phone|phoneme|syllable|utterance)s?", re.IGNORECASE)
-# No word lasts so many seconds, and most words last more than so many milliseconds.
-_TOO_LONG, _MILLISECONDS = 10, 50
+# No word lasts so many seconds, and most last so many milliseconds, but more samples.
+_TOO_LONG, _MILLISECONDS, _SAMPLES = 10, 50, 1000
 _Grouped = Mapping[str, Sequence[LabelledInterval]]
 
 
@@ -139,7 +139,9 @@ def _guess_unit(grouped: _Grouped, path: Path) -> list[Problem]:
             each.start, each.end = _scaled(each.start, 0.001), _scaled(each.end, 0.001)
     cause = f"the times have no unit and are read as {unit}, of which a usual row lasts {usual:g}"
     remedy = "Say which in the header row: start_ms and end_ms, or start_s and end_s."
-    return [warning(path, cause, remedy)]
+    if unit == "milliseconds" and usual < _SAMPLES:
+        return [warning(path, cause, remedy)]
+    return [Ambiguity(str(path), cause, f"{remedy} Convert any other unit to seconds.")]
 
 
 def write_element_table(annotation: Annotation, path: Path) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from pipeline.errors import Problem
+from pipeline.errors import Problem, Severity
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 TOKEN = "token"
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 _DECIMALS = 5
+
+
+@dataclass(frozen=True)
+class Ambiguity(Problem):
+    """The file can be read and converted, but no result may rest on it: an error in a corpus."""
+
+    severity: Severity = Severity.WARNING
 
 
 class TrackType(StrEnum):
@@ -112,7 +119,8 @@ class Annotation:
     """`spec` and `video` (any recordings) are paths as the file gives them.
 
     `problems` are warnings of reading. `only_words` says that each track is a speaker's words,
-    whatever its name.
+    whatever its name. `origins` are the seconds into a recording at which the times begin.
+    `unread` names the tracks of an unknown type.
     """
 
     tracks: Mapping[str, Track]
@@ -122,6 +130,8 @@ class Annotation:
     extra: Extra | None = None
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     only_words: bool = field(default=False, compare=False)
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    origins: Mapping[str, float] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(

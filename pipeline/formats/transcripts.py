@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from pipeline.errors import Problem, input_error, warning
+from pipeline.errors import Problem, input_error
 from pipeline.formats.intervals import LabelledInterval, bound_untimed, build_track, fill_times
-from pipeline.formats.model import TOKEN, Annotation
+from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 
 _RERUN = (
     "Run it again with word timestamps: --word_timestamps True for Whisper, -ojf for whisper.cpp, "
@@ -93,10 +93,11 @@ def read_transcript(data: object, path: Path) -> Annotation:
         spoken += (
             (storable(word.speaker) or storable(segment.speaker), each) for word, each in words
         )
-    unassigned = sum(not speaker for speaker, _ in spoken)
-    if 0 < unassigned < len(spoken):
-        cause = f"{unassigned} words have no speaker, and go to whoever spoke before"
-        problems.append(warning(path, cause, "Name their speaker.", ""))
+    unassigned = [each for speaker, each in spoken if not speaker]
+    if unassigned and len({speaker for speaker, _ in spoken} - {""}) > 1:
+        cause = f"{len(unassigned)} words have no speaker, and may be anyone's"
+        remedy = 'Give each, or its segment, a "speaker".'
+        problems.append(Ambiguity(str(path), cause, remedy, f"{unassigned[0].start:.2f} s"))
     by_speaker: dict[str, list[LabelledInterval]] = defaultdict(list)
     current = next((speaker for speaker, _ in spoken if speaker), "words")
     for speaker, interval in spoken:

@@ -45,7 +45,7 @@ _NOT_SAID = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _NOT_UNDERSTOOD = re.compile(
-    rf"\( +\)|\([?x ]+\)|[(\[<](?:{_UNCLEAR})(?:[ ,][\w ,.:]{{0,30}})?/?[)\]>]"
+    rf"\( +\)|\([?x ]+\)|[(\[<](?:{_UNCLEAR})(?:[ ,][\w ,.:]{{0,30}})?[)\]>]"
     r"|\[(?:…|\.\.\.)\]|(?<![\w.])(?:xxx|yyy|www)(?!\.?\w)",
     re.IGNORECASE,
 )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -142,15 +142,61 @@ def discover(folder: Path, settings: Settings) -> Listing:
         for name in names
         if name.lower().endswith(_OTHER_RECORDINGS)
     ]
+    if problems:
+        problems = _with_losses_as_errors(problems, names, found.values(), shared)
     for key, (_, _, parts) in found.items():
         if (copy := _COPY.fullmatch(key)) and copy[1] in found:
-            cause = f"it looks like a copy of {found[copy[1]][0]!r}, and counts as another dialog"
-            problems.append(warning(parts[0].path, cause, "If it is one, move it elsewhere."))
+            cause = f"it looks like a copy of {found[copy[1]][0]!r}, and would count twice"
+            remedy = "Move it elsewhere, or rename it if it is another dialog."
+            problems.append(Problem(parts[0].path, cause, remedy))
     dialogs = {}
     for dialog, _, parts in sorted(found.values(), key=lambda each: each[0]):
         own = {part.kind for part in parts}
         dialogs[dialog] = DialogFiles(dialog, (*parts, *(p for p in shared if p.kind not in own)))
     return Listing(dialogs, tuple(problems))
+
+
+def _with_losses_as_errors(
+    problems: Iterable[Problem],
+    names: Collection[str],
+    dialogs: Iterable[tuple[str, str, list[Part]]],
+    shared: Collection[Part],
+) -> list[Problem]:
+    """An unread file is an error if it is all but named as one that the corpus lacks."""
+    lacking = {} if SETTINGS_FILE in map(str.lower, names) else {"corpustoml": SETTINGS_FILE}
+    present = set()
+    for dialog, _, parts in dialogs:
+        present.add(fold(dialog))
+        kinds = {part.kind for part in (*parts, *shared)}
+        for name, kind in _TABLES.items():
+            if kind not in kinds and kind is not FileKind.ALIGNMENT:
+                lacking[squashed(dialog + name)] = f"{dialog}.{name}.csv"
+                if f"{name}.csv" in _SHARED:
+                    lacking[name] = lacking[name[:-1]] = f"{name}.csv"
+        if FileKind.AUDIO not in kinds:
+            lacking[f"{squashed(dialog)} audio"] = f"{dialog}.wav"
+
+    def meant_by(file: str) -> str:
+        name = file.lower().removesuffix(".txt").removesuffix(".xml")
+        stem = name.rpartition(".")[0]
+        if name != file.lower() and name.endswith(ANNOTATION_ENDINGS):
+            return "" if fold(stem) in present else file[: len(name)]
+        if name.endswith(AUDIO_ENDINGS):
+            return lacking.get(f"{squashed(stem)} audio", "")
+        return lacking.get(squashed(stem)) or lacking.get(squashed(name), "")
+
+    return [
+        Problem(each.file, f"it is not read, and there is no {meant}", "Save it under that name.")
+        if each.remedy == _NAMING and (meant := meant_by(each.file))
+        else each
+        for each in problems
+    ]
+
+
+def squashed(name: str) -> str:
+    """Equal for names that differ only in case, separators or leading zeros."""
+    parts = re.findall(r"[^\W\d_]+|\d+", fold(name))
+    return "".join(f"<{part.lstrip('0')}>" if part.isdigit() else part for part in parts)
 
 
 def videos_in(folder: Path) -> list[str]:

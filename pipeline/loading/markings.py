@@ -37,12 +37,22 @@ class Labels:
                 self.used.append(track.name)
                 self._beside[ours] = _match(track, theirs, tier, findings)
         for name in present.values():
-            if name in self.keys.values():
-                continue
-            if meant := nearest(name, (getattr(names, ours) for ours in wanted), 0.8):
+            if name not in self.keys.values():
+                self._check_spelling(name, {getattr(names, o): o for o in wanted}, tier, findings)
+
+    def _check_spelling(
+        self, name: str, ours: Mapping[str, str], tier: Tier, findings: Findings
+    ) -> None:
+        """An attribute that is nearly one of ours, and stands where that one is missing."""
+        meant = nearest(name, ours, 0.8)
+        if not meant or (ours[meant] == "speaker" and tier.speaker):
+            return
+        for element in tier.track.elements:
+            if element.attributes.get(name) and not self.text(element, ours[meant]):
                 cause = f"the attribute {name!r} is not read (did you mean {meant!r}?)"
-                remedy = "Correct it, or name it under [attributes] in corpus.toml."
-                findings.warn(tier.source.file, cause, remedy, f"track {tier.track.name!r}")
+                remedy = f'Correct it, or set {ours[meant]} = "{name}" or "" under [attributes].'
+                findings.error(tier.source.file, cause, remedy, f"track {tier.track.name!r}")
+                return
 
     def has(self, attribute: str) -> bool:
         return attribute in self.keys or attribute in self._beside
@@ -117,6 +127,8 @@ class Marking:
     first: int
     last: int
     is_guess: bool = False
+    # Why it can be no target, if the words that it covers are uncertain.
+    fault: str = ""
 
     @property
     def file(self) -> str:
@@ -213,6 +225,11 @@ def _with_edges_checked(marking: Marking, speech: SpeakerWords, findings: Findin
             taken = " ".join(w.text for w in speech.words[marking.first : marking.last + 1])
             cause = f"this mention cuts the word {word.text!r}, and is read as {taken[:80]!r}"
             remedy = "Move its edge to the word's, or set [offsets] if the files' clocks differ."
+            # A mention may end before the clitic of its last word, as in "it's".
+            has_clitic = word is speech.words[marking.last] and {"'", "’"} & set(word.text)
+            if abs(edge - word.span.midpoint) < word.span.duration / 4 and not has_clitic:
+                cause = f"this mention cuts the word {word.text!r} in half, so it is no target"
+                marking = replace(marking, fault="its edge cuts a word in half")
             findings.warn(marking.file, cause, remedy, marking.place)
     return marking
 

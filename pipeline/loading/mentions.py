@@ -10,10 +10,12 @@ from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.names import fold, hint, listed, tidy
 from pipeline.corpus.settings import AttributeSettings, ValueSettings
 from pipeline.formats.model import TOKEN
+from pipeline.loading.discovery import squashed
 from pipeline.loading.findings import Findings
 from pipeline.loading.markings import Marking
 
 NO_REFERENT = "no referent"
+_DISPUTED = "marked twice, in different ways"
 _YES = ("true", "yes", "1")
 _NO = ("false", "no", "0")
 _KINDS: Mapping[str, Any] = {"det": Det, "head": Head, "mod": Mod, "role": Role, "subject": bool}
@@ -49,22 +51,29 @@ class MentionReader:
         """The mentions in order, each with where it came from."""
         mentions: dict[Mention, Marking] = {}
         on_words: dict[tuple[str, int, int], Mention] = {}
+        disputed: set[Mention] = set()
         for marking, ids in zip(markings, referents, strict=True):
             mention = self.read_one(marking, ids, findings)
             twin = on_words.setdefault((mention.speaker, mention.first, mention.last), mention)
-            if twin is not mention and twin.referent == mention.referent:
+            is_alike = twin.referent == mention.referent and replace(twin, referents=ids) == mention
+            if twin is not mention and is_alike:
                 cause = f"these words are marked twice as {mention.referent!r}; the first counts"
                 findings.warn(marking.file, cause, "Remove one of the two.", marking.place)
                 continue
             if twin is not mention:
-                cause = f"these words refer to {twin.referent!r}, and also to {mention.referent!r}"
-                remedy = "For a set, give one mention both IDs with a comma between."
+                cause = f"these words are marked as {twin.referent!r}, and again but otherwise as "
+                cause += f"{mention.referent!r}, so they are no target"
+                remedy = "Remove one. For a set, give one mention both IDs with a comma between."
                 findings.warn(marking.file, cause, remedy, marking.place)
+                disputed |= {twin, mention}
             if not ids and not mention.exclude:
                 mention = replace(mention, exclude=NO_REFERENT)
             mentions[mention] = marking
         _report_missing_referents(mentions, findings)
-        return mentions
+        return {
+            replace(each, exclude=each.exclude or _DISPUTED) if each in disputed else each: marking
+            for each, marking in mentions.items()
+        }
 
     def read_one(self, marking: Marking, referents: Referents, findings: Findings) -> Mention:
         slots = {
@@ -77,6 +86,7 @@ class MentionReader:
         exclude = marking.text("exclude")
         if exclude.lower() in (*_NO, "none"):
             exclude = ""
+        exclude = exclude or marking.fault
         words = (marking.speaker, marking.span, marking.first, marking.last)
         return Mention(*words, referents, **slots, exclude=exclude, is_guess=marking.is_guess)
 
@@ -134,8 +144,8 @@ def find_referents(
             cause = f"it refers to {listed(ids)}, but is linked with {listed(referents[chain[at]])}"
             remedy = "Correct the referent or the link."
             findings.error(mentions[at].file, cause, remedy, mentions[at].place)
-    used = {*taken, *(each for ids in own for each in ids)}
-    fresh = (name for number in count(1) if (name := f"R{number}") not in used)
+    used = set(map(squashed, (*taken, *(each for ids in own for each in ids))))
+    fresh = (name for number in count(1) if squashed(name := f"R{number}") not in used)
     sets = {chain[at] for at, links in enumerate(antecedents) if len(links) > 1}
     for head in chain:
         if head not in referents and head not in sets:

@@ -14,7 +14,7 @@ from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.markings import MarkedTier, Marking, make_units, place_all
 from pipeline.loading.mentions import MentionReader, find_referents
-from pipeline.loading.recordings import choose_recordings
+from pipeline.loading.recordings import check_origins, choose_recordings, time_origin
 from pipeline.loading.scenes import SceneReader, only_file
 from pipeline.loading.specs import SpecChecker
 from pipeline.loading.tiers import (
@@ -23,7 +23,10 @@ from pipeline.loading.tiers import (
     SourceFile,
     Speakers,
     annotated_tiers,
+    classify,
+    is_ignored,
     report_unused,
+    speaker_in,
     tiers_named,
     utterance_tiers,
 )
@@ -32,7 +35,10 @@ from pipeline.loading.utterances import Utterance, inline_markings, read_utteran
 from pipeline.loading.words import SpeakerWords, gather_speech, read_source
 from pipeline.span import Span
 
-_EXPORT_AGAIN = "If the dialog has changed since this file was exported, correct a new export."
+_EXPORT_AGAIN = (
+    "The dialog has changed since this file was exported. Move or delete this element, or take "
+    "the file out of the corpus and correct a new export."
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,8 @@ class Draft:
     doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
     # The speakers whose words a recogniser or an unknown program timed.
     recognised: tuple[str, ...] = ()
+    # Recordings that the annotation links to, in whose place the dialog's own are heard.
+    overruled: tuple[str, ...] = ()
     # The mentions that the checks found unfit to be targets, and why.
     left_out: dict[Mention, str] = field(default_factory=dict)
 
@@ -111,6 +119,9 @@ class CorpusReader:
         settings, findings, speakers = self.settings, Findings(self.folder), Speakers(self.settings)
         file = only_file(files, FileKind.ANNOTATION, findings)
         source = read_source(file, settings.offsets.of(files.name, "annotation"), findings)
+        is_offset = settings.is_typed or settings.offsets.states(files.name, "annotation")
+        if source and not is_offset:
+            source = replace(source, offset=time_origin(source.annotation))
         marks, given, utterances = (
             self._read_tiers(source, files, speakers, findings) if source else ([], {}, [])
         )
@@ -119,7 +130,8 @@ class CorpusReader:
         if not source or not speaking:
             return Draft(files, Dialog(files.name, {}, scene=scene), Recordings(), findings)
         named = () if settings.is_typed else source.annotation.video
-        recordings = choose_recordings(files, named, speakers, speaking, findings)
+        recordings, overruled = choose_recordings(files, named, speakers, speaking, findings)
+        check_origins(source, recordings, is_offset, findings)
         is_needed = not self._is_hasty or marks or files.of(FileKind.CORRECTED)
         aligned: Mapping[Utterance, Timing] = {}
         if (wordless := set(speaking) - set(given)) and self._aligner and is_needed:
@@ -166,6 +178,7 @@ class CorpusReader:
             utterances,
             doubts,
             (*recognised,),
+            overruled,
         )
         has_messages = settings.times == "messages" or (settings.is_typed and utterances)
         return _corrected(_by_message(draft) if has_messages else draft)
@@ -174,6 +187,14 @@ class CorpusReader:
         self, source: SourceFile, files: DialogFiles, speakers: Speakers, findings: Findings
     ) -> tuple[list[MarkedTier], dict[str, SpeakerWords], list[Utterance]]:
         settings, transcript = self.settings, Findings(self.folder)
+        for name in source.annotation.unread:
+            is_transcript = speaker_in(name, settings.tracks.utterances) is not None
+            if classify(name, settings.tracks) or (
+                is_transcript and not is_ignored(name, settings.tracks)
+            ):
+                cause = f"the track {name!r} is needed, but its type is unknown"
+                remedy = "Correct the type, or list the track in `ignore` under [tracks]."
+                findings.error(source.file, cause, remedy)
         transcribed = utterance_tiers(source, settings.tracks, speakers)
         utterances = read_utterances(transcribed, settings, speakers, transcript)
         names = {tier.track.name for tier in transcribed}
@@ -254,9 +275,9 @@ def apply_corrections(
     placing = Findings(findings.folder)
     cut = place_all(Layer.UNITS, marks, speech, speakers, placing)
     labelled = place_all(Layer.MENTIONS, marks, speech, speakers, placing)
-    # What no longer fits the words is only out of date: the annotation itself is sound.
+    # A correction that no longer fits the words would be lost, or land on others.
     findings.problems += (
-        replace(problem, remedy=_EXPORT_AGAIN, severity=Severity.WARNING)
+        replace(problem, remedy=_EXPORT_AGAIN, severity=Severity.ERROR)
         for problem in placing.problems
     )
     present = {(mention.speaker, mention.first, mention.last) for mention in mentions}
@@ -265,8 +286,8 @@ def apply_corrections(
         words = (marking.speaker, marking.first, marking.last)
         roles[words] = reader.read_one(marking, (), findings)
         if words not in present:
-            cause = "the annotation has no mention of these words, so this role is not used"
-            findings.warn(source.file, cause, _EXPORT_AGAIN, marking.place)
+            cause = "the annotation has no mention of these words"
+            findings.error(source.file, cause, _EXPORT_AGAIN, marking.place)
     corrected = {}
     for mention, marking in mentions.items():
         new = roles.get((mention.speaker, mention.first, mention.last), mention)

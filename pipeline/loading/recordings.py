@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.names import fold, listed
+from pipeline.formats.model import Annotation
 from pipeline.loading.discovery import (
     AUDIO_ENDINGS,
     CONVERTING,
@@ -17,10 +18,12 @@ from pipeline.loading.discovery import (
     FileKind,
 )
 from pipeline.loading.findings import Findings
-from pipeline.loading.tiers import Speakers
+from pipeline.loading.tiers import SNAP, SourceFile, Speakers
 
-_UNUSED = "Remove the one not wanted."
-_UNMIXED = "If each holds one speaker, name them as in d01.giver.wav, and they are mixed."
+_UNMIXED = (
+    "Name one that holds everyone as in d01.wav. If each holds one speaker, name them as in "
+    "d01.giver.wav, and they are mixed."
+)
 
 
 def choose_recordings(
@@ -29,8 +32,11 @@ def choose_recordings(
     speakers: Speakers,
     speaking: Collection[str],
     findings: Findings,
-) -> Recordings:
-    """`named` is the media that the annotation names, which serves where the folder has none."""
+) -> tuple[Recordings, tuple[str, ...]]:
+    """`named` is the media that the annotation names, which serves where the folder has none.
+
+    Also gives the named files in whose place judges would hear the folder's own.
+    """
     audio = defaultdict(list)
     for part in files.of(FileKind.AUDIO):
         speaker = part.speaker and speakers.named(part.speaker)
@@ -48,24 +54,56 @@ def choose_recordings(
             cause = f"it names {_name(source)!r}, and recordings of this kind are not read"
             findings.warn(annotation, cause, CONVERTING)
     videos = _find_named(named, VIDEO_ENDINGS, files, findings)
+    overruled = videos if video else []
     video = _preferred([video, *videos] if video else videos, findings)
     sounds = _find_named(named, AUDIO_ENDINGS, files, findings)
     if not mixed and not own and (own := _by_speaker(sounds, speakers, speaking)):
         sounds = []
     if used := mixed or " + ".join(own.values()):
         _preferred([used, *sounds], findings)
-    else:
-        mixed = _preferred(sounds, findings, _UNMIXED)
+        overruled = sounds
+    elif sounds:
+        mixed, overruled = sounds[0], []
+        if others := [each for each in sounds if Path(each).stem != Path(mixed).stem]:
+            cause = f"it links to {mixed} and to {listed(others)}, and only one can be played"
+            findings.error(annotation, cause, _UNMIXED)
     if own and not mixed and (unheard := [each for each in speaking if each not in own]):
         cause = f"other speakers have a recording of their own, but not {listed(unheard)}"
-        findings.warn(annotation, cause, "Add it, or judges may not hear that speaker.")
+        remedy = "Add it. A recording that holds everyone is named like d01.wav."
+        findings.error(annotation, cause, remedy)
     picture = _preferred([part.path for part in files.of(FileKind.PICTURE)], findings)
-    return Recordings(mixed, {} if mixed else own, video, picture)
+    return Recordings(mixed, {} if mixed else own, video, picture), tuple(overruled)
 
 
-def _preferred(paths: Sequence[str], findings: Findings, remedy: str = _UNUSED) -> str:
+def time_origin(annotation: Annotation, file: str = "") -> float:
+    """The seconds into `file`, or else into the linked sound, at which the times begin."""
+    is_video = file.lower().endswith(VIDEO_ENDINGS)
+
+    def likeness(source: str) -> tuple[bool, bool]:
+        is_named = fold(_name(source)) == fold(Path(file).name)
+        return is_named, source.lower().endswith(VIDEO_ENDINGS) == is_video
+
+    return annotation.origins.get(max(annotation.video, key=likeness, default=""), 0.0)
+
+
+def check_origins(
+    source: SourceFile, recordings: Recordings, is_offset: bool, findings: Findings
+) -> None:
+    """All that is played must be on one clock. An offset in the settings names that clock."""
+    origins = {file: time_origin(source.annotation, file) for file in recordings.playable}
+    starts = ", ".join(f"{origin} s into {file}" for file, origin in origins.items())
+    if origins and max(origins.values()) - min(origins.values()) > SNAP:
+        remedy = "Cut the recordings so that they begin together and link them anew, or remove one."
+        findings.error(source.file, f"its times count from {starts}", remedy)
+    elif not is_offset and any(abs(each - source.offset) > SNAP for each in origins.values()):
+        cause = f"its times count from {starts}, but from {source.offset} s into its linked sound"
+        remedy = f"Set annotation = {max(origins.values())} for this dialog under [offsets]."
+        findings.error(source.file, cause, remedy)
+
+
+def _preferred(paths: Sequence[str], findings: Findings) -> str:
     for other in paths[1:]:
-        findings.warn(other, f"it is not used, as {paths[0]} is", remedy)
+        findings.warn(other, f"it is not used, as {paths[0]} is", "Remove the one not wanted.")
     return paths[0] if paths else ""
 
 

@@ -18,6 +18,8 @@ from pipeline.span import Span
 
 # Seconds by which an alignment's words may lie outside their utterance.
 _STRAY = 1.0
+# Seconds within which a word is beside another.
+_BESIDE = 0.1
 _CORRECT = (
     "Items there are not judged. `situref align` writes word times to correct; with those in the "
     "corpus, they are."
@@ -111,17 +113,21 @@ def _match(
             span = words[0].span.joined(*(word.bounds or word.span for word in words))
             parts = _spread(texts[ours.start : ours.stop], span, span)
             found.update(zip(ours, parts, strict=True))
+    strays = sorted(each.word.span for each in surplus if any(map(str.isalnum, each.word.text)))
     for each, places in word_ranges(utterances):
         near = each.span.padded(_STRAY)
         if lost := [at for at in places if at not in found or not near.contains(found[at].span)]:
             cause = f"{given.spoken[0].tier.source.file} has no time here for {texts[lost[0]]!r}"
             yield each, Timing.failed(each, cause)
         else:
-            yield each, Timing(tuple(found[at] for at in places))
+            # Words that the transcript lacks may belong to a phrase beside them, and be heard.
+            since, stop = (bisect_left(strays, Span(edge, edge)) for edge in (near.start, near.end))
+            doubts = (Doubt(span.padded(_BESIDE), "") for span in strays[since:stop])
+            yield each, Timing(tuple(found[at] for at in places), tuple(doubts))
     if surplus:
         first = surplus[0]
         cause = f"{len(surplus)} word(s) are in no utterance, such as {first.word.text!r}"
-        remedy = "They are left out. If they were said, add them to the utterances."
+        remedy = "Items beside them are not judged. Add them to the utterances, or remove them."
         findings.warn(first.tier.source.file, cause, remedy, first.place)
 
 

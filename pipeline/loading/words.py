@@ -13,7 +13,7 @@ from pipeline.corpus.names import listed, tidy
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.intervals import clean_token
-from pipeline.formats.model import TOKEN, Element, Track, TrackType
+from pipeline.formats.model import TOKEN, Ambiguity, Element, Track, TrackType
 from pipeline.loading.conventions import SEAM, plainly_spelt, seamed, without_comments
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
@@ -31,8 +31,10 @@ from pipeline.loading.tiers import (
 )
 from pipeline.span import Span, at_or_after
 
-_CHANNEL = re.compile(r"[A-D]|\d|SPEAKER_\d+")
-_MAP_IT = 'Say who that is under [speakers] in corpus.toml, as in A = "giver".'
+CHANNEL = re.compile(
+    r"(ch(an(nel)?)?|track|mic|sp(ea)?k(e?r)?)?[ _-]?([a-z]|\d+)|left|right|mono", re.IGNORECASE
+)
+_MAP_IT = 'Say who that is under [speakers] in corpus.toml, as in {0} = "giver" or {0} = "{0}".'
 
 
 class Spoken(NamedTuple):
@@ -165,7 +167,9 @@ class SpeakerWords:
 def read_source(file: str, offset: float, findings: Findings) -> SourceFile | None:
     with findings.reading(file) as path:
         annotation = read_annotation(path)
-        findings.adopt(file, annotation.problems)
+        for each in annotation.problems:
+            report = findings.error if isinstance(each, Ambiguity) else findings.warn
+            report(file, each.cause, each.remedy, each.where)
         return SourceFile(file, annotation, offset)
     return None
 
@@ -180,28 +184,33 @@ def gather_speech(
 ) -> dict[str, SpeakerWords]:
     """`annotated` is the speakers who have mentions or units, and so must have words."""
     heard = _hear([t for t in tiers if t.layer is Layer.WORDS], settings, speakers, findings)
-    _name_the_unnamed(heard, annotated, findings)
+    known = {*annotated, *heard, *settings.directors, *settings.speakers.values()} - {""}
+    _name_the_unnamed(heard, annotated, known, findings)
     wordless = set(annotated) - set(heard)
     aligned: Heard = {}
     for part in files.of(FileKind.ALIGNMENT):
-        if heard and not wordless and not part.speaker:
-            cause = f"it is not used, as {files.parts[0].path} has words of its own"
-            findings.warn(part.path, cause, "Remove whichever words are out of date.")
-        elif source := read_source(
-            part.path, settings.offsets.of(files.name, "alignment"), findings
-        ):
-            known = {*annotated, *settings.directors}
+        is_spare = bool(heard) and not wordless and not part.speaker
+        own = Findings(findings.folder) if is_spare else findings
+        more: Heard = {}
+        if source := read_source(part.path, settings.offsets.of(files.name, "alignment"), own):
             found = aligned_tiers(source, part.speaker, settings, speakers, known)
             used = [tier.track.name for tier in found] + beside_words(source)
-            report_unused(source, used, settings, findings)
-            more = _hear(found, settings, speakers, findings)
-            _name_the_unnamed(more, wordless, findings)
-            _add_aligned(more, aligned, heard, part.path, findings)
-    for speaker, spoken in aligned.items():
-        is_known = speaker in (*annotated, *settings.directors, *settings.speakers.values())
-        if not is_known and _CHANNEL.fullmatch(speaker):
-            cause = f"the channel {speaker!r} names no speaker, and counts as one more"
-            findings.warn(spoken[0].tier.source.file, cause, _MAP_IT)
+            report_unused(source, used, settings, own)
+            more = _hear(found, settings, speakers, own)
+        new = sorted(more.keys() - heard.keys() - {""})
+        has_others = any(name in known or not CHANNEL.fullmatch(name) for name in new)
+        if is_spare and len(more) <= len(heard) and not has_others:
+            cause = f"it is not used, as {files.parts[0].path} has words of its own"
+            findings.warn(part.path, cause, "Remove whichever words are out of date.")
+            continue
+        if is_spare:
+            findings.merge(own)
+        for name in new:
+            if name not in known and not part.speaker and (is_spare or CHANNEL.fullmatch(name)):
+                cause = f"the channel {name!r} names no speaker"
+                findings.error(part.path, cause, _MAP_IT.format(name))
+        _name_the_unnamed(more, wordless, known, findings)
+        _add_aligned(more, aligned, heard, part.path, findings)
     speech = {name: SpeakerWords(spoken) for name, spoken in sorted((aligned | heard).items())}
     for each in speech.values():
         _check_words(each.spoken, findings)
@@ -218,13 +227,16 @@ def _hear(
     return dict(heard)
 
 
-def _name_the_unnamed(heard: Heard, candidates: Collection[str], findings: Findings) -> None:
+def _name_the_unnamed(
+    heard: Heard, candidates: Collection[str], known: Collection[str], findings: Findings
+) -> None:
+    """`known` is everyone who may speak, whose words could be among these too."""
     if "" not in heard:
         return
     spoken = heard.pop("")
     tier = spoken[0].tier
     cause = f"the words of {tier.track.name!r} name no speaker"
-    if heard or len(candidates) > 1:
+    if heard or len(known) > 1:
         remedy = "Give each speaker a tier or a file of their own, such as d01.giver.TextGrid."
         findings.error(tier.source.file, f"{cause}, and there are several", remedy)
         return

@@ -22,7 +22,9 @@ def test_mentions_that_cross(tmp_path):
     tracks = dialog_tracks(DIALOG)
     tracks["giver.mentions", "giver.words"].append((2, 4, {"referent": "B2"}))
     write_anvil_tracks(tmp_path / "d01.anvil", tracks)
-    told(load(tmp_path), "warning", "starts inside another")
+    loaded = load(tmp_path)
+    told(loaded, "warning", "starts inside another")
+    assert [m.exclude for m in loaded.dialog.mentions] == [*["crosses another mention"] * 2, ""]
 
 
 @pytest.mark.parametrize(

@@ -47,12 +47,30 @@ def test_files_of_no_dialog_are_named(tmp_path):
         "corpus.toml.txt",
         "object.csv",
     }
-    assert "did you mean 'd01'" in found.problems[0].cause
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("d1.wav", "d01.wav"),
+        ("d1.pose.csv", "d01.pose.csv"),
+        ("d01_poses.csv", "d01.poses.csv"),
+        ("corpus.toml.txt", "corpus.toml"),
+        ("Object.csv", "objects.csv"),
+        ("objects.xlsx", "objects.csv"),
+        ("d02.eaf.txt", "d02.eaf"),
+    ],
+)
+def test_a_file_that_is_all_but_one_that_is_missing_is_an_error(tmp_path, name, meant):
+    found = listing(tmp_path, "d01.anvil", name, "d02.wav", "notes.csv").problems
+    errors = [(p.file, p.cause) for p in found if p.severity == "error"]
+    assert errors == [(name, f"it is not read, and there is no {meant}")]
+    assert "error" not in [p.severity for p in listing(tmp_path, meant).problems]
 
 
 def test_a_copy_of_a_dialog_is_named(tmp_path):
     [problem] = listing(tmp_path, "d01.anvil", "d01 - Copy.anvil", "take (2).anvil").problems
-    assert problem.file == "d01 - Copy.anvil"
+    assert (problem.file, problem.severity) == ("d01 - Copy.anvil", "error")
 
 
 def test_nominal_times_take_no_recording(tmp_path):

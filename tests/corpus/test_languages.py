@@ -105,19 +105,20 @@ def test_a_list_can_be_extended_and_a_gender_added():
         parse_settings(text.replace("feminine", "die"))
 
 
-def test_german_read_as_english_is_warned_of_and_proposed(tmp_path):
+def test_german_read_as_english_is_refused_and_proposed(tmp_path):
     folder = shutil.copytree(GERMAN, tmp_path / "corpus")
     settings = folder / "corpus.toml"
     settings.write_text(settings.read_text("utf-8").replace('language = "de"', ""), "utf-8")
-    first = str(load_corpus(folder).warnings[0])
-    assert "do not look like 'en'" in first and 'Set language = "de"' in first
+    with pytest.raises(SiturefError, match=r'do not look like .en.*Set language = "de"'):
+        load_corpus(folder)
     assert 'language = "de"' in propose_settings(folder)
     assert '\nlanguage = "en"' in propose_settings(SAMPLE_CORPUS)
 
 
-def test_a_language_without_a_folder_is_warned_of_and_found_once_it_has_one(tmp_path):
+def test_a_language_without_a_folder_is_refused_and_found_once_it_has_one(tmp_path):
     write_corpus(tmp_path, [make_dialog("g: " + "pak nu [het grote raam|R] op en " * 30)])
-    assert "give it word lists" in str(load_corpus(tmp_path).warnings[0])
+    with pytest.raises(SiturefError, match="give it word lists"):
+        load_corpus(tmp_path)
     assert "no language that situref knows" in propose_settings(tmp_path)
     dutch(tmp_path)
     assert 'language = "nl"' in propose_settings(tmp_path)

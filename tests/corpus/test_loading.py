@@ -59,7 +59,14 @@ def test_a_primary_mention_takes_the_words_whose_midpoints_it_covers(tmp_path):
     loaded = with_mentions(tmp_path, [(1.2, 1.8, {"referent": "B1"})])
     assert loaded.dialog.text_of(loaded.dialog.mentions[0]) == "the red"
     told(loaded, "warning", "cuts the word 'press'", "1.20-1.80 s", "line ")
-    told(loaded, "warning", "cuts the word 'red'")
+    told(loaded, "warning", "cuts the word 'red' in half")
+    assert loaded.dialog.mentions[0].exclude == "its edge cuts a word in half"
+
+
+def test_an_edge_that_is_near_a_words_is_moved_there(tmp_path):
+    loaded = with_mentions(tmp_path, [(1.24, 2.14, {"referent": "B1"}), MENTIONS[1]])
+    assert loaded.dialog == DIALOG
+    told(loaded, "warning", "cuts the word 'button'", "read as 'the red button'")
 
 
 def test_edges_snapped_to_video_frames_cut_nothing(tmp_path):
@@ -100,7 +107,9 @@ def test_referents_under_another_name_are_not_taken_for_missing(tmp_path):
 
 def test_a_misspelt_attribute_is_named(tmp_path):
     loaded = with_mentions(tmp_path, [(1.3, 2.2, {"referent": "B1", "exlude": "vague"})])
-    told(loaded, "warning", "did you mean 'exclude'")
+    told(loaded, "error", "did you mean 'exclude'")
+    write(tmp_path, {"corpus.toml": 'attributes.exclude = ""'})
+    assert not clean(tmp_path).mentions[0].exclude
 
 
 def test_links_that_no_setting_names_are_not_taken_for_missing_referents(tmp_path):
@@ -112,6 +121,19 @@ def test_a_mention_marked_twice_counts_once(tmp_path):
     loaded = with_mentions(tmp_path, MENTIONS, **{"giver.mentions.2": MENTIONS[:1]})
     assert loaded.dialog == DIALOG
     told(loaded, "warning", "marked twice")
+
+
+@pytest.mark.parametrize("values", [{"referent": "B2"}, {"referent": "B1", "det": "a"}])
+def test_words_that_are_marked_in_two_ways_are_no_target(tmp_path, values):
+    loaded = with_mentions(tmp_path, MENTIONS, **{"giver.mentions.2": [(1.3, 2.2, values)]})
+    reasons = [mention.exclude for mention in loaded.dialog.mentions]
+    assert reasons == [*["marked twice, in different ways"] * 2, ""]
+
+
+def test_a_needed_track_of_an_unknown_type_is_an_error(tmp_path):
+    path = write_corpus(tmp_path, [DIALOG]) / "d01.anvil"
+    path.write_bytes(path.read_bytes().replace(b'type="span"', b'type="spam"'))
+    told(load(tmp_path), "error", "'giver.mentions' is needed")
 
 
 def test_unused_tracks_are_named_until_ignored(tmp_path):
@@ -182,13 +204,11 @@ def test_a_corrected_file_gives_units_and_roles(tmp_path):
     )
 
 
-def test_a_stale_corrected_file_is_named(tmp_path):
+def test_a_stale_corrected_file_is_an_error(tmp_path):
     write_corpus(tmp_path, [DIALOG])
     stale = make_dialog("giver: press the red [button|B1|COMP]")
     write_anvil_tracks(tmp_path / "d01.corrected.anvil", dialog_tracks(stale))
-    loaded = load(tmp_path)
-    assert loaded.dialog == DIALOG
-    told(loaded, "warning", "d01.corrected.anvil", "role is not used")
+    told(load(tmp_path), "error", "d01.corrected.anvil", "no mention of these words")
 
 
 def test_files_looked_for_in_vain_are_recorded(tmp_path):
@@ -208,6 +228,8 @@ def test_recordings_are_chosen(tmp_path):
     expected = {"follower": "d01.follower.wav", "giver": "d01.Giver.WAV"}
     assert (loaded.recordings.audio, loaded.recordings.speaker_audio) == ("", expected)
     told(loaded, "warning", "d01.old.wav", "not used")
+    (tmp_path / "d01.follower.wav").unlink()
+    told(load(tmp_path), "error", "but not 'follower'")
     write_noise(tmp_path / "d01.wav", 5)
     assert load(tmp_path).recordings.playable == ("d01.wav",)
 

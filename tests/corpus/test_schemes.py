@@ -68,7 +68,34 @@ def test_channels_that_name_no_speaker(wordless):
     write(wordless, {"d01.ctm": ctm(DIALOG, {"A": "giver", "B": "follower"})})
     loaded = load(wordless)
     told(loaded, "error", "'giver' has mentions but no words", "'A', 'B'", "[speakers]")
-    told(loaded, "warning", "channel 'B' names no speaker")
+    write(wordless, {"corpus.toml": 'speakers.A = "giver"'})
+    told(load(wordless), "error", "d01.ctm", "channel 'B' names no speaker", 'B = "B"')
+    write(wordless, {"corpus.toml": 'speakers = {A = "giver", B = "B"}'})
+    assert list(clean(wordless).words) == ["B", "giver"]
+
+
+def spoken_by(*speakers):
+    """WhisperX's JSON of the giver's words, and of a word for each of these."""
+    more = [{"speaker": who, "words": [{"word": "ok", "start": 6, "end": 7}]} for who in speakers]
+    own = [each for each in WHISPERX["segments"] if each["speaker"] == "giver"]
+    return json.dumps({"segments": own + more})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("d01.ctm", CTM + "d02 giver 9 1 go\n", "2 recordings"),
+        ("d01.ctm", CTM + "d01 giver * * <ALT>\n", "which words were said"),
+        ("d01.ctm", CTM + "d01 ch2 9 1 go\n", "'ch2' names no speaker"),
+        ("d01.words.json", spoken_by("follower", None), "6.00 s: 1 words have no speaker"),
+        ("d01.giver.words.csv", "start,end,word\n16000,20800,go", "have no unit"),
+        ("d01.giver.words.csv", "start,end,word\n100,130,go", "have no unit"),
+    ],
+)
+def test_an_ambiguous_alignment_converts_but_gives_no_results(wordless, name, text, cause):
+    write(wordless, {name: text})
+    told(load(wordless), "error", name, cause)
+    assert main(["convert", str(wordless / name), str(wordless / "copy.csv")]) == 0
 
 
 def test_two_alignments_of_one_speaker(wordless):
@@ -81,6 +108,17 @@ def test_an_alignment_without_speakers_is_the_sole_speakers_with_a_warning(wordl
     loaded = load(wordless)
     assert loaded.dialog.mentions == DIALOG.mentions
     told(loaded, "warning", "all are taken for 'giver'")
+    write(wordless, {"corpus.toml": 'directors = ["giver", "follower"]'})
+    told(load(wordless), "error", "name no speaker, and there are several")
+
+
+def test_an_alignment_of_a_speaker_whom_the_annotation_lacks_is_not_passed_over(tmp_path):
+    tracks = {"giver.words": word_rows(DIALOG, "giver"), "giver.mentions": MENTIONS}
+    write_anvil_tracks(tmp_path / "d01.anvil", tracks)
+    write(tmp_path, {"d01.ctm": ctm(DIALOG, {"follower": "follower"})})
+    told(load(tmp_path), "error", "'follower' names no speaker")
+    write(tmp_path, {"corpus.toml": 'speakers.follower = "follower"'})
+    assert clean(tmp_path) == replace(DIALOG, recognised_in="d01.ctm")
 
 
 def test_an_alignment_beside_annotated_words_is_named(tmp_path):

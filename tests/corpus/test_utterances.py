@@ -173,6 +173,13 @@ def test_an_alignment_gives_the_times_and_the_transcript_the_words(tmp_path):
     assert shirt.left_out != it.left_out == "its words have no times of their own"
 
 
+def test_a_timed_word_that_the_transcript_lacks_puts_its_neighbour_in_doubt(tmp_path):
+    transcript(tmp_path, {"g - utterances": [(0, 6, "take [the cup](C) and fill [it](C)")]})
+    rows = [(at, at + 1, word) for at, word in enumerate("take the the cup and fill it".split())]
+    write(tmp_path, {"d01.words.TextGrid": textgrid({"g - words": rows})})
+    assert [each.is_guess for each in load(tmp_path).dialog.mentions] == [True, False]
+
+
 def test_who_directs_changes_by_a_tier(tmp_path):
     roles = [(0, 3.2, "giver"), (3.2, 4.8, "swapped"), (4.8, 9, "break")]
     settings = '[tracks]\nwho_directs = "roles"\n[values.who_directs]\nswapped = "follower"\n'

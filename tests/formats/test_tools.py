@@ -171,9 +171,8 @@ def test_an_eaf_hands_over_all_its_recordings_and_tells_their_offset(saved):
             MIME_TYPE="unknown"/></HEADER><TIME_ORDER>"""
     annotation = read_annotation(saved("d.eaf", eaf([]).replace("<TIME_ORDER>", header)))
     assert annotation.video == ("/lab/take 1.wav", "./cam.mts")
-    assert "annotation = 1234.567 " in annotation.problems[0].remedy
     copy = saved("copy.eaf", "")
-    write_annotation(annotation, copy)
+    assert "annotation = 1234.567 " in write_annotation(annotation, copy)[0]
     assert read_annotation(copy).video == annotation.video
     assert 'MIME_TYPE="audio/x-wav"' in copy.read_text(encoding="utf-8")
 

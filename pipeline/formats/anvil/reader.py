@@ -53,7 +53,8 @@ def read_anvil(path: str | PathLike[str]) -> Annotation:
         "body": collect_extra(body, (), [nodes[name] for name in tracks]),
     }
     extra = collect_extra(root, (), [body] if head is None else [head, body], inner)
-    return Annotation(tracks, spec, video, info, extra, tuple(problems))
+    unread = tuple(name for name in nodes if name not in tracks)
+    return Annotation(tracks, spec, video, info, extra, tuple(problems), unread=unread)
 
 
 def _read_head(head: Node) -> tuple[str, tuple[str, ...], dict[str, str], Extra | None]:
