@@ -18,13 +18,18 @@ UNKNOWN_WORD = "[…]"
 
 _LETTER = r"[^\W\d_]"
 # Single brackets hold words that were said, unless they name one of these.
-_EVENTS = r"""
-    (?:laugh|chuckl|giggl|cough|sigh|sniff|sneez|yawn|gasp|groan|whistl|whisper|breath|inhal|exhal
-    |smack|lipsmack|click|beep|knock|nod|shrug|gestur|smil|paus|rustl)(?:e|e?s|n?[nd]?ing|ter)?
-    |clears|throat|points|pointing|rings|ringing|noises?|silence|music|applause|static|crosstalk
-    |sil|spn?|p:|blank_audio|vocalsound|sic
-    |(?:lach|kicher|hust|seufz|räusper|schnief|gähn|flüster|stöhn|nick)(?:e?t|e?nd?)
-    |atmet|(?:ein|aus)?atmen|zeigt|geräusche?|stille
+_ACTIONS = """(?:laugh|chuckl|giggl|cough|sigh|sniff|sneez|yawn|gasp|groan|whistl|whisper|breath
+    |inhal|exhal|smack|lipsmack|click|beep|knock|nod|shrug|gestur|smil|paus|rustl)"""
+# "[click on it]" was said in an overlap, and "[clicks on it]" is a comment.
+_EVENTS = rf"""
+    {_ACTIONS}e?|sil|spn?|p:|blank_audio|vocalsound|sic
+    |(?:{_LETTER}+[\s_-])?
+     (?:pause|laugh|laughter|breath|smack|noises?|silence|music|applause|static|crosstalk|stille
+       |geräusche?|(?:ein|aus)?atmen
+       |(?:{_ACTIONS}(?:e?s|[dg]?ing)|clears|points|pointing|rings|ringing|atmet|zeigt
+          |(?:lach|kicher|hust|seufz|räusper|schnief|gähn|flüster|stöhn|nick)(?:e?t|e?nd?)
+        )(?:[\s,_-][\w\s,'-]{{0,40}})?
+     )
 """
 _UNCLEAR = r"inaudible|unintelligible|indistinct|unclear|unverständlich|unv\.?|unk|oov|x{2,}"
 _NOT_SAID = re.compile(
@@ -32,7 +37,7 @@ _NOT_SAID = re.compile(
     \(\((?:[^()+]|\([^()]*+\)){{0,300}}+\)\)                # ((nods)), but no ((repair + of) + it)
     | <<[^<>]{{1,80}}>(?!>)                                # <<laughing> before its words
     | \((?:ca\.\ ?)?[\d.,:-]+(?:\ ?(?:s|se[ck]\w*)\.?)?\)  # (.) (0.6) (--) (2 sec)
-    | [(\[<]\ *(?:{_LETTER}+[\s_-])?(?:{_EVENTS})(?:[\s,_-][\w\s,'-]{{0,40}})?[)\]>]
+    | [(\[<]\ *(?:{_EVENTS})\ *[)\]>]
     | \[[/*!?<>"-]{{1,3}}\d?\]                             # [/] [>1]
     | \[(?:[*+=%^:-][!?:]?\s|x\s\d)[^\[\]]{{0,80}}\]        # [+ gram] [=! sings]
     | (?<!\S)(?: &[=*{{}}]\S+                              # &=laughs

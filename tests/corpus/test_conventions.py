@@ -64,6 +64,7 @@ def test_marks_change_no_frame_and_reach_no_option(tmp_path, read, phrase, words
         ("open ((points at screen)) [it](D1)", "open it", "it"),
         ("open [the...uh...door](D1)", "open the uh door", "the uh door"),
         ("[yeah open [the door](D1)", "yeah open the door", "the door"),
+        ("[click on [the door](D1)] [clicks on it]", "click on the door", "the door"),
         ("[yeah](0.6) open] [the door](D1)", "yeah open the door", "the door"),
         ("op[en [the red] door](D1)", "open the red door", "the red door"),
         ("open [the do[or](D1) now]", "open the door now", "the door"),
