@@ -13,7 +13,7 @@ from pathlib import Path
 import av
 
 from pipeline.errors import SiturefError, input_error
-from pipeline.media.mp4 import Packets
+from pipeline.media.h264 import Packets
 from pipeline.media.sound import Block, Sound
 from pipeline.media.video_files import decoding, end_of, open_video
 

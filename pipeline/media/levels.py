@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from av.container import InputContainer
 
+from pipeline.media.h264 import other_units
 from pipeline.media.headers import riff_chunks
 from pipeline.media.sound import Block, Sound, as_floats, to_samples, unreadable
 from pipeline.media.sources import open_sound, survey
-from pipeline.media.video_files import open_video
+from pipeline.media.video_files import decoding, open_video, picture_stream
 from pipeline.span import Span
 
 # What every file of its kind has. Under any other value, the same tag is reported.
@@ -30,7 +32,7 @@ _THUMBNAIL = (32, 24)
 
 @dataclass(frozen=True)
 class Container:
-    """`tags` has all text of the file and its streams, and a WAV's extra chunks.
+    """`tags` has the file's and its streams' text, a WAV's extra chunks and H.264's extra units.
 
     It leaves out what the format itself requires, so it is empty for the files that we write.
     """
@@ -82,7 +84,7 @@ def describe_container(path: Path) -> Container:
         }
         return Container(
             streams=tuple(sorted(stream.type for stream in container.streams)),
-            tags=tags | _extra_chunks(path),
+            tags=tags | _extra_chunks(path) | _extra_units(container, path.name),
             chapters=tuple(part["metadata"].get("title", "") for part in container.chapters()),
         )
 
@@ -120,7 +122,22 @@ def _extra_chunks(path: Path) -> dict[str, str]:
         for kind, offset, size in riff_chunks(path):
             if kind not in _STRUCTURAL_CHUNKS:
                 file.seek(offset)
-                content = file.read(min(size, _QUOTED_BYTES)).replace(b"\0", b" ").strip()
-                if content:
-                    found[f"chunk {kind.strip()} at {offset}"] = content.decode("utf-8", "replace")
+                if content := _quoted(file.read(min(size, _QUOTED_BYTES))):
+                    found[f"chunk {kind.strip()} at {offset}"] = content
     return found
+
+
+def _extra_units(container: InputContainer, name: str) -> dict[str, str]:
+    """The first of each kind."""
+    found: dict[str, str] = {}
+    stream = picture_stream(container)
+    if stream and stream.codec_context and stream.codec_context.name == "h264":
+        with decoding(name):
+            packets = (packet for packet in container.demux(stream) if packet.size)
+            for kind, content in other_units(stream, packets):
+                found.setdefault(f"stream {stream.index} {kind}", _quoted(content))
+    return found
+
+
+def _quoted(content: bytes) -> str:
+    return content[:_QUOTED_BYTES].replace(b"\0", b" ").strip().decode("utf-8", "replace")

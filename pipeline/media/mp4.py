@@ -1,7 +1,7 @@
 """The judges' video: the source's picture, the silenced sound, and nothing else.
 
 The picture is copied if browsers and Anvil can play it, and nothing is cut from it.
-Else it is encoded as H.264.
+Else it is encoded as H.264. Either way, its stream loses all that is no picture.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from fractions import Fraction
 from heapq import merge
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import av
 import numpy as np
@@ -18,6 +18,7 @@ from av.filter import Graph
 from av.video.frame import PictureType
 
 from pipeline.media.cuts import Cuts
+from pipeline.media.h264 import Packets, as_plain, needs_notes, stripped
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, resampled_frames, unreadable
 from pipeline.media.video_files import decoding, open_video, origin, picture_stream
@@ -31,16 +32,13 @@ _FASTEST = 60
 _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
 # Without the last, equal runs on a processor with AVX-512 now and then give different bytes.
-_H264 = {"crf": "23", "preset": "veryfast", "a53cc": "0", "x264-params": "cpu-independent=1"}
+_H264 = {"crf": "23", "preset": "veryfast", "x264-params": "cpu-independent=1"}
 # The index goes first, so that playing can start before all has loaded; no encoder's name.
 _MP4 = {"movflags": "+faststart", "fflags": "+bitexact"}
-Packets: TypeAlias = "Iterator[av.Packet[Any]]"
 _TICK = Fraction(1, 90_000)
 _MOST_REORDERED = 16
 # Containers round a frame's time to the millisecond.
 _DRIFT = 0.001
-# The mark of closed captions, which ride inside the picture's own packets.
-_CAPTIONS = b"\xb5\x00\x31GA94"
 
 
 def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Path) -> None:
@@ -82,7 +80,7 @@ def _decoding_time(packet: "av.Packet[Any]") -> float:
 
 
 def is_fit(path: Path, name: str) -> bool:
-    """Whether the picture is 8-bit 4:2:0 H.264 with sound timestamps and no captions."""
+    """Whether the picture is 8-bit 4:2:0 H.264 with sound timestamps and no need of notes."""
     with open_video(path, name) as container:
         stream = picture_stream(container)
         if stream is None or stream.codec_context is None:
@@ -93,12 +91,15 @@ def is_fit(path: Path, name: str) -> bool:
         if container.format.name == "avi":  # It does not say when reordered frames are shown.
             return False
         latest = None
-        for packet in _dated(_demuxed(stream, name)):
-            if packet.pts is None or packet.dts is None or _CAPTIONS in bytes(packet):
-                return False
-            if packet.pts < packet.dts or (latest is not None and packet.dts <= latest):
-                return False
-            latest = packet.dts
+        with decoding(name):
+            for packet in as_plain(stream, _dated(_demuxed(stream, name))):
+                if packet.pts is None or packet.dts is None or packet.pts < packet.dts:
+                    return False
+                if latest is not None and packet.dts <= latest:
+                    return False
+                if needs_notes(packet, is_first=latest is None):
+                    return False
+                latest = packet.dts
         return latest is not None
 
 
@@ -112,10 +113,10 @@ def copied(source: av.VideoStream, output: OutputContainer, name: str) -> Packet
     def packets() -> Packets:
         for packet in _dated(_demuxed(source, name)):
             packet.pts, packet.dts = (packet.pts or 0) - shift, (packet.dts or 0) - shift
-            packet.stream = stream
             yield packet
 
-    return packets()
+    with decoding(name):
+        return _read(stripped(packets(), stream, has_header=True), name)
 
 
 def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cuts) -> Packets:
@@ -147,7 +148,12 @@ def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cu
             yield from stream.encode(upright)
         yield from stream.encode(None)
 
-    return packets()
+    return stripped(packets(), stream, has_header=False)
+
+
+def _read(packets: Packets, name: str) -> Packets:
+    with decoding(name):
+        yield from packets
 
 
 def _origin(stream: av.VideoStream) -> Fraction:

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import count
 
 import av
 import numpy as np
@@ -53,9 +54,12 @@ def flash(path):
     return time
 
 
-def packets(path):
-    with av.open(str(path)) as container:
-        return [bytes(packet) for packet in container.demux(video=0)]
+def is_copy(video, source):
+    """Whether each frame's last unit, its slice, is the source's, and decodes alike."""
+    with av.open(str(video)) as container:
+        data = source.read_bytes()
+        is_held = all(bytes(packet)[-8:] in data for packet in container.demux(video=0))
+    return is_held and np.array_equal(*([p for _, p in pictures(each)] for each in (video, source)))
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -84,7 +88,7 @@ def test_any_video_becomes_a_silenced_mp4_in_step(tmp_path, name):
 @pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv"])
 def test_a_fit_picture_is_copied(tmp_path, name):
     write_video(tmp_path / name, sound=BEEP)
-    assert packets(export(tmp_path, [GAP], video=name)[1]) == packets(tmp_path / name)
+    assert is_copy(export(tmp_path, [GAP], video=name)[1], tmp_path / name)
 
 
 def test_an_audio_file_replaces_the_videos_own_sound(tmp_path):
@@ -220,23 +224,78 @@ def test_no_other_track_chapter_or_tag_is_carried_over(tmp_path):
     assert not any(b"secret" in path.read_bytes() for path in written)
 
 
-def test_captions_inside_the_picture_are_not_carried_over(tmp_path):
-    pairs = b"".join(b"\xfc" + pair for pair in (b"se", b"cr", b"et"))
-    payload = b"\xb5\x00\x31GA94\x03\x43\xff" + pairs + b"\xff"
-    unit = b"\x06\x04" + bytes([len(payload)]) + payload + b"\x80"
+def note(kind, payload):
+    return bytes([6, kind, len(payload)]) + payload + b"\x80"
 
-    def captioned(old):
+
+def with_unit(unit):
+    def change(old):
         new = av.Packet(len(unit).to_bytes(4) + unit + bytes(old))
         new.pts, new.dts, new.time_base = old.pts, old.dts, old.time_base
         new.is_keyframe, new.duration = old.is_keyframe, old.duration
         return new
 
-    write_video(tmp_path / "plain.mp4")
-    remux(tmp_path / "plain.mp4", tmp_path / "a.mp4", change=captioned)
-    assert pairs in (tmp_path / "a.mp4").read_bytes()
+    return change
+
+
+UNITS = {
+    "captions": note(4, b"\xb5\x00\x31GA94\x03\x42\xffsecret\xff"),
+    "user data": note(5, b"0123456789abcdef" + SECRET.encode()),
+    "a unit of no known kind": b"\x1e" + SECRET.encode(),
+}
+
+
+@pytest.mark.parametrize("length", [0, 1])
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+@pytest.mark.parametrize("kind", UNITS)
+def test_text_inside_the_picture_is_reported_and_not_carried_over(tmp_path, kind, name, length):
+    write_video(tmp_path / "x264.mp4")
+    (plain,) = export(tmp_path, dest="plain", video="x264.mp4")
+    remux(plain, tmp_path / name, change=with_unit(UNITS[kind]))
+    assert "secret" in "".join(describe_container(tmp_path / name).tags.values())
+    (video,) = export(tmp_path, [GAP], length=length, video=name)
+    assert not any(
+        text in path.read_bytes() for text in (b"secret", b"x264") for path in (video, plain)
+    )
+    assert describe_container(video).tags == {}
+    assert length or is_copy(video, plain)
+
+
+def test_text_in_the_pictures_header_is_reported_and_not_carried_over(tmp_path):
+    write_video(tmp_path / "x264.mp4")
+    (plain,) = export(tmp_path, dest="plain", video="x264.mp4")
+    with av.open(str(plain)) as old, av.open(str(tmp_path / "a.mp4"), "w") as new:
+        stream, unit = new.add_stream_from_template(old.streams.video[0]), UNITS["user data"]
+        header = stream.codec_context.extradata
+        at = 8 + int.from_bytes(header[6:8])  # the number of picture parameter sets
+        more = b"\2" + len(unit).to_bytes(2) + unit
+        stream.codec_context.extradata = header[:at] + more + header[at + 1 :]
+        for packet in (packet for packet in old.demux() if packet.size):
+            packet.stream = stream
+            new.mux(packet)
+    assert SECRET in describe_container(tmp_path / "a.mp4").tags["stream 0 H.264 SEI"]
     (video,) = export(tmp_path, video="a.mp4")
-    assert pairs not in video.read_bytes()
-    assert flash(video) == pytest.approx(1.0)
+    assert b"secret" not in video.read_bytes() and is_copy(video, plain)
+
+
+def test_a_picture_that_only_its_notes_turn_is_still_turned(tmp_path):
+    write_video(tmp_path / "plain.mp4")
+    half_a_turn = note(47, b"\x10\x00\x09")
+    remux(tmp_path / "plain.mp4", tmp_path / "a.mp4", change=with_unit(half_a_turn))
+    assert pictures(export(tmp_path, video="a.mp4")[0])[0][1][-4, -4] > 250
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.ts"])
+@pytest.mark.parametrize("gop", ["intra-refresh=1:bframes=0", "open-gop=1:b-adapt=0", "open-gop=0"])
+def test_a_picture_that_begins_midway_loses_no_frame(tmp_path, gop, name):
+    def group(_, stream):
+        stream.options = {"x264-params": f"{gop}:keyint=7:scenecut=0"}
+
+    write_video(tmp_path / f"whole-{name}", prepare=group)
+    numbers = count()
+    remux(tmp_path / f"whole-{name}", tmp_path / name, lambda _: next(numbers) >= 3)
+    (video,) = export(tmp_path, video=name)
+    assert len(pictures(video)) == len(pictures(tmp_path / name)) > FPS
 
 
 @pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (16_000, 6), (44_100, 2)])
