@@ -9,14 +9,13 @@ import numpy as np
 import soundfile
 
 from pipeline.media.headers import riff_chunks
-from pipeline.media.sound import Block, Sound, to_samples, unreadable
+from pipeline.media.sound import FLAC_CHANNELS, Block, Sound, to_samples, unreadable
 from pipeline.span import Span
 
 _WAV_FORMATS = ("WAV", "WAVEX", "RF64")
 # Other encodings are lossy, and some (A-law, ADPCM) cannot store a run of exact zeros.
 _WAV_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
 _FLAC_SUBTYPES = ("PCM_S8", "PCM_16", "PCM_24")
-_FLAC_CHANNELS = 8
 _EXACT_TYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
 _RIFF_BYTES = 2**32 - 2**16
 # Smaller blocks are slower, and larger ones no faster.
@@ -46,7 +45,7 @@ def open_audio(path: Path, name: str) -> Iterator[soundfile.SoundFile]:
 
 
 def file_sound(file: soundfile.SoundFile, name: str) -> Sound:
-    if file.format in _WAV_FORMATS or file.channels > _FLAC_CHANNELS:
+    if file.format in _WAV_FORMATS or file.channels > FLAC_CHANNELS:
         subtype = file.subtype if file.subtype in _WAV_SUBTYPES else "PCM_16"
         # Few players know RF64, so it is kept for what a plain WAV cannot hold.
         plain = "WAVEX" if file.format == "WAVEX" else "WAV"

@@ -1,7 +1,7 @@
 """Sound that is only listened to, since pydub cannot keep a master's samples: mixes and clips."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from io import BytesIO
 from itertools import zip_longest
@@ -12,7 +12,7 @@ import numpy as np
 
 from pipeline.errors import input_error
 from pipeline.media.audio_files import open_audio, read_span
-from pipeline.media.sound import Block, Sound, as_floats, resampled_frames
+from pipeline.media.sound import Block, Sound, as_floats, in_phase, mono, resampled_frames
 from pipeline.span import Span
 
 with warnings.catch_warnings():
@@ -28,14 +28,9 @@ _FADE_MS = 120
 _LOUDNESS, _CEILING, _MOST_GAIN = -20.0, -1.0, 30.0
 
 
-def _mono_segment(block: Block, rate: int) -> AudioSegment:
-    """In 32 bits, so that a quiet recording can be raised without noise."""
-    floats = as_floats(block)
-    total = np.zeros(len(floats))
-    for channel in floats.T:
-        total += channel
-    total *= (_FULL_SCALE - 1) / floats.shape[1]
-    samples = total.round().astype("<i4")
+def _segment(floats: Block, rate: int) -> AudioSegment:
+    """Of one channel. In 32 bits, so that a quiet recording can be raised without noise."""
+    samples = (floats.astype(float).clip(-1, 1) * (_FULL_SCALE - 1)).round().astype("<i4")
     return AudioSegment(samples.tobytes(), sample_width=4, frame_rate=rate, channels=1)
 
 
@@ -43,34 +38,41 @@ def _segment_block(segment: AudioSegment) -> Block:
     return np.frombuffer(segment.raw_data, "<i4").reshape(-1, 1).copy()
 
 
-def peak_of(sound: Sound) -> float:
-    return max((float(np.abs(as_floats(block)).max()) for block in sound.blocks), default=0.0)
+def mixed(open_voices: Callable[[], Sequence[Sound]]) -> Sound:
+    """At the highest rate and as long as the longest; turned down only if it could clip.
 
-
-def mixed(voices: Sequence[Sound], summed_peaks: float) -> Sound:
-    """At the highest rate and as long as the longest; turned down only if it could clip."""
+    Several voices are opened and read twice. One alone is left as it is.
+    """
+    if len(voices := open_voices()) == 1:
+        return voices[0]
     rate = max(voice.rate for voice in voices)
     form = "FLAC" if any(voice.format == "FLAC" for voice in voices) else "WAV"
     deep = any(voice.subtype not in ("PCM_U8", "PCM_S8", "PCM_16") for voice in voices)
-    gain = -20 * log10(max(summed_peaks, 1.0))
+    gain = -20 * log10(max(sum(map(_peak, open_voices())), 1.0))
     return Sound(rate, 1, form, "PCM_24" if deep else "PCM_16", _mix(voices, rate, gain))
+
+
+def _peak(sound: Sound) -> float:
+    return max((float(np.abs(as_floats(block)).max()) for block in sound.blocks), default=0.0)
 
 
 def _mix(voices: Sequence[Sound], rate: int, gain: float) -> Iterator[Block]:
     # pydub counts in milliseconds, and only whole seconds are whole in those at every rate.
-    for blocks in zip_longest(*(_seconds(voice, rate) for voice in voices)):
-        present = [block for block in blocks if block is not None]
-        segments = [
-            _mono_segment(np.pad(block, ((0, rate - len(block)), (0, 0))), rate).apply_gain(gain)
-            for block in present
-        ]
+    for planes in in_phase(_seconds(voices, rate)):
+        whole = np.pad(planes, ((0, 0), (0, rate - planes.shape[1])))
+        segments = [_segment(plane, rate).apply_gain(gain) for plane in whole]
         mix = reduce(lambda under, over: under.overlay(over), segments)
-        yield _segment_block(mix)[: max(map(len, present))]
+        yield _segment_block(mix)[: planes.shape[1]]
 
 
-def _seconds(voice: Sound, rate: int) -> Iterable[Block]:
-    for frame in resampled_frames(voice, rate, "mono", frame_size=rate):
-        yield frame.to_ndarray().reshape(-1, 1)
+def _seconds(voices: Sequence[Sound], rate: int) -> Iterator[Block]:
+    """With a channel for each voice."""
+    for frames in zip_longest(*(resampled_frames(voice, rate, "mono", rate) for voice in voices)):
+        present = {at: frame.to_ndarray()[0] for at, frame in enumerate(frames) if frame}
+        block = np.zeros((max(map(len, present.values())), len(voices)), np.float32)
+        for at, samples in present.items():
+            block[: len(samples), at] = samples
+        yield block
 
 
 def write_clips(silenced_audio: Path, clips: Mapping[Path, Span]) -> None:
@@ -81,7 +83,8 @@ def write_clips(silenced_audio: Path, clips: Mapping[Path, Span]) -> None:
             if gap.start * audio.samplerate >= audio.frames:
                 cause = "this phrase lies past the end of the audio"
                 raise input_error(name, cause, "Check its word times.", str(gap))
-            clip = _mono_segment(read_span(audio, _extent(gap), name), audio.samplerate)
+            samples = np.hstack(list(mono([read_span(audio, _extent(gap), name)])))
+            clip = _segment(samples, audio.samplerate)
             gain = min(_LOUDNESS - clip.dBFS, _CEILING - clip.max_dBFS, _MOST_GAIN)
             clip = clip.apply_gain(gain).set_sample_width(2)
             if len(clip) > 2 * _FADE_MS:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.corpus.dialog import Recordings
 from pipeline.media.audio_files import write_sound
 from pipeline.media.cuts import Cuts
-from pipeline.media.listening import mixed, peak_of
+from pipeline.media.listening import mixed
 from pipeline.media.mp4 import write_mp4
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, unreadable
@@ -54,12 +54,8 @@ def source_sound(corpus: Path, recordings: Recordings) -> Iterator[tuple[Sound |
     """With its name."""
     names = [name for name in recordings.sound if name != recordings.video]
     with ExitStack() as stack:
-        voices = [_audio(stack, corpus, name) for name in names]
-        if len(voices) > 1:
-            peaks = sum(peak_of(_audio(stack, corpus, name)) for name in names)
-            yield mixed(voices, peaks), " + ".join(names)
-        elif voices:
-            yield voices[0], names[0]
+        if names:
+            yield mixed(lambda: [_audio(stack, corpus, name) for name in names]), " + ".join(names)
         elif video := recordings.video:
             yield stack.enter_context(open_sound(corpus / video, video)), video
         else:

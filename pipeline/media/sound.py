@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from math import sqrt
 from typing import Any, Literal
 
 import av
@@ -13,8 +14,11 @@ from pipeline.errors import SiturefError, input_error
 
 # A row per frame and a column per channel: integers at full scale, or floats from -1 to 1.
 Block = NDArray[Any]
+FLAC_CHANNELS = 8
 # A resampler's buffers are as large as its input, and last until the garbage collector runs.
 _PIECE_FRAMES = 2**15
+# The correlation beyond which two channels hold one sound, and the frames over which one is turned.
+_ALIKE, _TURN_FRAMES = 0.5, 256
 
 
 @dataclass(frozen=True)
@@ -57,25 +61,51 @@ def unreadable(name: str, reason: str) -> SiturefError:
     )
 
 
+def in_phase(blocks: Iterable[Block]) -> Iterator[NDArray[np.float32]]:
+    """Floats, a row per channel, for mixing. One that would cancel those before it is inverted."""
+    signs: dict[int, int] = {}
+    for block in blocks:
+        planes = np.ascontiguousarray(as_floats(block).T)
+        total = planes[0]
+        for at, plane in enumerate(planes[1:], 1):
+            # Not BLAS, whose threads cost more than they save here.
+            both, own, others = (
+                float(np.einsum("i,i", *pair))
+                for pair in ((plane, total), (plane, plane), (total, total))
+            )
+            before = signs.get(at, 1)
+            is_opposed = before * both < -_ALIKE * sqrt(own * others)
+            signs[at] = -before if is_opposed else before
+            if signs[at] < 0:
+                plane *= -1
+            if is_opposed:  # gradually, or it would click
+                plane[:_TURN_FRAMES] *= np.linspace(-1, 1, _TURN_FRAMES)[: len(plane)]
+            total = total + plane
+        yield planes
+
+
+def mono(blocks: Iterable[Block]) -> Iterator[NDArray[np.float32]]:
+    """The only way in which channels become one: a single row, in short pieces."""
+    return (planes.mean(axis=0, keepdims=True) for planes in in_phase(_pieces(blocks)))
+
+
 def resampled_frames(
     sound: Sound, rate: int, layout: Literal["mono", "stereo"], frame_size: int
 ) -> Iterator[av.AudioFrame]:
-    """Frames of planar floats, all of `frame_size` but the last. Mono averages the channels."""
+    """Frames of planar floats, all of `frame_size` but the last."""
     resampler = av.AudioResampler("fltp", layout, rate, frame_size)
     position = 0
-    for block in _pieces(sound):
-        planes = np.ascontiguousarray(as_floats(block).T)
-        if layout == "mono":
-            planes = planes.mean(axis=0, keepdims=True)
+    stereo = (np.ascontiguousarray(as_floats(block).T) for block in _pieces(sound.blocks))
+    for planes in mono(sound.blocks) if layout == "mono" else stereo:
         frame = av.AudioFrame.from_ndarray(planes, "fltp", layout)
         frame.sample_rate, frame.time_base = sound.rate, Fraction(1, sound.rate)
         frame.pts = position
-        position += len(block)
+        position += frame.samples
         yield from resampler.resample(frame)
     if position:
         yield from resampler.resample(None)
 
 
-def _pieces(sound: Sound) -> Iterator[Block]:
-    for block in sound.blocks:
+def _pieces(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
         yield from (block[at : at + _PIECE_FRAMES] for at in range(0, len(block), _PIECE_FRAMES))

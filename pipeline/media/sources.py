@@ -1,7 +1,7 @@
 """Any recording's sound and true length, by whichever library reads the whole of it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from pipeline.loading.discovery import AUDIO_ENDINGS
 from pipeline.media.audio_files import file_sound, open_audio
 from pipeline.media.damage import checked
 from pipeline.media.headers import check_header, overfull
+from pipeline.media.listening import mixed
 from pipeline.media.sound import Sound, unreadable
-from pipeline.media.video_files import held_length, open_video, video_sound
+from pipeline.media.video_files import heard_tracks, held_length, open_video, track_sound
 
 # libsndfile's count for a FLAC without a total.
 _UNKNOWN_FRAMES = 2**63 - 1
@@ -45,14 +46,19 @@ def survey(path: Path, name: str) -> Survey:
 
 @contextmanager
 def open_sound(path: Path, name: str) -> Iterator[Sound | None]:
-    """None for a mute video. Reading the sound to its end may raise."""
+    """None for a mute video; a mix of several tracks. Reading the sound to its end may raise."""
     if form := survey(path, name).form:
         with open_audio(path, name) as file:
             yield checked(file_sound(file, name), path, form, name)
     else:
         with open_video(path, name) as container:
-            sound = video_sound(container, name)
-            is_mp3 = container.format.name == "mp3"
+            tracks, is_mp3 = heard_tracks(container, name), container.format.name == "mp3"
+        with ExitStack() as stack:
+
+            def track(index: int) -> Sound:
+                return track_sound(stack.enter_context(open_video(path, name)), index, name)
+
+            sound = mixed(lambda: list(map(track, tracks))) if tracks else None
             yield checked(sound, path, "MP3", name) if sound and is_mp3 else sound
 
 

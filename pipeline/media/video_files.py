@@ -14,8 +14,9 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 
+from pipeline.errors import input_error
 from pipeline.media.headers import overfull
-from pipeline.media.sound import Block, Sound, to_samples, unreadable
+from pipeline.media.sound import FLAC_CHANNELS, Block, Sound, to_samples, unreadable
 
 _BLOCK_FRAMES = 2**16
 # Containers round timestamps. Sound further from its stamp than this has lost or gained packets.
@@ -24,6 +25,7 @@ _JITTER = 0.010
 _LONGEST_HOLE = 3600
 # Timestamps that go back by more seconds than this are those of another recording.
 _RESTART = 1
+_ADDED_LATER = Disposition.dub | Disposition.comment | Disposition.visual_impaired
 # No playlists, which would let a file name other files or addresses to be read in its place.
 _FORMATS = "mov,avi,matroska,mpeg,mpegts,asf,flv,ogg,dv,mxf,wav,flac,mp3,aiff,aac"
 # Old files have tags that are not UTF-8. From version 19, PyAV accepts them and has no such option.
@@ -65,10 +67,9 @@ def picture_stream(container: InputContainer) -> av.VideoStream | None:
 
 def held_length(container: InputContainer, name: str) -> float:
     """By its packets, since headers guess, omit or misstate it. This uses the container up."""
-    sound, picture = _sound_stream(container), picture_stream(container)
     if container.format.name.startswith("mov") and container.duration:  # from an index of them all
         return container.duration / av.time_base
-    streams = [stream for stream in (sound, picture) if stream]
+    streams = [stream for stream in (*container.streams.audio, picture_stream(container)) if stream]
     zero, end, latest = float(origin(container)), 0.0, 0.0
     with decoding(name):
         for packet in container.demux(streams) if streams else ():
@@ -88,36 +89,53 @@ def end_of(packet: "av.Packet[Any]") -> float:
     return ((stamp or 0) + duration) * float(packet.time_base or 0)
 
 
-def _sound_stream(container: InputContainer) -> av.AudioStream | None:
-    """The track that a player would choose."""
+def heard_tracks(container: InputContainer, name: str) -> list[int]:
+    """Any of them may hold a voice. An iPhone adds a second version that FFmpeg cannot decode."""
     tracks = container.streams.audio
-    if not tracks:
-        return None
-    return next((track for track in tracks if track.disposition & Disposition.default), tracks[0])
+    heard = {
+        at: track
+        for at, track in enumerate(tracks)
+        if _is_readable(track) or track.disposition & Disposition.default or not at
+    }
+    languages = {track.language for track in heard.values()} - {None, "und"}
+    is_added = any(track.disposition & _ADDED_LATER for track in heard.values())
+    if len(heard) > 1 and (is_added or len(languages) > 1):
+        named = ", ".join(
+            f"{at + 1} ({track.metadata.get('title') or track.language or 'unnamed'})"
+            for at, track in heard.items()
+        )
+        raise input_error(
+            name,
+            f"its sound tracks {named} include a commentary or another language, "
+            "which could give a phrase away",
+            "Save the speakers' own sound as a WAV beside it, under the dialog's name.",
+        )
+    return list(heard)
 
 
-def video_sound(container: InputContainer, name: str) -> Sound | None:
+def _is_readable(track: av.AudioStream) -> bool:
+    return track.codec_context is not None and bool(track.rate and track.channels)
+
+
+def track_sound(container: InputContainer, index: int, name: str) -> Sound:
     """From time zero."""
-    if (stream := _sound_stream(container)) is None:
-        return None
-    if stream.codec_context is None or not stream.rate or not stream.channels:
+    stream = container.streams.audio[index]
+    if not _is_readable(stream):
         raise unreadable(name, "its sound is damaged or in an unknown encoding")
-    layout = stream.layout.name if stream.channels < 8 else "stereo"
     subtype = "PCM_24" if stream.format and stream.format.name.startswith("s32") else "PCM_16"
-    channels = av.AudioLayout(layout).nb_channels
-    blocks = _joined(_placed(container, stream, layout, name))
-    return Sound(stream.rate, channels, "FLAC", subtype, blocks)
+    form = "FLAC" if stream.channels <= FLAC_CHANNELS else "WAV"
+    blocks = _joined(_placed(container, stream, name))
+    return Sound(stream.rate, stream.channels, form, subtype, blocks)
 
 
-def _placed(
-    container: InputContainer, stream: av.AudioStream, layout: str, name: str
-) -> Iterator[Block]:
+def _placed(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Block]:
     """Each frame at its timestamp: holes become silence, and overlaps are cut."""
     rate, zero, position = stream.rate, float(origin(container)), 0
-    resampler = av.AudioResampler("flt", layout, rate)
+    resampler = av.AudioResampler("flt", stream.layout, rate)
+    is_alone = len(container.streams.audio) == 1 and picture_stream(container) is None
     with decoding(name):
         for decoded in container.decode(stream):
-            if not position and picture_stream(container) is None:
+            if not position and is_alone:
                 # Sound alone starts with its first sample, as it does in an editor or an aligner.
                 zero = max(zero, decoded.time or 0)
             due = position if decoded.time is None else to_samples(decoded.time - zero, rate)

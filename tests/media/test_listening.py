@@ -10,8 +10,10 @@ import soundfile
 from pipeline.errors import SiturefError
 from pipeline.media.levels import peak_levels
 from pipeline.media.listening import clip_gaps, write_clips
+from pipeline.media.sound import resampled_frames
+from pipeline.media.sources import open_sound
 from pipeline.span import Span
-from tests.media.builders import export, noise, samples, tone
+from tests.media.builders import export, noise, samples, tone, write_video
 
 SPEAKERS = {"g": "g.wav", "f": "f.wav"}
 
@@ -41,6 +43,31 @@ def test_loud_voices_are_turned_down_and_not_clipped(tmp_path):
         soundfile.write(tmp_path / name, tone(1, 8000, level=0.9), 8000)
     mix = samples(export(tmp_path, speaker_audio=SPEAKERS)[0])[:, 0]
     assert np.abs(mix - tone(1, 8000, level=1)).max() < 0.001
+
+
+@pytest.mark.parametrize("signs", [(1, -1), (1, -0.7), (0, 1, -1), (1, 1, -1, -1)])
+def test_channels_that_cancel_out_are_heard_in_every_mixdown(tmp_path, signs):
+    voice = np.concatenate([np.zeros(8000), tone(3, 8000)])
+    soundfile.write(tmp_path / "a.wav", np.outer(voice, signs), 8000)
+    soundfile.write(tmp_path / "idle.wav", np.zeros(8000), 8000)
+    write_video(tmp_path / "a.mp4")
+    level, gap, late = 0.3 * np.abs(signs).mean(), Span(2, 2.5), [Span(2.7, 2.9)]
+    with open_sound(tmp_path / "a.wav", "a.wav") as sound:
+        (frame,) = resampled_frames(sound, 8000, "mono", 40_000)
+    assert np.abs(frame.to_ndarray()[0]) == pytest.approx(np.abs(voice) * level / 0.3, abs=0.001)
+    (mix,) = export(tmp_path, dest="mix", speaker_audio={"g": "a.wav", "f": "idle.wav"})
+    assert peak_levels(mix, late) == pytest.approx([level], abs=0.01)
+    audio, video = export(tmp_path, [gap], audio="a.wav", video="a.mp4")
+    assert peak_levels(video, late) == pytest.approx([level if len(signs) > 2 else 0.3], abs=0.03)
+    write_clips(audio, {tmp_path / "clip.wav": gap})
+    assert peak_levels(tmp_path / "clip.wav", [gap, *late]) == pytest.approx([0, 0.18], abs=0.02)
+
+
+def test_speakers_files_that_cancel_out_are_heard(tmp_path):
+    for name, sign in zip(SPEAKERS.values(), (1, -1), strict=True):
+        soundfile.write(tmp_path / name, sign * tone(2, 8000), 8000)
+    (mix,) = export(tmp_path, speaker_audio=SPEAKERS)
+    assert peak_levels(mix, [Span(0.1, 0.2), Span(1.5, 2)]) == pytest.approx([0.6, 0.6], abs=0.01)
 
 
 def test_the_dialogs_own_recording_wins_over_the_speakers(tmp_path):

@@ -5,7 +5,9 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from av.stream import Disposition
 
+from pipeline.errors import SiturefError
 from pipeline.media.levels import describe_container, peak_levels
 from pipeline.span import Span
 from tests.media.builders import (
@@ -142,7 +144,9 @@ def test_a_video_trimmed_by_an_edit_list_stays_trimmed(tmp_path):
     assert onset(*soundtrack(video)) == pytest.approx(0.5, abs=0.01)
 
 
-@pytest.mark.parametrize(("layout", "kept"), [("stereo", 2), ("5.1", 6), ("7.1", 2)])
+@pytest.mark.parametrize(
+    ("layout", "kept"), [("stereo", 2), ("5.1", 6), ("7.1", 8), ("hexadecagonal", 16)]
+)
 @pytest.mark.parametrize("name", ["a.avi", "a.mkv"])
 def test_every_channel_of_a_videos_sound_is_silenced(tmp_path, name, layout, kept):
     def add_sound(container, _):
@@ -157,6 +161,44 @@ def test_every_channel_of_a_videos_sound_is_silenced(tmp_path, name, layout, kep
     assert master.shape == (24_000, kept)
     assert master[:8000].any(axis=0).all()
     assert not master[12_000:16_000].any()
+
+
+def with_track(sound, delay=0.0, change=lambda first, second: None):
+    def add(container, _):
+        second = container.add_stream("flac", RATE // 2, layout="mono")
+        change(container.streams.audio[0], second)
+        frame = av.AudioFrame.from_ndarray(sound[np.newaxis].astype("f4"), "flt", "mono")
+        frame.sample_rate, frame.time_base = RATE // 2, Fraction(2, RATE)
+        frame.pts = round(delay * RATE / 2)
+        return second.encode(frame) + second.encode(None)
+
+    return add
+
+
+@pytest.mark.parametrize("first", [np.zeros(3 * RATE), tone(0.5, RATE, 200)], ids=["idle", "voice"])
+def test_the_voices_of_all_tracks_are_heard_in_their_place(tmp_path, first):
+    second = with_track(tone(2, RATE // 2), delay=1)
+    write_video(tmp_path / "a.mkv", sound=first, sound_codec="flac", prepare=second)
+    spans = [Span(0.1, 0.4), Span(0.6, 0.97), Span(1.01, 1.02), GAP, Span(2.5, 2.9)]
+    for path in export(tmp_path, [GAP], video="a.mkv"):
+        assert peak_levels(path, spans) == pytest.approx([first.max(), 0, 0.3, 0, 0.3], abs=0.03)
+
+
+@pytest.mark.parametrize("kind", ["commentary", "translation"])
+def test_a_track_that_was_added_later_is_refused_by_name(tmp_path, kind):
+    def label(first, second):
+        first.metadata["language"], second.metadata["title"] = "eng", kind
+        if kind == "commentary":
+            second.disposition = Disposition.comment.value
+        else:
+            second.metadata["language"] = "ger"
+
+    second = with_track(tone(3, RATE // 2), change=label)
+    write_video(tmp_path / "a.mkv", sound=BEEP, sound_codec="flac", prepare=second)
+    with pytest.raises(SiturefError, match=rf"a.mkv: its sound tracks 1 \(eng\), 2 \({kind}\)"):
+        export(tmp_path, video="a.mkv")
+    soundfile.write(tmp_path / "a.wav", BEEP, RATE)
+    assert len(export(tmp_path, audio="a.wav", video="a.mkv")) == 2
 
 
 def test_a_mute_video_gives_only_a_picture(tmp_path):
