@@ -21,7 +21,7 @@ _NOUNS = {
     "paintings": "painting",
 }
 _BOARD_WIDTH = 3
-_TOKEN = re.compile(r"'?\w+(?:['-]\w+|(?<=\d)[.,]\d+)*|([^\w\s])\1*")
+_TOKEN = re.compile(r"&(?:gt|lt|amp|quot);|'?\w+(?:['-]\w+|(?<=\d)[.,]\d+)*|([^\w\s])\1*")
 _SETTINGS = {
     "name": "A Game Of Sorts",
     "credit": "A Game Of Sorts, by Willemsen, Kalpakchi and Skantze (LREC 2022); MIT licence",

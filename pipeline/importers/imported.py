@@ -1,5 +1,6 @@
 """What every importer makes of its source, and the ordinary corpus folder that this becomes."""
 
+import html
 import re
 import shutil
 from collections import Counter
@@ -65,12 +66,17 @@ class ImportedDialog:
         return max(ends, default=0.0)
 
     def add_message(self, speaker: str, tokens: Sequence[str]) -> int:
-        """Give a typed message nominal times. Returns the index of its first word."""
-        words, start = self.speakers[speaker].words, self.end + _MESSAGE_GAP_SECONDS
-        for at, token in enumerate(tokens):
-            words.append(
-                (Span(start + at * _WORD_SECONDS, start + (at + 1) * _WORD_SECONDS), token)
-            )
+        """Give a typed message nominal times. Returns the index of its first word.
+
+        An HTML entity becomes its character. It lasts as long as its three parts would, since
+        the IDs of items go by these times, and tables have been published with them.
+        """
+        words, time = self.speakers[speaker].words, self.end + _MESSAGE_GAP_SECONDS
+        for token in tokens:
+            text = html.unescape(token)
+            end = time + _WORD_SECONDS * (1 if text == token else 3)
+            words.append((Span(time, end), text))
+            time = end
         return len(words) - len(tokens)
 
 
@@ -78,14 +84,14 @@ class ImportedDialog:
 class ImportedCorpus:
     """`settings` become corpus.toml. `notes` count what was merged, dropped or is missing.
 
-    `files` are copied, each to its path within the corpus.
+    `files` go by their path within the corpus. Each is a file to copy, or its content.
     """
 
     settings: Mapping[str, object]
     dialogs: Sequence[ImportedDialog]
     notes: Counter[str]
     unit_attributes: tuple[str, ...] = ()
-    files: Mapping[str, Path] = field(default_factory=dict)
+    files: Mapping[str, Path | bytes] = field(default_factory=dict)
 
 
 def recordings_of(source: Path, stem: str) -> dict[str, Path]:
@@ -125,7 +131,7 @@ def _write_files(corpus: ImportedCorpus, folder: Path) -> None:
     (folder / SETTINGS_FILE).write_bytes(settings.encode("utf-8"))
     for name, source in corpus.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(source, folder / name)
+        (folder / name).write_bytes(source if isinstance(source, bytes) else source.read_bytes())
     names: set[str] = set()
     for dialog in corpus.dialogs:
         for ending, source in dialog.files.items():

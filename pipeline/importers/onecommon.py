@@ -12,6 +12,8 @@ from pipeline.importers.sources import DOWNLOAD_AGAIN, find_files, numbered_line
 _FIELDS = ("input", "dialogue", "referents", "real_ids", "scenario_id", "agent", "chat_id")
 _SPEAKERS = {"0": "a", "1": "b"}
 _TURN_ENDS = ("<eos>", "<selection>")
+# The source's tokeniser wrote quotation marks as LaTeX does.
+_QUOTES = {"``": "“", "''": "”"}
 _DOTS = 7
 _SETTINGS = {
     "name": "OneCommon",
@@ -108,7 +110,7 @@ def _merge(views: list[_View], notes: Counter[str]) -> ImportedDialog:
         raise views[-1].error("the two players' views of this chat have different words")
     word_at: dict[tuple[str, int], int] = {}
     for speaker, position, tokens in turns:
-        first = dialog.add_message(speaker, tokens)
+        first = dialog.add_message(speaker, [_QUOTES.get(token, token) for token in tokens])
         word_at |= {(speaker, position + at): first + at for at in range(len(tokens))}
     notes["dialogs merged from two players' views"] += len(views) == 2
     notes["dialogs with one view, which lack the other's mentions and dots"] += len(views) == 1
