@@ -25,7 +25,7 @@ from pipeline.span import Span
 from pipeline.study.contents import write_contents
 from pipeline.study.design import ROUNDS, Wordings, design_key
 from pipeline.study.items import Item
-from pipeline.study.keys import save_key
+from pipeline.study.keys import Protocol, save_key
 from pipeline.study.page import page_text
 from pipeline.study.translation import load_translation
 
@@ -86,7 +86,7 @@ def export(folder: Path, judges: int) -> Loads:
     ]
     texts = Wordings({"human": "it", "system": "the door", "random": "a door"})
     wordings = dict.fromkeys((item.id for item in items), texts)
-    key = design_key(items, wordings, judges, 0, "trees", simulated=True)
+    key = design_key(items, wordings, judges, 0, "trees", True, Protocol.PAPER)
     save_key(folder / "study", key)
     loads, english = {}, load_translation(None, "en")
     for judge in key.judges:

@@ -1,7 +1,6 @@
 """A corpus and a run's results as data frames. See docs/notebooks.md."""
 
 import json
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,7 +95,7 @@ class Results:
             raise input_error(self.out / name, "no run has made this yet", remedy)
         store = Store({"out": self.out})
         if name in store.outdated() or any(each.error for each in Journal(store.state).entries()):
-            warnings.warn(f"{self.out / name} is out of date. {remedy}", stacklevel=4)
+            raise input_error(self.out / name, "the last run failed or left it out of date", remedy)
         return self.out / name
 
 

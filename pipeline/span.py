@@ -65,6 +65,9 @@ class Span:
     def padded(self, seconds: float) -> "Span":
         return Span(self.start - seconds, self.end + seconds)
 
+    def shifted(self, seconds: float) -> "Span":
+        return Span(self.start + seconds, self.end + seconds)
+
     def gap_to(self, later: "Span") -> "Span":
         """Its duration is negative where the two overlap."""
         return Span(self.end, later.start)

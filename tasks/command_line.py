@@ -48,7 +48,8 @@ _LUIGIS = {
 }
 _CLOSING = """
 Each task includes those above it, and rebuilds only what has changed.
-Options may stand in luigi.cfg under [situref], as in `max_items = 200`."""
+Options may stand in luigi.cfg under [situref], as in `max_items = 200`.
+Those that shaped the latest export are remembered, in study/design.toml."""
 
 logger = logging.getLogger("luigi-interface")
 _is_ours = False

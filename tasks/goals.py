@@ -10,45 +10,48 @@ import luigi
 from luigi.format import UTF8
 
 from pipeline.configuration import FOLDERS
+from pipeline.study.design_file import StudyOptions
 from pipeline.systems.lineup import LEAD
-from tasks.options import option, read_options, switch
+from tasks.options import folder_of, option, switch
+
+_USUAL = StudyOptions()
 
 
 class SiturefGoal(luigi.Task):
     """`requires` is left to a subclass: what it names runs first, and may make the corpus."""
 
-    corpus = option("corpus", FOLDERS["corpus"], "the corpus folder")
-    out = option("out", FOLDERS["out"], "the folder for results; can be deleted at any time")
-    study = option("study", FOLDERS["study"], "the folder for keys and answers; only ever added to")
+    corpus = option("corpus", "the corpus folder", FOLDERS["corpus"])
+    out = option("out", "the folder for results, which a run can make again", FOLDERS["out"])
+    study = option("study", "the folder for keys and answers; keep it", FOLDERS["study"])
     test_dialogs = option(
-        "test_dialogs",
-        "",
-        "the dialogs to test on (default: the corpus's own choice, else a third)",
+        "test_dialogs", "the dialogs to test on (default: the corpus's own choice, else a third)"
     )
-    seed = option("seed", "0", "for folds, random frames and the sides of trials")
-    judges = option("judges", "10", "how many judges, at least 4")
-    max_items = option("max_items", "300", "the most items to judge; whole dialogs first")
+    protocol = option("protocol", "strict, or paper to replicate the paper", _USUAL.protocol)
+    seed = option("seed", "for folds, items, random frames and the sides of trials", _USUAL.seed)
+    judges = option("judges", "how many judges, at least 4", _USUAL.judges)
+    max_items = option(
+        "max_items", "the most items to judge, from dialogs drawn whole", _USUAL.max_items
+    )
     zip = switch("zip", "also pack each bundle, for sending")
     analyses = option(
-        "analyses", "", "slow extras: cross-validation, ablation, learning-curve, shuffled or all"
+        "analyses", "slow extras: cross-validation, ablation, learning-curve, shuffled or all"
     )
     own_system = option(
-        "own_system", "", "your table of item,text or item,frame; or A=a.csv,B=module:MySystem"
+        "own_system", "your table of item,text or item,frame; or A=a.csv,B=module:MySystem"
     )
     judged_system = option(
-        "judged_system", LEAD.name, "whose texts to judge: any models, or your own"
+        "judged_system", "whose texts to judge: any models, or your own", _USUAL.judged_system
     )
-    exclude_judges = option("exclude_judges", "", "also score without these judges")
-    protocol = option("protocol", "paper", "paper to replicate it, or strict for a blinder study")
+    exclude_judges = option("exclude_judges", "also score without these judges")
     language_model = option(
-        "language_model", "", "also fine-tune this causal model, as `lm`: a hub name or a folder"
+        "language_model", "also fine-tune this causal model, as `lm`: a hub name or a folder"
     )
 
     stage: ClassVar[str]
     result: ClassVar[str]
 
     def output(self) -> luigi.LocalTarget:
-        return luigi.LocalTarget(Path(read_options(self.param_kwargs).out, self.result), UTF8)
+        return luigi.LocalTarget(Path(folder_of(self.param_kwargs, "out"), self.result), UTF8)
 
     def complete(self) -> bool:
         """Luigi asks this first, which is where a run begins."""

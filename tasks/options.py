@@ -1,4 +1,4 @@
-"""A run's options, and their defaults from luigi.cfg."""
+"""A run's options: from the command line, luigi.cfg, the study's design or the defaults."""
 
 import configparser
 from collections.abc import Collection, Mapping
@@ -12,9 +12,10 @@ import luigi
 from luigi.configuration import get_config
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
-from pipeline.configuration import SECTIONS, configured
+from pipeline.configuration import FOLDERS, SECTIONS, configured
 from pipeline.errors import input_error, legible
 from pipeline.evaluation.results import ANALYSES
+from pipeline.study.design_file import StudyOptions, read_design
 from pipeline.study.files import SENT
 from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, parse_own_systems
@@ -43,6 +44,22 @@ class Options:
     exclude_judges: tuple[str, ...]
     language_model: str
 
+    @property
+    def design(self) -> StudyOptions:
+        judged = self.judged_system.split(",")
+        return StudyOptions(
+            corpus=self.corpus,
+            protocol="paper" if self.protocol is Protocol.PAPER else "strict",
+            seed=self.seed,
+            judges=self.judges,
+            max_items=self.max_items,
+            test_dialogs=self.test_dialogs,
+            judged_system=self.judged_system,
+            language_model=self.language_model if LANGUAGE_MODEL.name in judged else "",
+            zip=self.zip,
+            own_system={name: each for name, each in self.own_system.items() if name in judged},
+        )
+
 
 def default_of(name: str, default: str) -> str:
     """A value that cannot be read is reported when the run begins."""
@@ -52,10 +69,10 @@ def default_of(name: str, default: str) -> str:
         return default
 
 
-def option(name: str, default: str, description: str) -> Any:
-    """Numbers too are taken as text, so that a bad one gets our message and no traceback."""
-    shown = f"{description} (default: {default})" if default else description
-    return _Text(default=default_of(name, default), description=shown)
+def option(name: str, description: str, usual: object = "") -> Any:
+    """Empty where nobody gives it. A number is text too, so that a bad one gets our message."""
+    shown = f"{description} (default: {usual})" if usual != "" else description
+    return _Text(default=default_of(name, ""), description=shown)
 
 
 def switch(name: str, description: str) -> Any:
@@ -72,29 +89,49 @@ class _Text(luigi.Parameter):
         return ",".join(x) if isinstance(x, list | tuple) else "" if x is None else str(x)
 
 
-def read_options(given: dict[str, Any]) -> Options:
+def folder_of(given: Mapping[str, Any], name: str) -> str:
+    return _absolute(given[name] or FOLDERS[name])
+
+
+def remembered_flags(given: Mapping[str, Any], options: Options) -> list[str]:
+    """Those that the study's design has supplied, where they differ from the defaults."""
+    usual = StudyOptions(corpus=_absolute(FOLDERS["corpus"])).flags()
+    return [
+        f"{flag} {value}"
+        for flag, value in options.design.flags().items()
+        if value != usual[flag] and not given[flag[2:].replace("-", "_")]
+    ]
+
+
+def read_options(stated: Mapping[str, Any]) -> Options:
     _check_sections()
+    design = read_design(Path(folder_of(stated, "study")))
+    given = {name: value or getattr(design, name, "") for name, value in stated.items()}
     analyses = _names(given["analyses"])
     for name in analyses:
         _require_among("--analyses", name, [*ANALYSES, "all"])
-    own = parse_own_systems(given["own_system"])
-    pretrained = _pretrained(given["language_model"].strip())
-    judgeable = [name for name, each in lineup_with(own, pretrained).items() if each.is_judgeable]
     judged = _names(given["judged_system"]) or ("",)
+    own = parse_own_systems(stated["own_system"])
+    # A system is remembered only for as long as it is judged.
+    for name in sorted({*design.own_system} & {*judged} - {*own}):
+        own[name] = parse_own_systems(design.own_system[name])[OWN]
+    is_wanted = stated["language_model"] or LANGUAGE_MODEL.name in judged
+    pretrained = _pretrained(given["language_model"].strip() if is_wanted else "")
+    judgeable = [name for name, each in lineup_with(own, pretrained).items() if each.is_judgeable]
     for name in judged:
         if name not in judgeable and (flag := _NEEDS.get(name)):
             raise input_error("--judged-system", f"there is no {name} system", f"Give {flag}.")
         _require_among("--judged-system", name, judgeable)
     _require_among("--protocol", given["protocol"].lower(), list(Protocol))
     options = Options(
-        corpus=_absolute(given["corpus"]),
-        out=_absolute(given["out"]),
-        study=_absolute(given["study"]),
-        test_dialogs=_names(given["test_dialogs"]),
+        corpus=folder_of(given, "corpus"),
+        out=folder_of(given, "out"),
+        study=folder_of(given, "study"),
+        test_dialogs=_names(stated["test_dialogs"]) or tuple(sorted(design.test_dialogs)),
         seed=_whole_number("--seed", given["seed"], 0, 2**63 - 1),
         judges=_whole_number("--judges", given["judges"], FEWEST_JUDGES, MOST_JUDGES),
         max_items=_whole_number("--max-items", given["max_items"], 1, 10**9),
-        zip=given["zip"],
+        zip=stated["zip"] or (design.zip and not default_of("zip", "")),
         protocol=Protocol(given["protocol"].lower()),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
@@ -125,7 +162,7 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(sorted({name.strip() for name in text.split(",")} - {""}))
 
 
-def _whole_number(flag: str, text: str, least: int, most: int) -> int:
+def _whole_number(flag: str, text: str | int, least: int, most: int) -> int:
     try:
         number = int(text)
     except ValueError:

@@ -20,7 +20,7 @@ from pipeline.systems.lineup import LEAD
 from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
 from tasks.items import SelectItems
 from tasks.step import Step
-from tasks.study import DesignTrials, ScoreAnswers, WriteBundles
+from tasks.study import DesignTrials, PlanSilence, ScoreAnswers, WriteBundles
 from tasks.systems import (
     CrossValidate,
     ScorePredictions,
@@ -80,7 +80,7 @@ class WriteReport(Step):
             ScorePredictions,
             SummarizeAnalyses,
         )
-        study = (SelectItems, DesignTrials, WriteBundles, ScoreAnswers)
+        study = (SelectItems, PlanSilence, DesignTrials, WriteBundles, ScoreAnswers)
         systems = (self.step(Train, LEAD.name), self.step(DrawTrees), *predictions(self))
         return [*featurized(self), *systems, *map(self.step, (*results, *study))]
 
@@ -159,4 +159,5 @@ class WriteManifest(Step):
         if run.parser and Path(settings.parser).is_absolute():
             settings = replace(settings, parser=run.parser.name)
         used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ()) | run.parser_versions
+        used |= run.hub_versions
         return Manifest(FORMAT, used, options, settings, inputs, outputs)

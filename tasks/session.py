@@ -16,12 +16,14 @@ from luigi.worker import KeepAliveThread
 from pipeline.build.digests import digest_of
 from pipeline.build.journal import Journal, take_lease
 from pipeline.build.records import STATE
+from pipeline.configuration import FOLDERS
 from pipeline.errors import SiturefError, input_error
+from pipeline.study.design_file import DESIGN_FILE
 from pipeline.systems.lineup import LEAD
 from tasks.command_line import central_scheduler, is_ours, log_to
 from tasks.corpus import WriteTables
 from tasks.goals import SiturefGoal
-from tasks.options import Options, read_options
+from tasks.options import folder_of, read_options, remembered_flags
 from tasks.progress import described, say, show
 from tasks.publish import WriteManifest
 from tasks.step import Step, encoded, run_for
@@ -102,13 +104,13 @@ def is_complete(goal: SiturefGoal) -> bool:
             return work_for(goal).complete()
     except (SiturefError, OSError) as error:
         if is_ours():
-            say(described(error, Path(goal.out, STATE)))
+            say(described(error, Path(goal.out or FOLDERS["out"], STATE)))
         raise
     if session and work_for(goal).complete():
         return True
     if not all(task.complete() for task in _upstream(goal)):
         return False
-    options = encoded(read_options(goal.param_kwargs))
+    options = encoded(session.options if session else read_options(goal.param_kwargs))
     afresh = Reach.of(options, goal.stage, uuid.uuid4().hex)
     try:
         return afresh.is_current()
@@ -118,7 +120,8 @@ def is_complete(goal: SiturefGoal) -> bool:
 
 def work_for(goal: SiturefGoal) -> Step:
     session, upstream = _session_for(goal), _upstream(goal)
-    options, attempt = encoded(read_options(goal.param_kwargs)), session.id if session else ""
+    options = encoded(session.options if session else read_options(goal.param_kwargs))
+    attempt = session.id if session else ""
     if is_ours() and not upstream:
         return Reach.of(options, goal.stage, attempt)
     # Other tasks may change the corpus between two goals, so each has its own look at it.
@@ -131,8 +134,11 @@ def work_for(goal: SiturefGoal) -> Step:
 class Session:
     """Holds the output folder for the length of a `luigi` command or a call of `luigi.build`."""
 
-    def __init__(self, options: Options, stage: str, worker: threading.Thread) -> None:
-        self.options, self.worker, self._process = options, worker, os.getpid()
+    def __init__(self, given: dict[str, Any], stage: str, worker: threading.Thread) -> None:
+        self.given, self.worker, self._process = given, worker, os.getpid()
+        self.options = options = read_options(given)
+        if flags := remembered_flags(given, options):
+            say(f"As this study was last exported ({DESIGN_FILE}): {' '.join(flags)}")
         self.id = team = uuid.uuid4().hex[:12]
         state = Path(options.out, STATE)
         if is_ours():
@@ -142,6 +148,7 @@ class Session:
                 raise SystemExit(str(error)) from None
             run_for(encoded(options), self.id)  # a bad corpus is refused before any folder is made
         self._lease = take_lease(state, team, self._wait, Journal(state).clear)
+        self.options = read_options(given)  # a run that was waited for may have exported anew
         if team != self.id:
             self.id = f"{self._lease.id}.{self.id}"
         if is_ours():
@@ -187,17 +194,17 @@ class Session:
 
 
 def _session_for(goal: SiturefGoal) -> Session | None:
-    options = read_options(goal.param_kwargs)
-    session = _sessions.get(options.out)
+    given, out = goal.param_kwargs, folder_of(goal.param_kwargs, "out")
+    session = _sessions.get(out)
     if session is None or session.is_over:
         # Luigi keeps this thread from before it asks about the first task until the last has run.
         worker = next((t for t in threading.enumerate() if isinstance(t, KeepAliveThread)), None)
         if worker is None:
             return None
-        session = _sessions[options.out] = Session(options, goal.stage, worker)
-    if session.options != options:
+        session = _sessions[out] = Session(given, goal.stage, worker)
+    if given != session.given and read_options(given) != session.options:
         cause = "two tasks with different options would write to this folder"
-        raise input_error(options.out, cause, "Give each its own --out.")
+        raise input_error(out, cause, "Give each its own --out.")
     return session
 
 

@@ -1,30 +1,38 @@
 """From predictions to the key, the silenced media, the judges' bundles and their results."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
-from pipeline.errors import Problem, legible
+from pipeline.errors import legible
 from pipeline.scoring.answers import answer_files
 from pipeline.scoring.database import hosted_fingerprint
+from pipeline.study.design_file import DESIGN_FILE, changed_flags, design_text, write_design
 from pipeline.study.files import SENT, safe_name
 from pipeline.study.items import Selection, Stimulus, pictures_in
-from pipeline.study.keys import Key, load_keys, save_key
+from pipeline.study.keys import Design, Key, load_keys, save_key
 from pipeline.study.silencing import Silencing, with_cuts
 from tasks.corpus import write_warnings
-from tasks.items import SelectItems, read_materials
+from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
 from tasks.step import Priority, Step
 from tasks.systems import WritePredictions
 
+# By whether the earlier key records its options.
+_SAME_OPTIONS = {
+    True: "The options are the same, so the corpus, a system or situref itself has changed.",
+    False: "An earlier situref made that key: see CHANGELOG.md for what has changed since.",
+}
+
 
 class PlanSilence(Step):
-    """Sees all recordings together, since two dialogs may have the same."""
+    """Has the last word on the items. It sees all recordings, since two dialogs may share one."""
 
-    title = "Planning the silences"
+    title = "Checking the gaps against the recordings"
     layer = "study"
-    uses = ("silence",)
-    reads = ("chosen.json",)
-    preloads = ("pipeline.media.twins",)
+    uses = ("silence", "language")
+    reads = ("chosen.json", "left-out.json")
+    preloads = ("pipeline.study.hearing",)
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:
@@ -39,11 +47,12 @@ class PlanSilence(Step):
 
     def build(self, stage: Path) -> None:
         run, chosen = self.current, self.read("chosen.json", dict[str, Stimulus])
-        stimuli, warnings = with_cuts(
-            chosen, run.corpus, self.settings.silence, run.options.protocol
-        )
+        stimuli, left_out = with_cuts(chosen, run.corpus, self.settings, run.options.protocol)
+        left_out.update(self.read("left-out.json", dict[str, int]))
+        items = tuple(item for stimulus in stimuli.values() for item in stimulus.items)
         self.keep(stage, "stimuli.json", stimuli)
-        self.keep(stage, "warnings.json", warnings)
+        self.keep(stage, "selection.json", Selection(items, dict(sorted(left_out.items()))))
+        self.keep(stage, "is-recorded.json", any(each.is_played for each in stimuli.values()))
         for name, stimulus in stimuli.items():
             if stimulus.is_played:
                 self.keep(stage, f"gaps/{safe_name(name)}.gaps", Silencing.of(stimulus))
@@ -69,9 +78,7 @@ class SilenceDialog(Step):
         if gaps := self._gaps():
             from pipeline.study.export import export_sound
 
-            corpus, folder = self.current.corpus, stage / self.work
-            warnings = export_sound(corpus, gaps, self.part, folder)
-            self.keep(stage, "warnings.json", warnings)
+            export_sound(self.current.corpus, gaps, self.part, stage / self.work)
 
     def _gaps_file(self) -> str:
         return f"{self.step(PlanSilence).work}/gaps/{safe_name(self.part)}.gaps"
@@ -111,32 +118,37 @@ class DesignTrials(Step):
     preloads = ("pandas",)
     layer = "study"
     uses = ("simulated",)
-    reads = ("selection.json", "predictions.json")
+    reads = ("selection.json", "is-recorded.json", "predictions.json")
 
     def requires(self) -> list[Step]:
-        return [self.step(SelectItems), self.step(WritePredictions)]
+        return [self.step(PlanSilence), self.step(WritePredictions)]
 
     def choices(self) -> Mapping[str, object]:
-        options = self.current.options
-        judging = {"--judges": options.judges, "--judged-system": options.judged_system}
-        return {"--seed": options.seed, "--protocol": options.protocol, **judging}
+        return self.current.options.design.flags()
 
     def build(self, stage: Path) -> None:
         from pipeline.study.design import design_key, items_to_judge, wordings_of
 
         options, system = self.current.options, self.current.options.judged_system
-        items = items_to_judge(self.read("selection.json", Selection))
-        wordings = wordings_of(items, self.read_frame("predictions.json"), system)
+        selection = self.read("selection.json", Selection)
+        items, predictions = items_to_judge(selection), self.read_frame("predictions.json")
         key = design_key(
             items,
-            wordings,
+            wordings_of(items, predictions, system),
             options.judges,
             options.seed,
             system,
             self.settings.simulated,
             options.protocol,
         )
-        self.keep(stage, "key.json", key)
+        design = Design(
+            flags=options.design.flags(),
+            items=len(items),
+            left_out=selection.left_out,
+            own_words=bool(predictions["in_own_words"].any()),
+            is_recorded=self.read("is-recorded.json", bool),
+        )
+        self.keep(stage, "key.json", replace(key, design=design))
 
 
 class WriteBundles(Step):
@@ -145,13 +157,17 @@ class WriteBundles(Step):
     title = "Writing and auditing the bundles"
     layer = "scoring"
     uses = tuple("name credit simulated times scene study language lexicon directors".split())
-    reads = ("key.json", "stimuli.json", "materials.json", "warnings.json")
+    reads = ("key.json", "stimuli.json", BORROWING, OWN_WORDS)
 
     def requires(self) -> list[Step]:
-        return [*map(self.step, (DesignTrials, SelectItems, PlanSilence)), *self._silenced()]
+        words = [self.step(FindOwnWords), self.step(SelectItems)]
+        return [*words, self.step(DesignTrials), self.step(PlanSilence), *self._silenced()]
 
     def choices(self) -> Mapping[str, object]:
         return {"--zip": self.current.options.zip}
+
+    def context(self) -> object:
+        return design_text(self.current.study, self.current.options.design)
 
     def files(self) -> Iterable[str]:
         records = (self.current.store.record(step.name) for step in self._silenced())
@@ -169,14 +185,17 @@ class WriteBundles(Step):
         media = {
             name: folders[name] for name in stimuli if name in folders and folders[name].is_dir()
         }
-        warnings = self.read_joined("warnings.json", list[Problem])
-        warnings += export_study(
+        warnings = export_study(
             key, stimuli, media, run.corpus, self.settings, stage, run.options.zip
         )
         self.keep(stage, "warnings.json", warnings)
         write_warnings(stage / "export-warnings.txt", warnings)
         self.keep(stage, "exported-key.json", key.id)
-        blindness = check_blindness(key, stimuli, read_materials(self), self.settings.lexicon)
+        materials = read_materials(self, BORROWING)
+        rivals = (
+            read_materials(self, OWN_WORDS) if key.design and key.design.own_words else materials
+        )
+        blindness = check_blindness(key, stimuli, materials, rivals, self.settings.lexicon)
         dump(stage / "blindness.json", blindness, indent=2)
         self._store_key(key)
         if rescued := rescue_answers(run.store.out, run.study):
@@ -188,11 +207,12 @@ class WriteBundles(Step):
         return {f"corpus/{path}" for path in pictures_in(stimuli.values())}
 
     def watch(self) -> Iterable[str]:
-        """The stored key, and whatever anyone saves among the files for judges."""
+        """The stored key and design, and whatever anyone saves among the files for judges."""
         key = self.read("key.json", Key).id
         return [
             f"study/keys/{key}.csv",
             f"study/keys/{key}.json",
+            f"study/{DESIGN_FILE}",
             *(f"out/{name}" for name in SENT),
         ]
 
@@ -202,16 +222,21 @@ class WriteBundles(Step):
         return [self.step(kind, name) for name in dialogs for kind in (SilenceDialog, SilenceVideo)]
 
     def _store_key(self, key: Key) -> None:
-        stored = [earlier.id for earlier in load_keys(self.current.study)]
+        study, design = self.current.study, self.current.options.design
+        stored = {earlier.id: earlier for earlier in load_keys(study)}
         last_export = self.current.store.out / self.work / "exported-key.json"
-        previous = load_or(last_export, str, stored[-1] if stored else key.id)
-        if previous != key.id and previous in stored:
+        previous = stored.get(load_or(last_export, str, next(reversed(stored), "")))
+        if previous and previous.id != key.id:
+            before = previous.design.flags if previous.design else {"--protocol": previous.protocol}
+            changed = "; ".join(changed_flags(before, design.flags()))
             lines = (
-                f"NEW KEY: the trials have changed, from key {previous} to key {key.id}.",
+                f"NEW KEY: the trials have changed, from key {previous.id} to key {key.id}.",
+                f"Changed options: {changed}." if changed else _SAME_OPTIONS[bool(previous.design)],
                 "Bundles already sent are out of date. Their answers are scored apart.",
             )
             self.notify("\n".join(["", "*" * 80, *lines, "*" * 80]))
-        save_key(self.current.study, key)
+        save_key(study, key)
+        write_design(study, design)
 
 
 class ScoreAnswers(Step):

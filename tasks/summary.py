@@ -88,10 +88,7 @@ def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
 
 def _warnings(run: Run, paths: Sequence[str]) -> Iterator[str]:
     for path in sorted(path for path in paths if path.endswith("-warnings.txt")):
-        lines = (run.store.out / path).read_text(encoding="utf-8").splitlines()
-        yield lines[0]
-        if len(lines) > 1:
-            yield f"  and {len(lines) - 1:,} more in {_shown(run.store.out / path)}"
+        yield from (run.store.out / path).read_text(encoding="utf-8").splitlines()
 
 
 def _work(entries: Sequence[Entry], steps: int) -> str:

@@ -13,7 +13,7 @@ from pipeline.evaluation.results import FOLDS, USUAL, trained_in, variants_for
 from pipeline.systems.lineup import Entrant, Lineup, make_system
 from pipeline.systems.protocol import StoredSystem, System
 from tasks.corpus import FEATURE_SETTINGS, TEST, TRAINING, featurized, read_targets
-from tasks.items import SelectItems, read_materials
+from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
 from tasks.step import Priority, Step
 
 _LEARNING = ("sklearn.ensemble", "pipeline.evaluation.cross_validation")
@@ -133,18 +133,24 @@ class WritePredictions(Step):
     title = "Putting the predictions into words"
     layer = "evaluation"
     uses = ("lexicon",)
-    reads = (*TEST, "choices.json", "materials.json")
+    reads = (*TEST, "choices.json", OWN_WORDS, BORROWING)
     priority = Priority.TRAINING
 
     def requires(self) -> list[Step]:
-        return [*featurized(self), *predictions(self), self.step(SelectItems)]
+        words = [self.step(FindOwnWords), self.step(SelectItems)]
+        return [*featurized(self), *predictions(self), *words]
+
+    def choices(self) -> Mapping[str, object]:
+        return {"--judged-system": self.current.options.judged_system}
 
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import realized, side_by_side
         from pipeline.formats.tables import write_frame
 
         chosen = self.read_frame("choices.json")
-        said = realized(chosen, read_targets(self, TEST), read_materials(self))
+        own, borrowing = read_materials(self, OWN_WORDS), read_materials(self, BORROWING)
+        judged = self.current.options.judged_system.split(",")
+        said = realized(chosen, read_targets(self, TEST), own, borrowing, judged)
         write_frame(stage / "predictions.csv", side_by_side(said, self.current.lineup))
         self.keep_frame(stage, "predictions.json", said)
 
@@ -173,10 +179,10 @@ class WriteContexts(Step):
     preloads = ("pipeline.evaluation.predictions",)
     layer = "evaluation"
     uses = ("lexicon",)
-    reads = (*TEST, *TRAINING, "materials.json")
+    reads = (*TEST, *TRAINING, OWN_WORDS)
 
     def requires(self) -> list[Step]:
-        return [*featurized(self), self.step(SelectItems)]
+        return [*featurized(self), self.step(FindOwnWords)]
 
     def context(self) -> object:
         return self.current.pictures
@@ -184,7 +190,7 @@ class WriteContexts(Step):
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import context_lines
 
-        parts = {"contexts": (TEST, read_materials(self)), "training": (TRAINING, None)}
+        parts = {"contexts": (TEST, read_materials(self, OWN_WORDS)), "training": (TRAINING, None)}
         for name, (part, materials) in parts.items():
             lines = context_lines(read_targets(self, part), materials)
             with (stage / f"{name}.jsonl").open("wb") as file:

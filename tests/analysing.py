@@ -7,6 +7,7 @@ from pipeline.discourse.analysis import analyse
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.predictions import predicted
 from pipeline.features.targets import TargetSet, find_targets
+from pipeline.generation.own_words import own_materials
 from pipeline.generation.usage import Usage
 from pipeline.study.casting import Casting
 from pipeline.study.keys import Protocol
@@ -44,9 +45,7 @@ def last_features(script, settings=SETTINGS, **scene):
 
 def cast(dialog, settings=SETTINGS, protocol="paper", seed=0, training=()):
     """Each target's item and material."""
-    vocabulary = Vocabulary(settings.lexicon)
-    usage = Usage(settings, vocabulary, training, [dialog])
-    return Casting(settings, vocabulary, usage, Protocol(protocol), seed).items_in(dialog)
+    return Casting(Usage(settings, training, [dialog]), Protocol(protocol), seed).items_in(dialog)
 
 
 def items(dialog, *arguments, **options):
@@ -55,6 +54,11 @@ def items(dialog, *arguments, **options):
 
 def materials_of(dialogs, settings=SETTINGS):
     return {item.id: material for dialog in dialogs for item, material in cast(dialog, settings)}
+
+
+def own_words_of(dialogs, settings=SETTINGS, training=()):
+    usage = Usage(settings, training)
+    return {item: each for d in dialogs for item, each in own_materials(d, usage).items()}
 
 
 def corpus_of(dialogs, settings=SETTINGS):

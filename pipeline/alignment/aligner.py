@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.alignment.decoder import RATE, Fit, Script, align
+from pipeline.alignment.pronunciation import is_unreadable
 from pipeline.build.code import code_digest
 from pipeline.build.digests import digest_of
 from pipeline.build.files import dump_atomically, load_or
@@ -64,7 +65,7 @@ class RecordingAligner:
             own = [each for each in heard.utterances if each.speaker in wanted]
             with findings.reading(source.sound[0]), source_sound(self.corpus, source) as (sound, _):
                 for each, samples in (
-                    zip(own, _stretches(sound, own), strict=False) if sound else ()
+                    zip(own, stretches(sound, map(_window, own)), strict=False) if sound else ()
                 ):
                     script = heard.script_of(each)
                     content = hashlib.sha256(samples.tobytes()).hexdigest()
@@ -117,11 +118,11 @@ def _window(utterance: Utterance) -> Span:
     return Span(start, max(start, min(utterance.span.end, start + LONGEST) + MARGIN))
 
 
-def _stretches(sound: Sound, utterances: Iterable[Utterance]) -> Iterator[NDArray[np.float32]]:
-    """The sound is read once, and only one utterance's is held."""
+def stretches(sound: Sound, windows: Iterable[Span]) -> Iterator[NDArray[np.float32]]:
+    """For windows in order of their starts. The sound is read once, and only one window is held."""
     frames = (frame.to_ndarray()[0] for frame in resampled_frames(sound, RATE, "mono", RATE))
     held, begins = np.zeros(0, np.float32), 0
-    for window in map(_window, utterances):
+    for window in windows:
         start, end = to_samples(window.start, RATE), to_samples(window.end, RATE)
         while True:
             passed = min(start - begins, len(held))
@@ -155,6 +156,14 @@ def _timing(utterance: Utterance, fit: Fit, heard: _Heard) -> Timing:
         for other in heard.around(utterance, span)
         if other.speaker != utterance.speaker and other.span.holds(span.midpoint)
     ]
+    doubts += (
+        Doubt(
+            spans[max(at - 1, 0)].joined(spans[min(at + 1, len(spans) - 1)]),
+            f"nothing says how {word[:40]!r} sounds, so the words beside it may be misplaced",
+        )
+        for at, word in enumerate(utterance.words)
+        if is_unreadable(word)
+    )
     inside = window.padded(-0.02)
     for span in dict.fromkeys((spans[0], spans[-1])):
         if span.end > inside.end or (window.start and span.start < inside.start):

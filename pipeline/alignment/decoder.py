@@ -21,8 +21,9 @@ _PAUSE_CHANCE = 0.1
 _SCORE_SCALE = 1000
 # How the dictionary's names begin, for the utterance's words and for its neighbours'.
 _OWN, _OTHERS = "=", "~"
-# The words' log likelihood per frame, against the best sound at hand. Wrong words fall below it.
-_WORST_FIT = -4.5
+# The words' log likelihood per frame, against the best sound at hand. Wrong words fall below the
+# worst, and clean speech stays above the close one.
+_WORST_FIT, _CLOSE_FIT = -4.5, -2.5
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,14 @@ class Script:
 
 @dataclass(frozen=True)
 class Fit:
-    """Each word's span in the sound. There are none after a failure."""
+    """Each word's span in the sound. There are none after a failure.
+
+    A fit `is_close` where no noise or echo blurs the words' edges.
+    """
 
     spans: tuple[Span, ...] = ()
     doubt: str = ""
+    is_close: bool = False
 
 
 def align(sound: NDArray[np.float32], script: Script) -> Fit:
@@ -69,9 +74,14 @@ def align(sound: NDArray[np.float32], script: Script) -> Fit:
         return Fit(doubt="this utterance's words were not found in the sound")
     edges = np.array([(each.start_frame, each.end_frame + 1) for each in found])
     fit = sum(_SCORE_SCALE * math.log(max(each.ascore, 1e-300)) for each in found)
-    is_poor = fit < _WORST_FIT * np.diff(edges).sum()
+    fit /= np.diff(edges).sum()
     spans = tuple(Span(*times) for times in (edges * _FRAME + _LAG).tolist())
-    return Fit(spans, "this utterance's words fit the sound poorly" if is_poor else "")
+    doubt = "this utterance's words fit the sound poorly" if fit < _WORST_FIT else ""
+    return Fit(spans, doubt, bool(fit >= _CLOSE_FIT))
+
+
+def is_pronounceable(word: str) -> bool:
+    return bool(_entry(word, _OWN))
 
 
 @cache

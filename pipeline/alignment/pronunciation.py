@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
@@ -22,14 +23,15 @@ _SPELLINGS = dict(
     ur:ER ar:AA_R or:AO_R ce:S_EH ci:S_IH cy:S_IY a:AE b:B c:K d:D e:EH f:F g:G h:HH i:IH j:JH k:K
     l:L m:M n:N o:AA p:P q:K r:R s:S t:T u:AH v:V w:W x:K_S y:IY z:Z""".split()
 )
+_MARKS = '.,;:!?"“”…()[]{}<>*_-–—'
 _SHORTEST_PART, _LONGEST_WORD = 4, 60
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:st|nd|rd|th)?")
 
 
 def pronunciations(written: str, lookup: Lookup) -> list[str]:
     """The likeliest first. None for punctuation, or a word in another script."""
-    plain = normalize("NFKD", written.lower().replace("’", "'")).encode("ascii", "ignore").decode()
-    word = plain.strip('.,;:!?"()[]{}<>*_-')[:_LONGEST_WORD]
+    plain = _in_ascii(written)
+    word = plain.strip(_MARKS)[:_LONGEST_WORD]
     if word in _PHONES:
         return [_PHONES[word]]
     if plain.endswith("-") and word.isalpha():
@@ -43,6 +45,31 @@ def pronunciations(written: str, lookup: Lookup) -> list[str]:
     parts = (re.findall(r"[a-z]+(?:'[a-z]+)?", reading) for reading in readings)
     guesses = (" ".join(_guess(part, lookup) for part in each) for each in parts)
     return list(dict.fromkeys(filter(None, guesses)))
+
+
+def is_unreadable(written: str) -> bool:
+    """Of a symbol or an abbreviation, such as "€5", "km/h" or "GmbH", whose sound is a guess."""
+    word = written.replace("’", "'").strip(_MARKS)
+    if word.lower() in _PHONES or word in _SYMBOLS or _NUMBER.fullmatch(word) or not word:
+        return False
+    if not re.fullmatch(r"[^\W\d_]+([' -][^\W\d_]+)*'?", word):
+        return True
+    is_cut_off, has_vowel = written.endswith("-"), re.search("[aeiouy]", _in_ascii(word))
+    is_short = word.isupper() and 1 < len(word) < 6
+    return (is_short or not (has_vowel or is_cut_off)) and word.lower() not in english_words()
+
+
+def _in_ascii(written: str) -> str:
+    return normalize("NFKD", written.lower().replace("’", "'")).encode("ascii", "ignore").decode()
+
+
+@cache
+def english_words() -> frozenset[str]:
+    """All that the aligner's dictionary lists."""
+    from pocketsphinx import get_model_path
+
+    lines = Path(get_model_path("en-us/cmudict-en-us.dict")).read_text("utf-8").splitlines()
+    return frozenset(line.partition(" ")[0] for line in lines)
 
 
 def _listed(word: str, lookup: Lookup) -> Iterator[str]:

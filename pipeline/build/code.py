@@ -28,7 +28,7 @@ LAYERS = {
     "systems": ("pandas",),
     "generation": (),
     "evaluation": ("sacrebleu",),
-    "study": (),
+    "study": ("tomli_w",),
     "scoring": (),
     "report": ("jinja2", "matplotlib"),
     # No step calls these.

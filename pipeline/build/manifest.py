@@ -11,6 +11,8 @@ from pipeline.build.records import STATE, Record
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+# Keys and the design are results too, and which other keys lie there is a matter of history.
+_RESULTS = ("out/", "study/keys/", "study/design.toml")
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ def recorded_files(records: Iterable[Record]) -> tuple[dict[str, str], dict[str,
     outputs: dict[str, str] = {}
     for record in records:
         read = {**(record.fingerprint.inputs if record.fingerprint else {}), **record.consulted}
-        # Keys are results, and which others lie beside them is a matter of history.
-        inputs |= {n: d for n, d in read.items() if d and not n.startswith(("out/", "study/keys/"))}
+        inputs |= {n: d for n, d in read.items() if d and not n.startswith(_RESULTS)}
         outputs |= {path: d for path, d in record.outputs.items() if not path.startswith(STATE)}
     return dict(sorted(inputs.items())), dict(sorted(outputs.items()))

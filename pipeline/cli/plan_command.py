@@ -53,8 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--protocol",
         type=str.lower,
         choices=[str(each) for each in Protocol],
-        default=Protocol.PAPER,
-        help="strict sends no identical pairs, which saves time (default: paper)",
+        default=Protocol.STRICT,
+        help="strict sends no identical pairs, which saves time (default: strict)",
     )
 
 

@@ -70,6 +70,7 @@ class Lexicon:
     counting: Words = ()
     adjective_endings: Words = ()
     unique_modifiers: Words = ()
+    comparatives: Words = ()
     restrictives: Words = ()
     headless: Words = ()
     passing_modifiers: Words = ()

@@ -111,7 +111,7 @@ def _text_scores(rows: pd.DataFrame) -> TextScores:
         edits = Levenshtein.distance(text.split(), said.split()), Levenshtein.distance(text, said)
         return text == said, *edits, chrf.sentence_score(text, [said]).score
 
-    found = mean_of(list(map(scored, rows["text"], rows["human_text"])), rows["group"])
+    found = mean_of(list(map(scored, rows["own_text"], rows["human_text"])), rows["group"])
     ends = {
         name: found.interval(at, (0, most))
         for at, (name, most) in enumerate(_TEXT_MEASURES.items())

@@ -11,11 +11,16 @@ Predictions are a data frame with a row for each system and item:
     alternatives    its next likeliest frames, if it names any
     pronoun_chance  the summed chances of the pronouns, if it has chances
 
-`realized` fills in the other texts, and adds `human_text`, `borrowed`, `start`, `referent` and
-`said`: the frame of the text, which is another where the system's cannot be said.
+`realized` adds `start`, `referent`, `human_text` and:
+
+    own_text    in the system's own words, which are what is scored
+    text        what judges would be shown
+    said        the frame of that text, which is another where the system's cannot be said
+    borrowed    whether that text has the speaker's modifier
+    in_own_words    whether `text` is `own_text` for all systems
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -48,11 +53,15 @@ def predicted(entrant: Entrant, system: System, given: TargetSet) -> pd.DataFram
 
 
 def realized(
-    predictions: pd.DataFrame, given: TargetSet, materials: Mapping[str, Material]
+    predictions: pd.DataFrame,
+    given: TargetSet,
+    own: Mapping[str, Material],
+    borrowing: Mapping[str, Material],
+    judged: Collection[str],
 ) -> pd.DataFrame:
-    """`materials` go by item. A text is `borrowed` if it has the speaker's modifier."""
+    """Materials go by item. Frames borrow no words if a `judged` system writes its own."""
     targets, vocabulary = given.targets, Vocabulary(given.lexicon)
-    parse = cache(Frame.parse)
+    parse, items = cache(Frame.parse), predictions["item"]
 
     def worded(
         material: Material, written: object, others: object, text: object
@@ -61,17 +70,23 @@ def realized(
             return written, spelled(text.split(), vocabulary) if isinstance(text, str) else "", None
         ranked = [written, *(others.split() if isinstance(others, str) else ())]
         frame, words = first_sayable(list(map(parse, ranked)), material, vocabulary)
-        is_own = material.spoken is not None and frame == material.spoken.frame
-        return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_own)
+        is_speakers = material.spoken is not None and frame == material.spoken.frame
+        return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_speakers)
 
-    items, answers = predictions["item"], ("frame", "alternatives", "text")
-    rows = map(worded, items.map(materials), *(predictions[name] for name in answers))
-    said, texts, borrowed = zip(*rows, strict=True)
+    def all_worded(materials: Mapping[str, Material]) -> pd.DataFrame:
+        answers = (predictions[name] for name in ("frame", "alternatives", "text"))
+        rows = map(worded, items.map(materials), *answers)
+        return pd.DataFrame(rows, predictions.index, ["said", "text", "borrowed"])
+
+    in_own_words = all_worded(own)
+    is_own = bool(predictions["text"][predictions["system"].isin(judged)].notna().any())
+    shown = in_own_words if is_own else all_worded(borrowing)
+    spoken = {item: each.spoken.words for item, each in borrowing.items() if each.spoken}
     return predictions.drop(columns="alternatives").assign(
-        said=said,
-        text=texts,
-        borrowed=borrowed,
-        human_text=items.map({t.item: spelled(t.phrase.words, vocabulary) for t in targets}),
+        in_own_words=is_own,
+        **{str(name): column for name, column in shown.items()},
+        own_text=in_own_words["text"],
+        human_text=items.map({item: spelled(words, vocabulary) for item, words in spoken.items()}),
         start=items.map({t.item: t.mention.span.start for t in targets}),
         referent=items.map({t.item: t.mention.referent for t in targets}),
     )
@@ -104,7 +119,8 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     # A user's system may have had a name like these before there were such columns.
     said = part({"system": LEAD.name, **rivals}, "said", "_said")
     chances = pronoun_chances({"system": lead} | {name: own[name] for name in rivals})
-    return pd.DataFrame(columns | said | chances | columns).reset_index()
+    own_texts = part(judged | rivals, "own_text", "_own_text")
+    return pd.DataFrame(columns | said | chances | own_texts | columns).reset_index()
 
 
 def pronoun_chances(chosen: Mapping[Any, pd.DataFrame]) -> dict[str, "pd.Series[float]"]:
@@ -117,7 +133,7 @@ def context_lines(
 ) -> Iterator[dict[str, object]]:
     """What a system is shown, for one that runs elsewhere.
 
-    With `materials`, for contexts.jsonl. Without, for training.jsonl, which has the answers.
+    With own `materials`, for contexts.jsonl. Without, for training.jsonl, which has the answers.
     """
     situations, vocabulary = situations_of(given), Vocabulary(given.lexicon)
     for target in given.targets:
@@ -128,10 +144,9 @@ def context_lines(
             own = {"group": target.group, "frame": str(target.phrase.frame), "text": text}
         else:
             material = materials[target.item]
-            own = {"true_modifier": " ".join(material.added.words) if material.added else ""}
-            # Always one, since several or none would hint at the speaker's form.
-            if cases := given.lexicon.inflection.cases:
-                own["case"] = next((cell.case for cell in material.slot.cells), cases[0])
+            own = {"true_modifier": " ".join(material.modifier.words) if material.modifier else ""}
+            if material.slot.cells:
+                own["case"] = material.slot.cells[0].case
         yield {
             "item": target.item,
             "dialog": target.dialog,

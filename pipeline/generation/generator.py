@@ -7,15 +7,14 @@ from pathlib import Path
 
 from pipeline.corpus.dialog import Word
 from pipeline.corpus.frame import Frame, Head, Mod, Role
-from pipeline.corpus.inflection import Cell
 from pipeline.corpus.names import listed
 from pipeline.corpus.scene import Pose, SceneObject, Wall
-from pipeline.discourse.phrases import FUSION_REACH, known_nouns, noun_for, read_phrase
+from pipeline.discourse.phrases import FUSION_REACH, known_nouns, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
 from pipeline.generation.modifiers import true_modifier
-from pipeline.generation.realization import Material, Slot, first_sayable
+from pipeline.generation.realization import Material, Slot, declined, first_sayable
 from pipeline.span import Span
 from pipeline.systems.cascade import load_model
 
@@ -104,7 +103,7 @@ class Generator:
         row, pose = scene.describe(referent, speaker, time), self._surroundings.pose
         viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
         added = true_modifier(row, scene, viewers, time, pose, self._vocabulary)
-        material = Material(row.category if row else "", added, added)
+        material = Material(row.category if row else "", added)
         if self._vocabulary.lexicon.inflection.cases:
             material = self._inflecting(material, speaker, time, case)
         bare = [] if added else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
@@ -125,9 +124,5 @@ class Generator:
         )
         allowed = inflection.cases_beside(last.unfused) or inflection.cases
         case = case or next(each for each in inflection.cases if each in allowed)
-        noun = noun_for(material.category, lexicon).lower()
-        # A wrong article would be worse than a vague noun.
-        noun = noun if lexicon.gender_of(noun) else lexicon.default_noun
-        gender = lexicon.gender_of(noun) or inflection.cells[0].gender
-        slot = Slot(takes_weak=last.kind is not WordClass.PREPOSITION, cells=(Cell(gender, case),))
-        return replace(material, noun=noun, gender=gender, slot=slot)
+        slot = Slot(takes_weak=last.kind is not WordClass.PREPOSITION)
+        return declined(replace(material, slot=slot), case, lexicon.gender_of, lexicon)

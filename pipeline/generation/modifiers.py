@@ -79,6 +79,19 @@ def description_in(phrase: Phrase, vocabulary: Vocabulary) -> Description | None
     return Description(noun if names_it else "", modifier) if modifier else None
 
 
+def means_a_part(phrase: Phrase, row: SceneObject, vocabulary: Vocabulary) -> bool:
+    """As "the tip of green bay" does, where it is marked as a mention of the bay."""
+    names, partitives = words_for(row, vocabulary.lexicon), vocabulary.lexicon.partitives
+    is_partitive = bool(phrase.after) and phrase.after[0] in partitives
+    return is_partitive and names.isdisjoint(phrase.head) and not names.isdisjoint(phrase.after)
+
+
+def words_for(row: SceneObject, lexicon: Lexicon) -> set[str]:
+    """Those of an object's name and noun."""
+    words = f"{row.name} {noun_for(row.category, lexicon)}".lower().replace("_", " ").split()
+    return set(words) - {*lexicon.definite, *lexicon.indefinite, *lexicon.prepositions}
+
+
 def lasting(description: Description, vocabulary: Vocabulary) -> Description:
     """Without what is true only at one moment, or from one side."""
     passing = vocabulary.lexicon.passing_modifiers

@@ -1,12 +1,13 @@
 """Turns a frame into words, unless it cannot be said with an item's words or in its place."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from pipeline.corpus.frame import Det, Frame, Head, Mod
 from pipeline.corpus.inflection import Cell
 from pipeline.corpus.lexicon import Lexicon, Words, is_among
+from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.phrases import Phrase, noun_for
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.modifiers import Modifier
@@ -35,18 +36,21 @@ class Slot:
     shows_gender: bool = False
     cells: tuple[Cell, ...] = ()
 
+    def for_object(self, row: SceneObject | None) -> "Slot":
+        """A name keeps its head: Green Bay is not "the green"."""
+        return replace(self, takes_headless=False) if row and row.name else self
+
 
 @dataclass(frozen=True, slots=True)
 class Material:
     """What a phrase can be made of. Without a `noun`, it is the category's.
 
-    `modifier` is the one that all frames get: the speaker's, if it `is_borrowed`. `added` is a
-    true one that draws on no hidden words. Where `opening` is a demonstrative, such as "this",
-    it stands in for the usual one. `gender` is the noun's, if it has one and that is known.
+    `modifier` is the one that all frames get: the speaker's, if it `is_borrowed`. The frame of the
+    `spoken` phrase gets that phrase's very words. Where `opening` is a demonstrative, such as
+    "this", it stands in for the usual one. `gender` is the noun's, if it has one and that is known.
     """
 
     category: str
-    added: Modifier | None
     modifier: Modifier | None = None
     is_borrowed: bool = False
     noun: str = ""
@@ -75,7 +79,7 @@ def _then_nearest(frames: Sequence[Frame]) -> Iterable[Frame]:
 
 
 def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | None:
-    """None if it would be ungrammatical, or wants a modifier where no true one is known."""
+    """None if it could be ungrammatical, or wants a modifier where no true one is known."""
     lexicon = vocabulary.lexicon
     if material.spoken and frame == material.spoken.frame:
         return spelled(material.spoken.words, vocabulary)
@@ -83,6 +87,12 @@ def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | N
     if modifier is None or (modifier.noun and frame.head is not Head.NOUN):
         return None
     noun = modifier.noun or material.noun or noun_for(material.category, lexicon).lower()
+    if frame.head is Head.NOUN and not modifier.noun and " " in noun:  # "a blue blue can"
+        modifier = replace(
+            modifier, before=tuple(w for w in modifier.before if w not in noun.split())
+        )
+        if frame.mod is Mod.PRESENT and not modifier.words:
+            return None
     said_plural = _is_said_plural(material.spoken, lexicon)
     is_plural = lexicon.is_plural(noun)
     if frame.head is not Head.NOUN and said_plural is not None:
@@ -100,7 +110,10 @@ def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | N
     if not _is_grammatical(frame, modifier, noun, is_plural, material.slot, lexicon):
         return None
     if lexicon.inflection.cases:
-        words = _agreeing(frame, modifier.before, noun, material, vocabulary)
+        # "das" leaves two cases, and the words must be right in both.
+        cells = material.slot.cells
+        forms = {_agreeing(frame, modifier.before, noun, c, material, vocabulary) for c in cells}
+        words = forms.pop() if len(forms) == 1 else ()
     else:
         determiner = _word(_DETERMINER_LISTS.get(frame.det), is_plural, material, lexicon)
         head = _word(_HEAD_LISTS.get(frame.head), is_plural, material, lexicon)
@@ -110,31 +123,38 @@ def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | N
     return spelled(" ".join((*words, *modifier.after)).lower().split(), vocabulary)
 
 
-def is_settled(material: Material, vocabulary: Vocabulary) -> bool:
-    """Whether enough is known of gender and case. "das" leaves two cases, which may be alike."""
-    if not vocabulary.lexicon.inflection.cases:
-        return True
-    slots = (replace(material.slot, cells=(cell,)) for cell in material.slot.cells)
-    variants = (replace(material, slot=slot) for slot in slots)
-    texts = {tuple(realize(frame, each, vocabulary) for frame in _FRAMES) for each in variants}
-    return bool(material.gender) and len(texts) == 1
+def has_alternative(material: Material, vocabulary: Vocabulary) -> bool:
+    """Whether any frame but the speaker's can be said."""
+    spoken = material.spoken and material.spoken.frame
+    return any(realize(frame, material, vocabulary) for frame in _FRAMES if frame != spoken)
+
+
+def declined(
+    material: Material, case: str, gender_of: Callable[[str], str], lexicon: Lexicon
+) -> Material:
+    """In one case. A wrong article would be worse than a vague noun."""
+    noun = material.noun or noun_for(material.category, lexicon).lower()
+    noun = noun if gender_of(noun) else lexicon.default_noun
+    gender = gender_of(noun) or lexicon.inflection.cells[0].gender
+    slot = replace(material.slot, cells=(Cell(gender, case),))
+    return replace(material, noun=noun, gender=gender, slot=slot)
 
 
 def _agreeing(
-    frame: Frame, adjectives: Words, noun: str, material: Material, vocabulary: Vocabulary
+    frame: Frame,
+    adjectives: Words,
+    noun: str,
+    cell: Cell,
+    material: Material,
+    vocabulary: Vocabulary,
 ) -> Words:
-    """A noun has its own gender. Without one it is the speaker's, as the antecedent's will be.
-
-    What is unknown is guessed, for the sake of items that are scored but not judged.
-    """
+    """A noun has its own gender. Without one it is the speaker's, as the antecedent's will be."""
     lexicon, slot = vocabulary.lexicon, material.slot
     inflection = lexicon.inflection
-    gender = material.gender or inflection.cells[0].gender
-    cell = slot.cells[0] if slot.cells else Cell(gender, inflection.cases[0])
     if frame.head is Head.NOUN:
-        if slot.shows_gender and gender != cell.gender:
+        if not material.gender or (slot.shows_gender and material.gender != cell.gender):
             return ()
-        cell = Cell(gender, cell.case)
+        cell = Cell(material.gender, cell.case)
     lists = _DETERMINER_LISTS.get(frame.det), _HEAD_LISTS.get(frame.head)
     determiner, head = (name and inflection.word(name, cell) for name in lists)
     if "" in (determiner, head) or (head in lexicon.weak_pronouns and not slot.takes_weak):
@@ -154,7 +174,7 @@ def _agreeing(
 
 def template_words(material: Material, lexicon: Lexicon) -> set[str]:
     """The words that texts for this item can have without drawing on any speaker's."""
-    plain = Material(material.category, None)
+    plain = Material(material.category)
     lists = (*_DETERMINER_LISTS.values(), *_HEAD_LISTS.values())
     texts = [
         *(_word(name, many, plain, lexicon) for name, many in product(lists, (False, True))),

@@ -1,6 +1,6 @@
 """Reads the words around a phrase, to see which other forms could stand in its place."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, takewhile
 
@@ -42,8 +42,23 @@ class Neighbours:
             self.after = [EDGE] * _REACH
 
     def slot(self, phrase: Phrase, mention: Mention, has_clitic: bool = False) -> Slot:
-        lexicon, (previous, earlier, *_), following = self._lexicon, self.before, self.after[0]
-        opens = previous.kind in _BEFORE_A_CLAUSE or previous.text in lexicon.discourse_markers
+        was_pronoun = phrase.frame is not None and phrase.frame.is_pronoun
+        slot = self._slot(self.before, self.after, was_pronoun, has_clitic)
+        return self._inflected(slot, phrase, mention) if self._lexicon.inflection.cases else slot
+
+    def slot_so_far(self, preposition: str) -> Slot:
+        """What the earlier words alone allow. `preposition` is one that fused with the phrase."""
+        before = [self._vocabulary.token(preposition), *self.before] if preposition else self.before
+        slot = self._slot(before, [EDGE] * _REACH, was_pronoun=False, has_clitic=False)
+        if not self._lexicon.inflection.cases:
+            return replace(slot, is_subject=slot.is_subject or self._opens_clause(before[0]))
+        return _with_pronouns(slot, before[0], slot.takes_it and self._is_second(before[0]))
+
+    def _slot(
+        self, before: Sequence[Token], after: Sequence[Token], was_pronoun: bool, has_clitic: bool
+    ) -> Slot:
+        lexicon, (previous, earlier, *_), following = self._lexicon, before, after[0]
+        opens = self._opens_clause(previous)
         after_copula = previous.kind is WordClass.COPULA or previous.clitic in lexicon.copulas
         is_question = after_copula and not previous.clitic and earlier.kind in _BEFORE_A_CLAUSE
         is_inverted = earlier.kind is WordClass.COPULA and previous.kind in _SUBJECTS  # "is it ..."
@@ -54,10 +69,9 @@ class Neighbours:
             or (following.kind is WordClass.PREPOSITION and (opens or is_predicate))
         )
         is_introduced = is_predicate and WordClass.EXISTENTIAL in (previous.kind, earlier.kind)
-        was_pronoun = phrase.frame is not None and phrase.frame.is_pronoun
-        has_verb = has_clitic or any(token.is_predicate for token in self.after[:2])
+        has_verb = has_clitic or any(token.is_predicate for token in after[:2])
         is_counted = previous.text in lexicon.partitives and earlier.text in lexicon.quantifiers
-        slot = Slot(
+        return Slot(
             is_subject=is_question or has_clitic or (opens and has_verb),
             agrees=has_verb or is_question or is_counted,
             takes_it=was_pronoun or not (is_described or is_predicate),
@@ -66,7 +80,9 @@ class Neighbours:
             takes_headless=following.kind not in (WordClass.ADJECTIVE, WordClass.OTHER)
             and previous.kind is not WordClass.PREPOSITION,
         )
-        return self._inflected(slot, phrase, mention) if lexicon.inflection.cases else slot
+
+    def _opens_clause(self, previous: Token) -> bool:
+        return previous.kind in _BEFORE_A_CLAUSE or previous.text in self._lexicon.discourse_markers
 
     def _inflected(self, slot: Slot, phrase: Phrase, mention: Mention) -> Slot:
         inflection, (following, beyond, *_) = self._lexicon.inflection, self.after
@@ -79,20 +95,16 @@ class Neighbours:
         # A personal pronoun opens the clause as its subject, or follows what does at once.
         is_subject = {cell.case for cell in cells} == {inflection.cases[0]}
         is_first = previous.kind in _BEFORE_A_CLAUSE and is_subject and following.is_predicate
-        is_second = previous.kind in (*PREDICATES, WordClass.SPEAKER) or (
-            previous.kind is WordClass.CONJUNCTION and bool(inflection.cases_beside(previous.text))
-        )
         is_joined = following.kind is WordClass.CONJUNCTION and beyond.kind in DETERMINERS
-        is_early = slot.takes_it and (is_first or is_second) and not is_joined
+        is_early = slot.takes_it and (is_first or self._is_second(previous)) and not is_joined
         is_early = is_early or (phrase.frame is not None and phrase.frame.head is Head.IT)
-        return replace(
-            slot,
-            takes_it=is_early or (slot.takes_it and previous.kind is WordClass.PREPOSITION),
-            takes_weak=is_early and previous.kind is not WordClass.PREPOSITION,
-            takes_headless=True,
-            shows_gender=any(cell.gender in shown for cell in cells),
-            cells=cells,
-        )
+        slot = replace(slot, shows_gender=any(c.gender in shown for c in cells), cells=cells)
+        return _with_pronouns(slot, previous, is_early)
+
+    def _is_second(self, previous: Token) -> bool:
+        governs = bool(self._lexicon.inflection.cases_beside(previous.text))
+        is_conjunction = previous.kind is WordClass.CONJUNCTION and governs
+        return is_conjunction or previous.kind in (*PREDICATES, WordClass.SPEAKER)
 
     def suggest_relative(self, phrase: Phrase) -> bool:
         """Of a pronoun that no other form could replace: "den Stein [den] du gedreht hast"."""
@@ -150,3 +162,14 @@ class Neighbours:
         texts = (word.text.split()[::step] for word in takewhile(adjoins, words))
         tokens = map(self._vocabulary.token, chain.from_iterable(texts))
         return [t for t in tokens if t.kind is not WordClass.DISFLUENCY] + [EDGE] * _REACH
+
+
+def _with_pronouns(slot: Slot, previous: Token, is_early: bool) -> Slot:
+    """In a language with cases, a personal pronoun comes early, or after a preposition."""
+    follows_preposition = previous.kind is WordClass.PREPOSITION
+    return replace(
+        slot,
+        takes_it=is_early or (slot.takes_it and follows_preposition),
+        takes_weak=is_early and not follows_preposition,
+        takes_headless=True,
+    )

@@ -1,11 +1,25 @@
 """The one way in which every source's words are written, so that spelling reveals none."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
-from pipeline.discourse.phrases import with_capitals
+from rapidfuzz.distance import DamerauLevenshtein
+
+from pipeline.alignment.pronunciation import english_words
+from pipeline.corpus.dialog import Dialog
+from pipeline.discourse.phrases import Phrase, known_nouns, read_phrase, with_capitals
 from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary, WordClass
 
+# Typists join alternatives with these, as in "dark/black", and no generator does.
+_SYMBOLS = re.compile(r"(?<!\d)/|/(?!\d)|[\\*|~+]")
+# Among this many typed words, one that only a single person uses is likely to be a slip.
+_ENOUGH_WORDS = 3000
+# A slip is taken for a word that stands in this many mentions.
+_COMMON = 5
 # English spelling misleads about the first sound of these.
 _CONSONANT_SOUNDS = ("one", "uni", "use", "usu", "eu", "u-")
 _VOWEL_SOUNDS = ("hour", "honest", "8", "suv")
@@ -13,9 +27,80 @@ _BEFORE_A_NOUN = (*DETERMINERS, WordClass.PREPOSITION, WordClass.POSSESSIVE)
 _NOMINAL = (WordClass.ADJECTIVE, WordClass.OTHER)
 
 
+class Slips:
+    """Misspelt words. Only people make them, so they would mark an option as the speaker's."""
+
+    def __init__(self, dialogs: Sequence[Dialog], vocabulary: Vocabulary, is_english: bool) -> None:
+        self._vocabulary, self._is_english = vocabulary, is_english
+        self._users: Counter[str] = Counter()
+        mentioned: Counter[str] = Counter()
+        typed = 0
+        for dialog in dialogs:
+            for words in dialog.words.values():
+                self._users.update({vocabulary.token(word.text).text for word in words})
+                typed += len(words) * dialog.typed
+            said = (word for mention in dialog.mentions for word in dialog.words_of(mention))
+            mentioned.update(vocabulary.token(word.text).text for word in said)
+        self._is_large = typed >= _ENOUGH_WORDS
+        common = (word for word, count in mentioned.most_common() if count >= _COMMON)
+        # Without a dictionary, an unlisted word near a common noun may well be another noun.
+        self._common = [
+            word
+            for word in common
+            if self._users[word] > 1 and word.isalpha()
+            if is_english or vocabulary.token(word).kind is not WordClass.OTHER
+        ]
+        self._meant = cache(self._nearest)
+
+    def is_doubtful(self, word: str) -> bool:
+        """Whether it is too likely a slip to be lent to another phrase."""
+        return self._is_large and self._is_rare(word)
+
+    def mended(self, phrase: Phrase, dialog: Dialog) -> Phrase:
+        """With each slip that is one letter off a common word put right."""
+        words = tuple(map(self._meant, phrase.words))
+        if words == phrase.words or not phrase.frame:
+            return phrase
+        nouns = known_nouns(dialog.scene.objects, self._vocabulary.lexicon)
+        names = " ".join([*nouns, *(row.name.lower() for row in dialog.scene.objects)]).split()
+        words = tuple(
+            old if old in names else new for old, new in zip(phrase.words, words, strict=True)
+        )
+        found = read_phrase(words, self._vocabulary, nouns)
+        if words == phrase.words or not found.frame:
+            return phrase
+        return replace(found, clitic=phrase.clitic, preposition=phrase.preposition)
+
+    def _is_rare(self, word: str) -> bool:
+        return self._users[word] < 2 and self._vocabulary.token(word).kind is WordClass.OTHER
+
+    def _is_real(self, word: str) -> bool:
+        return word in english_words() if self._is_english else self._vocabulary.is_noun(word)
+
+    def _nearest(self, word: str) -> str:
+        """A letter is dropped or swapped more often than one is added, and seldom replaced."""
+        shortest = 3 if self._is_english else 5
+        if len(word) < shortest or not (word.isalpha() and self._is_rare(word)):
+            return word
+        near = [
+            w for w in self._common if DamerauLevenshtein.distance(w, word, score_cutoff=1) == 1
+        ]
+        if (
+            not near
+            or self._is_real(word)
+            or (self._vocabulary.lexicon.is_plural(word) and word[:-1] in near)
+        ):
+            return word
+        whole = [w for w in near if Counter(word) <= Counter(w)]
+        likeliest = whole or [w for w in near if len(w) < len(word) or len(w) > 4]
+        return likeliest[0] if len(likeliest) == 1 else word
+
+
 def spelled(words: Sequence[str], vocabulary: Vocabulary) -> str:
     """Joins fluent words in lower case. One rule chooses "a" or "an", and one gives capitals."""
     lexicon = vocabulary.lexicon
+    words = _SYMBOLS.sub(" ", " ".join(words)).split()
+    words = [lexicon.one[0] if w.isdigit() and w in lexicon.one else w for w in words]
     before_vowel, result = lexicon.indefinite_before_vowel, list(words)
     if before_vowel in lexicon.indefinite:
         for index, following in enumerate(words[1:]):

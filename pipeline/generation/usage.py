@@ -1,106 +1,211 @@
 """What speakers call each object, as far as it is safe to say again in another phrase."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.dialog import Dialog, Mention
 from pipeline.corpus.frame import Det, Head
 from pipeline.corpus.lexicon import is_among
+from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.agreement import lemma_of
 from pipeline.discourse.analysis import Reference, references_in
+from pipeline.discourse.phrases import Phrase, noun_for
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
-from pipeline.generation.modifiers import Description, Modifier, description_in, lasting
+from pipeline.formats.cells import parse_number
+from pipeline.generation.modifiers import (
+    Description,
+    Modifier,
+    description_in,
+    lasting,
+    means_a_part,
+)
 from pipeline.generation.slots import Neighbours
+from pipeline.generation.spelling import Slips
 
-# Among this many typed words, one that only a single person uses is likely to be a slip.
-_ENOUGH_WORDS = 3000
+# A category, and its size and shade in steps on their scale from -1 to 1.
+_Look = tuple[str, *tuple[int, ...]]
+_LOOK_STEP = 0.33
+# A modifier is taken to be true of a look if speakers have used it this often.
+_AGREED = 3
+_NOUN_LIKE = (WordClass.OTHER, WordClass.VERB)
 
 
 class Usage:
-    """Training dialogs count only where `[scene] shared_ids` says that they show the same objects.
+    """Training dialogs lend words only where `[scene] shared_ids` says that their objects recur.
 
-    The test dialogs supply no words here. They only help to rule some out, and show genders.
+    The `test` dialogs lend none. They only help to spot slips, and show genders.
     """
 
     def __init__(
-        self,
-        settings: Settings,
-        vocabulary: Vocabulary,
-        training: Collection[Dialog] = (),
-        test: Collection[Dialog] = (),
+        self, settings: Settings, training: Collection[Dialog] = (), test: Collection[Dialog] = ()
     ) -> None:
-        training = training if settings.scene.shared_ids else ()
-        self._vocabulary, self._slips = vocabulary, _slips([*training, *test], vocabulary)
-        self._traits: dict[str, set[str]] = defaultdict(set)
+        self.settings, self.vocabulary = settings, Vocabulary(settings.lexicon)
+        self.slips = Slips([*training, *test], self.vocabulary, settings.is_english)
+        self._genders = _genders([*training, *test], settings, self.vocabulary)
+        self.as_head: dict[str, Counter[str]] = defaultdict(Counter)
         self._nouns: dict[str, Counter[str]] = defaultdict(Counter)
         self._modifiers: dict[str, Counter[Modifier]] = defaultdict(Counter)
-        self._genders = _genders([*training, *test], settings, vocabulary)
-        found = [list(references_in(dialog, settings, vocabulary)) for dialog in training]
-        for references in found:
-            for referent, words in _traits(references).items():
-                self._traits[referent] |= words
-        unique = vocabulary.lexicon.unique_modifiers
-        for dialog, references in zip(training, found, strict=True):
-            described = self.descriptions(references, dialog.typed)
-            said = ((reference.mention.referent, each) for reference, each in described)
-            for referent, description in dict.fromkeys(said):
-                self._nouns[referent].update(filter(None, [description.noun]))
-                # A superlative may have held only among the objects left in its own dialog.
-                modifier = description.modifier
-                if modifier and not any(is_among(word, unique) for word in modifier.words):
-                    self._modifiers[referent][modifier] += 1
+        self._by_look: dict[_Look, Counter[Modifier]] = defaultdict(Counter)
+        scene = settings.scene
+        self._looks = [column for column in (scene.size_column, scene.shade_column) if column]
+        for dialog in training if scene.shared_ids or self._looks else ():
+            self._learn(dialog)
+
+    def _learn(self, dialog: Dialog) -> None:
+        """A dialog counts once for each noun and modifier."""
+        unique, learned = self.vocabulary.lexicon.unique_modifiers, set()
+        for reference, found in self.descriptions(dialog, self.references_in(dialog)):
+            said, modifier = reference.mention, found.modifier
+            referent = said.referent
+            # A superlative may have held only among the objects left in its own dialog.
+            if modifier and any(is_among(word, unique) for word in modifier.words):
+                modifier = None
+            look = self._look_of(dialog.scene.describe(referent, said.speaker, said.span.start))
+            if look and modifier and not self._compares(modifier):
+                self._by_look[look][modifier] += 1
+            if self.settings.scene.shared_ids:
+                _count_heads(self.as_head[referent], reference.phrase, found.noun)
+                self._nouns[referent][found.noun] += (referent, found.noun) not in learned
+                if modifier:
+                    self._modifiers[referent][modifier] += (referent, modifier) not in learned
+                learned |= {(referent, found.noun), (referent, modifier)}
+
+    def _look_of(self, row: SceneObject | None) -> _Look | None:
+        values = [parse_number(row.extra.get(column, "")) for column in self._looks if row]
+        steps = [round(value / _LOOK_STEP) for value in values if value is not None]
+        return (row.category, *steps) if row and steps and len(steps) == len(values) else None
+
+    def _compares(self, modifier: Modifier) -> bool:
+        return any(is_among(word, self.vocabulary.lexicon.comparatives) for word in modifier.words)
+
+    def for_like_objects(self, row: SceneObject | None) -> Modifier | None:
+        """The commonest modifier in the training dialogs for this category, size and shade."""
+        said = self._by_look.get(self._look_of(row) or ("",), Counter())
+        return next((each for each, count in said.most_common(1) if count >= _AGREED), None)
+
+    def references_in(self, dialog: Dialog) -> list[Reference]:
+        """With the slips in their phrases put right."""
+        return [
+            replace(each, phrase=self.slips.mended(each.phrase, dialog))
+            for each in references_in(dialog, self.settings, self.vocabulary)
+        ]
 
     def in_training(self, referent: str) -> Description:
-        """Its commonest modifier in the training dialogs, and noun, if that has come up twice."""
-        nouns, modifiers = self._nouns[referent], self._modifiers[referent]
+        """Its commonest modifier and noun. A noun of one dialog alone may be a nickname."""
+        nouns, modifiers = self._nouns[referent].most_common(), self._modifiers[referent]
+        shared = (
+            noun for noun, count in nouns if noun and count > 1 and self.as_head[referent][noun] > 0
+        )
         return Description(
-            next((noun for noun, count in nouns.most_common(1) if count > 1), ""),
-            max(modifiers, key=modifiers.__getitem__, default=None),
+            next(shared, ""), max(modifiers, key=modifiers.__getitem__, default=None)
         )
 
     def gender_of(self, noun: str) -> str:
         """As the lexicon has it, else the one that fits most phrases with this noun."""
         likeliest = [*self._genders.get(noun, Counter()).most_common(2), ("", 0), ("", 0)]
         (gender, count), (_, next_count), *_ = likeliest
-        return self._vocabulary.lexicon.gender_of(noun) or gender * (count > next_count)
+        return self.vocabulary.lexicon.gender_of(noun) or gender * (count > next_count)
 
     def descriptions(
-        self, references: Sequence[Reference], typed: bool
+        self, dialog: Dialog, references: Sequence[Reference]
     ) -> Iterator[tuple[Reference, Description]]:
-        """Of a dialog's phrases, but none that rests on another mention within it."""
+        """What each phrase can lend. That is nothing if it rests on another mention within it."""
         starts = Counter((r.mention.speaker, r.mention.first) for r in references)
-        traits = _traits(references)
         for reference in references:
-            said, frame = reference.mention, reference.phrase.frame
+            said, phrase = reference.mention, reference.phrase
             held = sum(starts[said.speaker, index] for index in range(said.first, said.last + 1))
             is_plain = held == 1 and len(set(said.referents)) == 1 and not said.exclude
             # In speech, "says lagoon" is no description. Typists often drop the determiner.
-            is_whole = typed or (frame is not None and frame.det is not Det.NONE)
-            found = description_in(reference.phrase, self._vocabulary)
-            if found and is_plain and is_whole:
-                found = lasting(found, self._vocabulary)
-                # "The strawberry" is no noun for what is also "the strawberry one".
-                unfit = (self._slips, traits[said.referent], self._traits[said.referent])
-                if any(found.noun in words for words in unfit):
-                    found = replace(found, noun="")
-                if found.modifier and self._slips & {*found.modifier.words, found.modifier.noun}:
-                    found = replace(found, modifier=None)
-                yield reference, found
+            is_whole = dialog.typed or (phrase.frame and phrase.frame.det is not Det.NONE)
+            row = dialog.scene.describe(said.referent, said.speaker, said.span.start)
+            found = description_in(phrase, self.vocabulary) if is_plain and is_whole else None
+            if found is None or (row and means_a_part(phrase, row, self.vocabulary)):
+                yield reference, Description()
+                continue
+            found = lasting(found, self.vocabulary)
+            if not self._can_lend(found.noun, row.category if row else ""):
+                found = replace(found, noun="")
+            modifier = found.modifier
+            if modifier and any(map(self.slips.is_doubtful, (*modifier.words, modifier.noun))):
+                found = replace(found, modifier=None)
+            yield reference, found
+
+    def _can_lend(self, noun: str, category: str) -> bool:
+        """The category's own noun is there anyway, and would only crowd out a more telling one."""
+        lexicon = self.vocabulary.lexicon
+        usual = noun_for(category, lexicon).lower()
+        if noun == usual or self.slips.is_doubtful(noun):
+            return False
+        if category and lexicon.is_plural(noun) != lexicon.is_plural(usual):
+            return False
+        is_declinable = self.gender_of(noun) or not lexicon.inflection.cases
+        return bool(is_declinable) and self.vocabulary.token(noun).kind in _NOUN_LIKE
 
 
-def _traits(references: Iterable[Reference]) -> dict[str, set[str]]:
-    """The words of each referent's modifiers."""
-    words: dict[str, set[str]] = defaultdict(set)
-    for reference in references:
-        phrase = reference.phrase
-        words[reference.mention.referent].update(phrase.before, phrase.after)
-    return words
+@dataclass(frozen=True)
+class Recalled:
+    """The latest modifier for an object, and its latest noun other than its category's.
+
+    `mention` is the latest in this dialog that `is_modified`, or else that has a noun.
+    """
+
+    noun: str = ""
+    modifier: Modifier | None = None
+    mention: Mention | None = None
+    is_modified: bool = False
+
+
+class Recollection:
+    """What a dialog has called each object so far. For each, ask in time order.
+
+    `hidden` has the speaker and index of the words that may not be drawn on.
+    """
+
+    def __init__(
+        self,
+        usage: Usage,
+        dialog: Dialog,
+        references: Sequence[Reference],
+        hidden: Container[tuple[str, int]] = (),
+    ) -> None:
+        self._usage, self._hidden = usage, hidden
+        self._coming: dict[str, deque[tuple[Reference, Description]]] = defaultdict(deque)
+        described = usage.descriptions(dialog, references)
+        for reference, description in sorted(described, key=lambda pair: pair[0].mention.span.end):
+            self._coming[reference.mention.referent].append((reference, description))
+        self._latest: dict[str, Recalled] = defaultdict(Recalled)
+        self._as_head: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def by(self, referent: str, time: float) -> Recalled:
+        """From the phrases that have ended by then. Training dialogs supply what those lack."""
+        coming, latest = self._coming[referent], self._latest[referent]
+        while coming and (span := coming[0][0].mention.span).ended_by(time) and span.start < time:
+            reference, description = coming.popleft()
+            said = reference.mention
+            _count_heads(self._as_head[referent], reference.phrase, description.noun)
+            if any((said.speaker, at) in self._hidden for at in range(said.first, said.last + 1)):
+                continue
+            if description.noun:
+                mention = latest.mention if latest.is_modified else said
+                latest = replace(latest, noun=description.noun, mention=mention)
+            if modifier := description.modifier:
+                latest = replace(latest, modifier=modifier, mention=said, is_modified=True)
+        self._latest[referent], elsewhere = latest, self._usage.in_training(referent)
+        here, there = self._as_head[referent], self._usage.as_head[referent]
+        nouns = (noun for noun in (latest.noun, elsewhere.noun) if here[noun] + there[noun] > 0)
+        return replace(latest, noun=next(nouns, ""), modifier=latest.modifier or elsewhere.modifier)
+
+
+def _count_heads(balance: Counter[str], phrase: Phrase, noun: str) -> None:
+    """ "The strawberry" is no noun for what is as often "the strawberry one"."""
+    balance.update([noun] if noun else [])
+    balance.subtract({*phrase.before, *phrase.after})
 
 
 def _genders(
-    dialogs: Sequence[Dialog], settings: Settings, vocabulary: Vocabulary
+    dialogs: Iterable[Dialog], settings: Settings, vocabulary: Vocabulary
 ) -> dict[str, Counter[str]]:
     genders: dict[str, Counter[str]] = defaultdict(Counter)
     for dialog in dialogs if vocabulary.lexicon.inflection.cases else ():
@@ -111,12 +216,3 @@ def _genders(
                 cells = around.slot(phrase, said).cells
                 genders[lemma_of(phrase, vocabulary)].update({cell.gender for cell in cells})
     return genders
-
-
-def _slips(dialogs: Sequence[Dialog], vocabulary: Vocabulary) -> frozenset[str]:
-    typed = [words for dialog in dialogs if dialog.typed for words in dialog.words.values()]
-    if sum(map(len, typed)) < _ENOUGH_WORDS:
-        return frozenset()
-    tokens = ({vocabulary.token(word.text) for word in words} for words in typed)
-    users = Counter(t for own in tokens for t in {t.text for t in own if t.kind is WordClass.OTHER})
-    return frozenset(word for word, count in users.items() if count == 1)

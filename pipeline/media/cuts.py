@@ -32,6 +32,14 @@ class Splice:
 
 
 @dataclass(frozen=True)
+class Clip:
+    """The sound around one `gap`, on the judges' clock. It must be over by `until`, if given."""
+
+    gap: Span
+    until: float | None = None
+
+
+@dataclass(frozen=True)
 class Cuts:
     """With a `length`, each gap and its margins become a silence that long. Else times stay."""
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from io import BytesIO
 from itertools import zip_longest
-from math import log10
+from math import inf, log10
 from pathlib import Path
 
 import numpy as np
 
 from pipeline.errors import input_error
 from pipeline.media.audio_files import open_audio, read_span
+from pipeline.media.cuts import Clip
 from pipeline.media.sound import Block, Sound, as_floats, in_phase, mono, resampled_frames
 from pipeline.span import Span
 
@@ -75,15 +76,15 @@ def _seconds(voices: Sequence[Sound], rate: int) -> Iterator[Block]:
         yield block
 
 
-def write_clips(silenced_audio: Path, clips: Mapping[Path, Span]) -> None:
+def write_clips(silenced_audio: Path, clips: Mapping[Path, Clip]) -> None:
     """Write to each path a 16-bit mono WAV of its gap and the context around it."""
     name = silenced_audio.name
     with open_audio(silenced_audio, name) as audio:
-        for path, gap in clips.items():
-            if gap.start * audio.samplerate >= audio.frames:
+        for path, planned in clips.items():
+            if planned.gap.start * audio.samplerate >= audio.frames:
                 cause = "this phrase lies past the end of the audio"
-                raise input_error(name, cause, "Check its word times.", str(gap))
-            samples = np.hstack(list(mono([read_span(audio, _extent(gap), name)])))
+                raise input_error(name, cause, "Check its word times.", str(planned.gap))
+            samples = np.hstack(list(mono([read_span(audio, _extent(planned), name)])))
             clip = _segment(samples, audio.samplerate)
             gain = min(_LOUDNESS - clip.dBFS, _CEILING - clip.max_dBFS, _MOST_GAIN)
             clip = clip.apply_gain(gain).set_sample_width(2)
@@ -94,15 +95,16 @@ def write_clips(silenced_audio: Path, clips: Mapping[Path, Span]) -> None:
             path.write_bytes(clip.export(BytesIO(), format="wav").getvalue())
 
 
-def clip_gaps(gap: Span, all_gaps: Sequence[Span]) -> list[Span]:
-    """Where gaps lie in the clip of `gap`, in seconds from the clip's start."""
-    clip = _extent(gap)
+def clip_gaps(clip: Clip, all_gaps: Sequence[Span]) -> list[Span]:
+    """Where gaps lie in a clip, in seconds from its start."""
+    extent = _extent(clip)
     return [
-        Span(max(other.start, clip.start) - clip.start, min(other.end, clip.end) - clip.start)
-        for other in sorted({gap, *all_gaps})
-        if other.overlaps(clip)
+        Span(max(gap.start, extent.start), min(gap.end, extent.end)).shifted(-extent.start)
+        for gap in sorted({clip.gap, *all_gaps})
+        if gap.overlaps(extent)
     ]
 
 
-def _extent(gap: Span) -> Span:
-    return Span(max(gap.start - _BEFORE, 0.0), gap.end + _AFTER)
+def _extent(clip: Clip) -> Span:
+    end = min(clip.gap.end + _AFTER, inf if clip.until is None else clip.until)
+    return Span(max(clip.gap.start - _BEFORE, 0.0), end)

@@ -1,6 +1,7 @@
 """Tables of the judges' answers to one key."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from pipeline.report import paper
 from pipeline.report.system_tables import system_label
@@ -26,6 +27,11 @@ _MEASURES = {
     "Kappa": Number(paper.KAPPA, Style.HUNDREDTHS),
     "Krippendorff's alpha": None,
 }
+_PAPERS_RATES = (
+    ("system_vs_human", "first_or_equal"),
+    ("system_vs_random", "second_preferred"),
+    ("human_vs_random", "second_preferred"),
+)
 _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 
@@ -77,17 +83,19 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
 
 def blindness_table(blindness: Blindness) -> ReportTable:
     def cells(guesses: Guesses) -> tuple[int, Estimate]:
-        return guesses.decided, Estimate(
-            guesses.share, Style.RATE, guesses.interval if guesses.decided else None
-        )
+        interval = guesses.interval if guesses.decided else None
+        return round(guesses.decided), Estimate(guesses.share, Style.RATE, interval)
 
-    control = blindness.control.by_title
     return ReportTable.of(
         "blindness",
-        "How often a guesser that never reads the dialog finds the speaker's option, with 95% "
-        "intervals. The control shuffles the speakers' own frames among the items.",
-        ("Guessing by", "Pairs decided", "Found", "Decided (control)", "Found (control)"),
-        [(by, *cells(each), *cells(control[by])) for by, each in blindness.by_title.items()],
+        "How often a guesser that never reads the dialog before the gap finds the speaker's "
+        "option, with 95% intervals. The control is the mean of all the ways to shuffle the "
+        "speakers' own frames among the items.",
+        ("Against", "Going by", "Pairs", "Found", "Pairs (control)", "Found (control)", "Control"),
+        [
+            (source, title, *cells(real), *cells(control), str(control.verdict))
+            for source, title, real, control in blindness.rows()
+        ],
     )
 
 
@@ -158,13 +166,21 @@ def _main_table(name: str, scope: str, scores: Scores, key: KeyResults) -> Repor
     if key.has_several:
         caption = f"The judges' agreement on {titles(key.system)} for {scope}, with 95% intervals."
         return ReportTable.of(name, caption, ("Measure", *_BOTH), (row[:-1] for row in rows[3:]))
-    return ReportTable.of(
-        name,
+    caption = (
         f"The judges' preferences and agreement for {scope}, with 95% intervals. “System” is "
         f"{titles(key.system)}. For preferences n counts trials; for agreement, items that two "
-        "judges answered.",
-        ("Measure", *_BOTH, paper.COLUMN),
-        rows,
+        "judges answered."
+    )
+    if key.protocol == "paper":
+        return ReportTable.of(name, caption, ("Measure", *_BOTH, paper.COLUMN), rows)
+    tied = [rate_estimate(key.with_all_ties(scores, *each)) for each in _PAPERS_RATES]
+    return ReportTable.of(
+        name,
+        f"{caption} The paper sent identical pairs and counted them. This study followed the "
+        "strict protocol, which holds them back, so the column with all ties is the one that "
+        "counts as the paper does. Its gaps, options and context differ from the paper's too.",
+        ("Measure", *_BOTH[2:], "With all identical pairs as ties", paper.COLUMN),
+        [(row[0], *row[3:5], rate, row[5]) for row, rate in zip_longest(rows, tied)],
     )
 
 

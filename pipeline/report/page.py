@@ -117,10 +117,14 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "strength": strength,
     }
     judgments = data.judgments
+    headline = judgments.keys[judgments.key] if judgments and judgments.key else None
     environment.globals |= {
         **vars(data),
         "whole": total(data.census.values()),
-        "headline": judgments.keys[judgments.key] if judgments and judgments.key else None,
+        "headline": headline,
+        # The method describes the key that has answers, which may be an earlier one.
+        "judged": headline or data.key,
+        "design": headline.design if headline and not headline.current else data.key.design,
         "paper": paper,
         "absent_families": system_tables.absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),

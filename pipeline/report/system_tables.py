@@ -104,7 +104,7 @@ def text_table(metrics: Metrics) -> ReportTable:
     return ReportTable.of(
         "texts",
         "Each system's texts against the speakers' in the test dialogs: means, with 95% intervals. "
-        "A system that chooses frames borrows the speaker's words, which flatters it here.",
+        "Each system is in its own words, which take nothing from the speaker's phrase.",
         ("System", *(title for title, _ in measures.values())),
         [
             [
@@ -180,8 +180,8 @@ def borrowing_table(predictions: pd.DataFrame, lineup: Lineup) -> ReportTable:
         if name in counts.index and entrant.standing is not Standing.BASELINE
     )
     caption = (
-        "The wording of the test targets, by source. Where a frame cannot be said in its gap, "
-        "the text is that of the source's next likeliest frame."
+        "The test targets as judges would get them, by source. Where a frame cannot be said in "
+        "its gap, the text is that of the source's next likeliest frame."
     )
     return ReportTable.of("borrowing", caption, ("Source", *flags), rows)
 

@@ -16,7 +16,7 @@ from pipeline.scoring.figures import analyse
 from pipeline.scoring.reading import read_sheets
 from pipeline.scoring.results import FORMAT, JudgeResults, Judgments, KeyResults
 from pipeline.scoring.verdicts import Tally, tally_answers
-from pipeline.study.keys import Key, load_keys, stray_key_files
+from pipeline.study.keys import Key, Source, load_keys, stray_key_files
 
 # Where flags begin: a p, a share of ties, and seconds. The last two need ENOUGH trials.
 SIDE_BIAS, MOST_TIES, FASTEST, ENOUGH = 0.001, 0.9, 1.0, 20
@@ -121,7 +121,19 @@ def _score_key(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> K
         unsent=key.unsent,
         routes=tuple(sorted(tally.routes)),
         groups=counted["group"].nunique(),
+        identical_share=_identical_shares(key),
+        design=key.design,
     )
+
+
+def _identical_shares(key: Key) -> dict[str, float]:
+    order = [*key.systems, Source.HUMAN, Source.RANDOM]
+    pairs, identical = Counter(key.unsent), Counter(key.unsent)
+    for trial in key.trials:
+        name = "_vs_".join(sorted((trial.source_1, trial.source_2), key=order.index))
+        pairs[name] += 1
+        identical[name] += trial.text_1 == trial.text_2
+    return {name: round(identical[name] / count, 6) for name, count in sorted(pairs.items())}
 
 
 def _judge(judge: str, trials: pd.DataFrame, tally: Tally) -> JudgeResults:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pipeline.corpus.names import first_few
 from pipeline.errors import Problem
 from pipeline.evaluation.results import verdict
+from pipeline.study.keys import Design
 from pipeline.systems.lineup import title_of
 
 FORMAT = 1
@@ -175,6 +176,20 @@ class KeyResults:
     groups: int = 0
     # The ways by which answers came, in words.
     routes: tuple[str, ...] = ()
+    # By comparison: the share of the design's pairs, sent or not, whose two texts are the same.
+    identical_share: Mapping[str, float] = field(default_factory=dict)
+    design: Design | None = None
+
+    def with_all_ties(self, scores: Scores, comparison: str, rate: str) -> Rate:
+        """A rate as the paper counts it: with every identical pair, sent or not, as a tie."""
+        found: Rate = getattr(getattr(scores.without_identical.comparisons, comparison), rate)
+        share = self.identical_share.get(comparison, 0.0)
+
+        def mixed(value: float) -> float:
+            return round((1 - share) * value + share * (rate == "first_or_equal"), 6)
+
+        ends = found.interval and Bounds(mixed(found.interval.low), mixed(found.interval.high))
+        return Rate(None if found.value is None else mixed(found.value), ends)
 
     @property
     def has_several(self) -> bool:
@@ -277,6 +292,9 @@ def _figure_lines(key: KeyResults) -> Iterator[str]:
         main = key.results.with_identical.comparisons.system_vs_human
         rate = _rate(main.first_or_equal, main.n)
         yield f"  With those, as in the paper: equal or preferred in {rate}"
+    elif (tied := key.with_all_ties(key.results, "system_vs_human", "first_or_equal")).value:
+        rate = f"{tied.value:.1%}{_range(tied.interval, '.1%')}"
+        yield f"  With all those as ties, as the paper counts: equal or preferred in {rate}"
 
 
 def _ranking(figures: Figures) -> str:

@@ -1,19 +1,25 @@
 """A dialog as judges get it: its turns with a blank for each item, and its media and pictures."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from pipeline.build.digests import read_digest
 from pipeline.corpus.dialog import Dialog, Turn, Word
 from pipeline.corpus.scene import PICTURE_ENDINGS, SceneObject
-from pipeline.errors import Problem, input_error, warning
+from pipeline.errors import input_error
 from pipeline.span import Span
 from pipeline.study.files import safe_name
 from pipeline.study.items import Item, Stimulus
 
 # Nominal seconds in a dialog that judges only read.
 _WORD, _BLANK, _BETWEEN_TURNS = 0.4, 1.2, 1.0
+# Seconds. A turn's last word may fade out after its time, and a reply begin before its own.
+_FADING, _EARLY = 0.2, 0.05
+_WORDS_AFTER = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +39,36 @@ class Transcript:
 
     turns: tuple[Turn, ...]
     places: Mapping[str, tuple[int, int]]
+    hides_replies: bool
 
     def blank_of(self, item: str) -> Word:
         turn, word = self.places[item]
         return self.turns[turn].words[word]
 
+    def words_after(self, item: str) -> list[Word]:
+        """The first few that its trial shows after its blank."""
+        number, place = self.places[item]
+        later = self.turns[number + 1 : number + 1 + _WORDS_AFTER * (not self.hides_replies)]
+        words = [*self.turns[number].words[place + 1 :], *(w for t in later for w in t.words)]
+        return words[:_WORDS_AFTER]
+
+    def played_until(self, item: str) -> float | None:
+        """Where its trial's sound stops, if it does: as its turn ends, or anyone else speaks."""
+        if not self.hides_replies:
+            return None
+        (number, _), blank = self.places[item], self.blank_of(item).span
+        end = self.turns[number].words[-1].span.end + _FADING
+        for turn in self.turns[number + 1 :]:
+            if turn.words[0].span.start - _EARLY > end:
+                break
+            heard = (word.span.start for word in turn.words if not word.span.ended_by(blank.end))
+            end = min(end, next(heard, math.inf) - _EARLY)
+        return round(max(end, blank.end), 3)
+
 
 def blanked_transcript(stimulus: Stimulus) -> Transcript:
     said = {speaker: tuple(_blanked(stimulus, speaker)) for speaker in stimulus.dialog.words}
-    turns = Dialog(stimulus.dialog.name, said).turns
+    turns = _parted_at_blanks(Dialog(stimulus.dialog.name, said).turns)
     if not stimulus.is_played:
         turns = list(_retimed(turns))
     places = {
@@ -50,7 +77,7 @@ def blanked_transcript(stimulus: Stimulus) -> Transcript:
         for place, word in enumerate(turn.words)
         if isinstance(word, Blank)
     }
-    return Transcript(tuple(turns), places)
+    return Transcript(tuple(turns), places, stimulus.hides_replies)
 
 
 def without_overlaps(spans: Sequence[Span]) -> Iterator[Span]:
@@ -65,21 +92,56 @@ def without_overlaps(spans: Sequence[Span]) -> Iterator[Span]:
 
 
 def _blanked(stimulus: Stimulus, speaker: str) -> Iterator[Word]:
-    """On the judges' clock."""
+    """On the judges' clock. A gap's verb is written out, and takes no time."""
     gaps = {item.first: item for item in stimulus.items if item.speaker == speaker}
-    words, cuts = stimulus.dialog.words[speaker], stimulus.cuts
-    hidden_to, silent_to = -1, 0.0
+    hidden = {at for item in stimulus.items for who, at in item.hidden if who == speaker}
+    words, cuts, silent_to = stimulus.dialog.words[speaker], stimulus.cuts, 0.0
     for index, word in enumerate(words):
         if item := gaps.get(index):
-            hidden_to = max(hidden_to, item.last)
             span = word.span.joined(*(each.span for each in words[index : item.last + 1]))
             if cuts.length:
                 span = cuts.silence_of(item.gap)
                 silent_to = span.end
             yield Blank(span, item.referent, item.id)
-        elif index > hidden_to:
+            if item.verb:
+                yield Word(Span(span.end, span.end), item.verb)
+        elif index not in hidden:
             start, end = (max(cuts.moved(t), silent_to) for t in (word.span.start, word.span.end))
             yield Word(Span(start, end), " ".join(word.text.split()))
+
+
+def _parted_at_blanks(turns: Sequence[Turn]) -> list[Turn]:
+    """So that, where turns overlap, others' words stand above a blank only if they came first."""
+
+    def opening(turn: Turn) -> tuple[float, bool]:
+        """Words that a cut has swallowed all begin with its silence. The blank's turn is first."""
+        start = turn.words[0].span.start
+        return start, not any(isinstance(w, Blank) and w.span.start <= start for w in turn.words)
+
+    def parted(turn: Turn, cuts: Sequence[int]) -> Iterator[Turn]:
+        for first, stop in pairwise([0, *cuts, len(turn.words)]):
+            yield Turn(turn.speaker, turn.first + first, turn.words[first:stop])
+
+    blanks = [(w.span.start, t.speaker) for t in turns for w in t.words if isinstance(w, Blank)]
+    speakers = {turn.speaker for turn in turns}
+    others = {who: sorted(time for time, own in blanks if own != who) for who in speakers}
+    pieces: list[Turn] = []
+    for turn in turns:
+        passed = [bisect_right(others[turn.speaker], word.span.start) for word in turn.words]
+        pieces += parted(turn, [at for at, (a, b) in enumerate(pairwise(passed), 1) if a != b])
+    pieces.sort(key=opening)
+    starts = [turn.words[0].span.start for turn in pieces]
+    whole: list[Turn] = []
+    for number, turn in enumerate(pieces, 1):
+        # How many turns have begun by each of its blanks, and by its own start.
+        begun = {0: number} | {
+            at: bisect_left(starts, word.span.start)
+            for at, word in enumerate(turn.words)
+            if at and isinstance(word, Blank)
+        }
+        cuts = [at for before, at in pairwise(begun) if begun[at] > max(begun[before], number)]
+        whole += parted(turn, cuts)
+    return sorted(whole, key=opening)
 
 
 def _retimed(turns: Sequence[Turn]) -> Iterator[Turn]:
@@ -105,18 +167,17 @@ class Picture:
 
 @dataclass
 class Pictures:
-    """The corpus's pictures, each read once. One that cannot be used leaves a warning."""
+    """The corpus's pictures, each read once."""
 
     corpus: Path
-    problems: list[Problem] = field(default_factory=list)
-    _found: dict[str, Picture | None] = field(default_factory=dict)
+    _found: dict[str, Picture] = field(default_factory=dict)
 
-    def find(self, name: str) -> Picture | None:
-        if name and name not in self._found:
+    def find(self, name: str) -> Picture:
+        if name not in self._found:
             self._found[name] = self._read(name)
-        return self._found.get(name)
+        return self._found[name]
 
-    def _read(self, name: str) -> Picture | None:
+    def _read(self, name: str) -> Picture:
         # Windows' rules are the stricter ones: both slashes part folders, and drives are roots.
         relative = PureWindowsPath(name)
         suffix = relative.suffix.lower()
@@ -130,9 +191,7 @@ class Pictures:
                 return Picture(f"media/pictures/{read_digest(source)[:16]}{suffix}", source)
             except (OSError, ValueError):
                 cause, remedy = "cannot be read", "Check its name and that it is there."
-        cause = f"judges will not see this picture, which {cause}"
-        self.problems.append(warning(name, cause, remedy))
-        return None
+        raise input_error(name, f"judges need this picture, which {cause}", remedy)
 
 
 @dataclass(frozen=True)
@@ -152,16 +211,6 @@ class BlindDialog:
     audio: str
     video: str
 
-    def points_out(self, item: Item) -> bool:
-        """Whether judges get more of the target than its label."""
-        if self.stimulus.recordings.picture in self.pictures:
-            return True
-        thing = self.views[item.id].get(item.referent)
-        if thing is None:
-            return False
-        placed = thing.x is not None and thing.y is not None
-        return placed or bool(thing.name) or thing.image in self.pictures
-
 
 def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -> BlindDialog:
     dialog = stimulus.dialog
@@ -169,7 +218,7 @@ def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -
         item.id: dialog.scene.objects_at(item.phrase.start, item.speaker) for item in stimulus.items
     }
     images = {thing.image for view in views.values() for thing in view.values()}
-    found = {name: pictures.find(name) for name in sorted({stimulus.recordings.picture, *images})}
+    needed = sorted({stimulus.recordings.picture, *images} - {""})
     recorded = stimulus.is_played
 
     def exported(*suffixes: str) -> str:
@@ -184,7 +233,7 @@ def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -
         transcript=blanked_transcript(stimulus),
         items={item.id: item for item in stimulus.items},
         views=views,
-        pictures={name: picture for name, picture in found.items() if picture},
+        pictures={name: pictures.find(name) for name in needed},
         media_folder=media or Path(),
         audio=audio,
         video=video,

@@ -6,70 +6,60 @@ only on those that are not blanked.
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline.corpus.dialog import Dialog, Mention
-from pipeline.corpus.frame import Mod
+from pipeline.corpus.frame import Head
 from pipeline.corpus.scene import SceneObject
-from pipeline.corpus.settings import Settings
-from pipeline.discourse.analysis import Reference, references_in
+from pipeline.discourse.analysis import Reference
 from pipeline.discourse.phrases import known_nouns, noun_for
-from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.generation.modifiers import (
-    Description,
-    Modifier,
-    description_in,
-    true_modifier,
-)
-from pipeline.generation.realization import Material, Slot, is_settled
-from pipeline.generation.usage import Usage
+from pipeline.generation.modifiers import description_in, means_a_part, true_modifier, words_for
+from pipeline.generation.realization import Material, Slot, has_alternative
+from pipeline.generation.usage import Recalled, Recollection, Usage
 from pipeline.seeding import stable_hash
 from pipeline.study.gaps import gap_of
 from pipeline.study.items import Item, reading_order
 from pipeline.study.keys import Protocol
 
 OVERLAPPING = "inside or overlapping another item"
-NO_MODIFIER = "no true modifier is known"
 UNSETTLED = "gender or case is not known"
 ANTECEDENT = "left in view as an antecedent"
 NO_ANTECEDENT = "a gap would hide an antecedent"
 INDISTINCT = "judges could not tell the target from its neighbours"
+PART = "it means only a part of the object"
 
 
 @dataclass(frozen=True)
 class Casting:
-    settings: Settings
-    vocabulary: Vocabulary
     usage: Usage
-    protocol: Protocol = Protocol.PAPER
-    seed: int = 0
+    protocol: Protocol
+    seed: int
 
     def items_in(self, dialog: Dialog, is_pictured: bool = False) -> list[tuple[Item, Material]]:
         """Every target. `is_pictured` says that judges get a picture of the whole scene."""
         walk = _Walk(self, dialog, is_pictured)
         found = list(walk.items())
-        if self.protocol is Protocol.STRICT:
-            return [(item, walk.with_later_words(item, material)) for item, material in found]
-        return found
+        return [(item, walk.with_later_words(item, material)) for item, material in found]
 
 
 class _Walk:
     def __init__(self, casting: Casting, dialog: Dialog, is_pictured: bool) -> None:
         self.casting, self.dialog, self.is_pictured = casting, dialog, is_pictured
-        self.vocabulary, self.is_strict = casting.vocabulary, casting.protocol is Protocol.STRICT
-        self.references = list(references_in(dialog, casting.settings, self.vocabulary))
-        self.described: dict[str, deque[tuple[Mention, Description]]] = defaultdict(deque)
-        for reference, description in casting.usage.descriptions(self.references, dialog.typed):
-            self.described[reference.mention.referent].append((reference.mention, description))
-        self.latest: dict[str, tuple[str, Modifier | None, str]] = {}
-        self.first_modifiers: dict[str, Modifier] = {}
+        self.usage, self.vocabulary = casting.usage, casting.usage.vocabulary
+        self.is_strict = casting.protocol is Protocol.STRICT
+        self.references = self.usage.references_in(dialog)
         self.hidden: set[tuple[str, int]] = set()
+        self.in_view = Recollection(self.usage, dialog, self.references, self.hidden)
         self.blanked: list[Item] = []
-        self.templated: set[str] = set()
+        # The items for which no speaker had a modifier yet.
+        self.undescribed: set[str] = set()
         # Antecedents of blanked items, which a later gap could still reach.
         self.needed: list[Mention] = []
+        self.heads: dict[str, set[str]] = defaultdict(set)
+        for reference in self.references:
+            self.heads[reference.mention.referent].update(reference.phrase.head)
 
     def items(self) -> Iterator[tuple[Item, Material]]:
         nouns = known_nouns(self.dialog.scene.objects, self.vocabulary.lexicon)
@@ -80,26 +70,31 @@ class _Walk:
         ]
         targets.sort(key=lambda entry: reading_order(entry[0][0]))
         for (item, slot), target, is_due, antecedents in targets:
-            material, known_as = self._material(target, item, slot)
+            # What has ended by the gap's start is already known to be blanked, or not.
+            known = self.in_view.by(item.referent, item.gap.start)
+            material = self._material(target, slot, known)
             if not self._is_distinct(item):
-                item = replace(item, is_distinct=False, known_as=known_as)
+                quoted = self.dialog.text_of(known.mention) if known.mention else ""
+                item = replace(item, is_distinct=False, known_as=quoted)
             left_out = item.left_out or self._why_not(item, material)
             if self.is_strict and not left_out:
-                left_out = self._why_not_strictly(item, antecedents) if is_due else ANTECEDENT
+                left_out = (
+                    self._why_not_strictly(item, target, antecedents) if is_due else ANTECEDENT
+                )
             if not left_out:
                 self.blanked.append(item)
-                self.hidden.update((item.speaker, at) for at in range(item.first, item.last + 1))
+                self.hidden |= item.hidden
                 self.needed = [m for m in self.needed if m.span.end >= item.gap.start] + antecedents
             yield replace(item, left_out=left_out), material
 
     def with_later_words(self, item: Item, material: Material) -> Material:
         """Once all gaps are known, a description further on can take a template's place."""
-        if item.id not in self.templated:
+        if not self.is_strict:
             return material
-        self._in_view(item.referent, math.inf)
-        return replace(
-            material, modifier=self.first_modifiers.get(item.referent, material.modifier)
-        )
+        later = self.in_view.by(item.referent, math.inf)
+        if item.id in self.undescribed and later.modifier:
+            material = replace(material, modifier=later.modifier)
+        return self._with_noun(material, material.noun or later.noun)
 
     def _chains(self) -> Iterator[tuple[Reference, bool, list[Mention]]]:
         """With whether it is due, and its referent's last mentions: alone, and in any set."""
@@ -117,19 +112,21 @@ class _Walk:
                 among |= dict.fromkeys(said.referents, said)
 
     def _why_not(self, item: Item, material: Material) -> str:
-        spoken = material.spoken
-        if not is_settled(material, self.vocabulary):
+        inflects = self.vocabulary.lexicon.inflection.cases
+        if inflects and not has_alternative(material, self.vocabulary):
             return UNSETTLED
-        if not (material.modifier or (spoken and spoken.frame and spoken.frame.mod is Mod.PRESENT)):
-            return NO_MODIFIER
         shares_time = bool(self.blanked) and not self.blanked[-1].gap.ended_by(item.gap.start)
-        return OVERLAPPING if shares_time or (item.speaker, item.first) in self.hidden else ""
+        return OVERLAPPING if shares_time or not self.hidden.isdisjoint(item.hidden) else ""
 
-    def _why_not_strictly(self, item: Item, antecedents: Sequence[Mention]) -> str:
+    def _why_not_strictly(
+        self, item: Item, target: Reference, antecedents: Sequence[Mention]
+    ) -> str:
         if any(_hides(item, said) for said in (*self.needed, *antecedents)):
             return NO_ANTECEDENT
         if any(_hides(earlier, said) for said in antecedents for earlier in self._near(said)):
             return NO_ANTECEDENT
+        if self._means_a_part(target):
+            return PART
         return "" if item.is_distinct or item.known_as else INDISTINCT
 
     def _near(self, said: Mention) -> list[Item]:
@@ -138,53 +135,52 @@ class _Walk:
         stop = bisect_right(self.blanked, said.span.widened.end, key=lambda item: item.gap.start)
         return self.blanked[first:stop]
 
-    def _material(self, target: Reference, item: Item, slot: Slot) -> tuple[Material, str]:
-        """With the words of the latest description in view."""
+    def _material(self, target: Reference, slot: Slot, known: Recalled) -> Material:
         said, scene, onset = target.mention, self.dialog.scene, target.mention.span.start
         row = scene.describe(said.referent, said.speaker, onset)
-        # What has ended by the gap's start is already known to be blanked, or not.
-        noun, described, known_as = self._in_view(said.referent, item.gap.start)
         true = true_modifier(
             row, scene, self.dialog.words, onset, scene.pose_at(onset), self.vocabulary
         )
-        elsewhere = self.casting.usage.in_training(said.referent)
-        used = described or elsewhere.modifier
         own = description_in(target.phrase, self.vocabulary)
         # A template among speakers' words would mark its option as the machine's.
+        used = known.modifier or self.usage.for_like_objects(row)
         added = (used or true) if self.is_strict else (true or used)
-        modifier = (own.modifier or added) if own else None
         material = Material(
-            *(row.category if row else "", added, modifier, bool(own and own.modifier)),
+            category=row.category if row else "",
+            modifier=(own.modifier or added) if own else None,
+            is_borrowed=bool(own and own.modifier),
             spoken=target.phrase,
-            # Green Bay is not "the green".
-            slot=replace(slot, takes_headless=False) if row and row.name else slot,
+            slot=slot.for_object(row),
         )
-        if own and true and not (own.modifier or used):
-            self.templated.add(target.item)
-        if self.is_strict:
-            noun = (own and own.noun) or noun or elsewhere.noun
-            material = replace(material, noun=noun, opening=" ".join(target.phrase.words[:1]))
-        noun = material.noun or noun_for(material.category, self.vocabulary.lexicon).lower()
-        return replace(material, gender=self.casting.usage.gender_of(noun)), known_as
+        if not self.is_strict:
+            return self._with_noun(material, "")
+        if own and not (own.modifier or known.modifier):
+            self.undescribed.add(target.item)
+        material = replace(material, opening=" ".join(target.phrase.words[:1]))
+        return self._with_noun(material, (own and own.noun) or known.noun)
 
-    def _in_view(self, referent: str, time: float) -> tuple[str, Modifier | None, str]:
-        """Its latest noun and latest modifier by then, and that one's whole phrase."""
-        noun, modifier, words = self.latest.get(referent, ("", None, ""))
-        coming = self.described[referent]
-        while coming and (span := coming[0][0].span).ended_by(time) and span.start < time:
-            said, description = coming.popleft()
-            places = ((said.speaker, at) for at in range(said.first, said.last + 1))
-            if self.hidden.isdisjoint(places):
-                noun = description.noun or noun
-                if description.modifier:
-                    modifier, words = description.modifier, self.dialog.text_of(said)
-                    self.first_modifiers.setdefault(referent, modifier)
-        self.latest[referent] = noun, modifier, words
-        return noun, modifier, words
+    def _with_noun(self, material: Material, noun: str) -> Material:
+        """With the category's if there is none, or if it is among the phrase's modifiers."""
+        spoken, lexicon = material.spoken, self.vocabulary.lexicon
+        if spoken and noun in spoken.before + spoken.after and noun not in spoken.head:
+            noun = ""
+        gender = self.usage.gender_of(noun or noun_for(material.category, lexicon).lower())
+        return replace(material, noun=noun, gender=gender)
+
+    def _means_a_part(self, target: Reference) -> bool:
+        """Also "the tip", for what judges know only as "green bay" and the dialog calls a bay."""
+        said, phrase = target.mention, target.phrase
+        if not (row := self.dialog.scene.describe(said.referent, said.speaker, said.span.start)):
+            return False
+        names = words_for(row, self.vocabulary.lexicon)
+        is_only_named = row.name and not (self.is_pictured or row.image or row.x is not None)
+        has_noun = phrase.frame is not None and phrase.frame.head is Head.NOUN
+        is_other = has_noun and names.isdisjoint(phrase.words) and names & self.heads[row.id]
+        return bool(is_only_named and is_other) or means_a_part(phrase, row, self.vocabulary)
 
     def _is_distinct(self, item: Item) -> bool:
         """Whether the page shows enough of the target to match it to the dialog's words."""
-        scene, onset, looks = self.dialog.scene, item.phrase.start, self.casting.settings.scene
+        scene, onset, looks = self.dialog.scene, item.phrase.start, self.usage.settings.scene
         view = scene.objects_at(onset, item.speaker)
         thing = view.get(item.referent)
         if self.is_pictured or thing is None:
@@ -196,14 +192,13 @@ class _Walk:
 
         if [shown(row) for row in view.values()].count(shown(thing)) == 1:
             return True
-        others = (
-            scene.objects_at(onset, viewer).get(thing.id, thing) for viewer in self.dialog.words
-        )
-        return thing.x is not None and all((row.x, row.y) == (thing.x, thing.y) for row in others)
+        # A place means something to the dialog only in a layout that all speakers have.
+        theirs = (row for who in self.dialog.words for row in scene.objects_at(onset, who).values())
+        is_shared = all((r.x, r.y) == (view[r.id].x, view[r.id].y) for r in theirs if r.id in view)
+        places = [(row.x, row.y) for row in view.values()]
+        return is_shared and thing.x is not None and places.count((thing.x, thing.y)) == 1
 
 
 def _hides(item: Item, said: Mention) -> bool:
-    shares_words = (
-        item.speaker == said.speaker and item.first <= said.last and said.first <= item.last
-    )
-    return shares_words or item.gap.overlaps(said.span)
+    words = ((said.speaker, at) for at in range(said.first, said.last + 1))
+    return not item.hidden.isdisjoint(words) or item.gap.overlaps(said.span)

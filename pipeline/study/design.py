@@ -18,6 +18,7 @@ from pipeline.features.census import counted
 from pipeline.seeding import seeded
 from pipeline.study.casting import UNSETTLED
 from pipeline.study.gaps import UNTIMED
+from pipeline.study.hearing import SILENT
 from pipeline.study.items import Item, Selection, reading_order
 from pipeline.study.keys import Key, Protocol, Source, Trial, sources_of
 from pipeline.systems.lineup import CONTROL
@@ -44,7 +45,7 @@ _IDENTIFYING = (
 
 @dataclass(frozen=True)
 class Wordings:
-    """An item's texts by source, as judges see them: normalised, with any clitic spelled out.
+    """An item's texts by source, as judges see them.
 
     `borrowed` are the systems whose text has the speaker's own modifier.
     """
@@ -115,6 +116,7 @@ def items_to_judge(selection: Selection) -> tuple[Item, ...]:
     reasons = selection.left_out
     remedies = {
         UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",
+        SILENT: "Check that the word times belong to the recording, or set [offsets].",
         UNSETTLED: "Give the nouns their genders under [lexicon.genders] in corpus.toml.",
     }
     remedy = remedies.get(
@@ -133,7 +135,7 @@ def design_key(
     seed: int,
     system: str,
     simulated: bool,
-    protocol: Protocol = Protocol.PAPER,
+    protocol: Protocol,
 ) -> Key:
     """Every judge's trials, in reading order. The same trials always get the same IDs."""
     ordered = sorted(items, key=reading_order)
@@ -183,7 +185,7 @@ def _strict_loads(
         (ties if first == second else differing).append((index, pair))
     if not differing:
         cause = "all sources give the same text for every item, so there is nothing to judge"
-        raise input_error("--protocol strict", cause, "Choose more test dialogs, or more items.")
+        raise input_error("the test dialogs", cause, "Choose more test dialogs, or more items.")
     # Dealt like cards, an item's tasks fall into different rounds. With the rounds in reverse, a
     # piece that reaches into the next one ends before the item that it began with.
     dealt = [differing[start::ROUNDS] for start in reversed(range(ROUNDS))]
@@ -257,7 +259,8 @@ def _with_ids(key: Key) -> Key:
     rows = [{name: getattr(trial, name) for name in _IDENTIFYING} for trial in key.trials]
     content = {"id": "", "trials": rows, "system": key.system, "simulated": key.simulated}
     if key.protocol is not Protocol.PAPER:
-        content |= {"protocol": key.protocol, "unsent": key.unsent}
+        # Earlier releases showed the reply. The same trials without it are another study.
+        content |= {"protocol": key.protocol, "unsent": key.unsent, "hides_replies": True}
     secret = hashlib.sha256(msgspec.json.encode(content)).digest()
 
     def opaque(label: object) -> str:

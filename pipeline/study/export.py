@@ -10,12 +10,12 @@ from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, input_error, warning
 from pipeline.media.listening import write_clips
 from pipeline.media.recordings import write_audio, write_video
-from pipeline.study.audit.media import audit_media, doubtful_gaps
+from pipeline.study.audit.media import audit_media
 from pipeline.study.audit.study import audit_study
 from pipeline.study.blinding import BlindDialog, Pictures, prepare_dialog
 from pipeline.study.contents import PAGE, write_contents
 from pipeline.study.files import link, pack, safe_name
-from pipeline.study.items import Item, Stimulus
+from pipeline.study.items import Stimulus
 from pipeline.study.keys import Key, Trial
 from pipeline.study.other_tools import SPEC, write_clip_folder, write_judge_file, write_judging_spec
 from pipeline.study.page import instructions_text, page_data, page_text
@@ -25,17 +25,11 @@ from pipeline.study.translation import INSTRUCTIONS, Translation, load_translati
 _NAMED_TARGETS = 5
 
 
-def export_sound(corpus: Path, plan: Silencing, name: str, dest: Path) -> list[Problem]:
-    """Write the audio into `dest/media`, and `dest/clips`. A leak raises.
-
-    Returns warnings of gaps whose times look wrong.
-    """
-    audio = write_audio(corpus, plan.recordings, plan.cuts, safe_name(name), dest / "media")
-    if audio is None:
-        return []
-    write_clips(audio, {dest / "clips" / clip: gap for clip, gap in plan.clip_gaps.items()})
-    audit_media(plan, dest)
-    return doubtful_gaps(corpus, plan)
+def export_sound(corpus: Path, plan: Silencing, name: str, dest: Path) -> None:
+    """Write the audio into `dest/media`, and `dest/clips`. A leak raises."""
+    if audio := write_audio(corpus, plan.recordings, plan.cuts, safe_name(name), dest / "media"):
+        write_clips(audio, {dest / "clips" / file: clip for file, clip in plan.clips.items()})
+        audit_media(plan, dest)
 
 
 def export_video(corpus: Path, plan: Silencing, name: str, sound: Path, dest: Path) -> None:
@@ -77,7 +71,7 @@ def export_study(
     write_clip_folder(key, dialogs, dest / "clips")
     audit_study(key, stimuli, media, settings, translation, dest)
     write_contents(key, translation.texts, dest)
-    return [*translation.warnings, *pictures.problems, *_unclear_targets(dialogs)]
+    return [*translation.warnings, *_unclear_targets(dialogs)]
 
 
 def _check_distinct(names: Sequence[str]) -> None:
@@ -121,18 +115,14 @@ def _place_media(shown: BlindDialog, folder: Path, copies: dict[str, Path]) -> N
 
 
 def _unclear_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
-    causes: dict[str, list[Item]] = defaultdict(list)
-    for shown in dialogs.values():
-        for item in shown.stimulus.items:
-            if not shown.points_out(item):
-                causes["judges have only an ID for the target"].append(item)
-            elif not item.is_distinct:
-                causes["the scene does not tell the target from its neighbours"].append(item)
-    for cause, items in causes.items():
-        targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in items))
+    """The paper sent such items, with the target's ID. The strict protocol leaves them out."""
+    items = (item for shown in dialogs.values() for item in shown.stimulus.items)
+    if unclear := [item for item in items if not (item.is_distinct or item.known_as)]:
+        targets = list(dict.fromkeys(f"{item.referent} in {item.dialog}" for item in unclear))
         yield warning(
             "objects.csv",
-            f"in {len(items)} of the items, {cause} ({first_few(targets, _NAMED_TARGETS)})",
+            f"in {len(unclear)} of the items, the scene does not tell the target from its "
+            f"neighbours ({first_few(targets, _NAMED_TARGETS)})",
             "Give these objects an image, a name or a place that both speakers share, "
             "or add a picture <dialog>.png.",
         )

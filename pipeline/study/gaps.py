@@ -1,13 +1,15 @@
 """The gap that hides a target from judges: its phrase, and what beside it would give that away."""
 
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
 
-from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Word
 from pipeline.discourse.analysis import Reference
 from pipeline.discourse.phrases import FUSION_REACH, Phrase
 from pipeline.discourse.vocabulary import PREDICATES, UNSPOKEN, Vocabulary, WordClass
 from pipeline.generation.realization import Slot
 from pipeline.generation.slots import Neighbours
+from pipeline.span import Span
 from pipeline.study.items import Item
 
 UNTIMED = "its words have no times of their own"
@@ -15,6 +17,8 @@ MISMARKED = "marked on more or less than its phrase"
 RELATIVE = "a relative pronoun"
 # Seconds. Silencing more than this for one phrase leaves a judge too little to follow.
 _WIDEST = 30.0
+# Seconds by which one word's times may differ between two tiers: measured ones, and estimates.
+_DRIFT, _ESTIMATES_DRIFT = 0.35, 1.0
 
 
 def gap_of(
@@ -22,13 +26,16 @@ def gap_of(
 ) -> tuple[Item, Slot]:
     """Where a word's time is an estimate, the gap takes all the time that could hold it."""
     said, phrase = target.mention, target.phrase
-    last, verb = _gap_end(target, dialog, vocabulary)
+    ends, clitic = _clitic(target, dialog, vocabulary)
+    last, verb = (
+        (ends, clitic) if clitic else _full_verb(dialog.words[said.speaker], ends, vocabulary)
+    )
     first, preposition = _gap_start(target, dialog, vocabulary)
     hidden = dialog.words[said.speaker][first : last + 1]
     bounds = [word.bounds for word in hidden if word.bounds and not dialog.typed]
     gap = hidden[0].span.joined(*(word.span for word in hidden), *bounds)
-    around = Neighbours(dialog, said.speaker, target.begins, last, vocabulary)
-    may_possess = verb in vocabulary.lexicon.copulas and around.suggest_possessive(phrase)
+    around = Neighbours(dialog, said.speaker, target.begins, ends, vocabulary)
+    may_possess = clitic in vocabulary.lexicon.copulas and around.suggest_possessive(phrase)
     left_out = ""
     if said.is_guess or (bounds and gap.lasts(_WIDEST)):
         left_out = UNTIMED
@@ -41,9 +48,21 @@ def gap_of(
         left_out = MISMARKED
     elif around.suggest_relative(phrase):
         left_out = RELATIVE
-    names = target.item, dialog.name, said.speaker, said.referent
-    item = Item(*names, said.span, gap, first, last, verb, left_out, preposition=preposition)
-    return item, around.slot(phrase, said, bool(verb))
+    item = Item(
+        id=target.item,
+        dialog=dialog.name,
+        speaker=said.speaker,
+        referent=said.referent,
+        phrase=said.span,
+        gap=gap,
+        first=first,
+        last=last,
+        verb=verb,
+        preposition=preposition,
+        crosstalk=tuple(_crosstalk(dialog, said.speaker, hidden, gap, vocabulary)),
+        left_out=left_out,
+    )
+    return item, around.slot(phrase, said, bool(clitic))
 
 
 def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
@@ -79,8 +98,8 @@ def _gap_start(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tup
     return first, preposition
 
 
-def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
-    """The gap's last word, and the verb of a clitic within it."""
+def _clitic(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
+    """The last word of the phrase and its clitic, and the verb that this stands for."""
     last, clitic, clitics = target.mention.last, target.phrase.clitic, vocabulary.lexicon.clitics
     words = dialog.words[target.mention.speaker][last + 1 : last + 3]
     following = [vocabulary.token(word.text).text for word in words]
@@ -90,3 +109,36 @@ def _gap_end(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple
         if clitic := next((each for each in spellings if each in clitics), ""):
             last, following = last + 1, following[1:]
     return last, clitics.get(" ".join((clitic, *following[:1])), clitics.get(clitic, ""))
+
+
+def _full_verb(words: Sequence[Word], last: int, vocabulary: Vocabulary) -> tuple[int, str]:
+    """A verb that could have been a clitic goes into the gap too, so that none shows it was not."""
+    if last + 1 == len(words) or words[last].span.gap_to(words[last + 1].span).lasts(MESSAGE_GAP):
+        return last, ""
+    own, following = (vocabulary.token(word.text) for word in words[last : last + 2])
+    is_verb = following.text.partition(" ")[0] in vocabulary.lexicon.clitics.values()
+    if not is_verb or own.ends_sentence or following.ends_sentence:
+        return last, ""
+    return last + 1, following.text
+
+
+def _crosstalk(
+    dialog: Dialog, speaker: str, hidden: Sequence[Word], gap: Span, vocabulary: Vocabulary
+) -> Iterator[tuple[str, int]]:
+    """Where another's tier has half the hidden words at their times, all its words in the gap."""
+
+    def is_same(one: Word, other: Word) -> bool:
+        drift = _ESTIMATES_DRIFT if one.bounds or other.bounds else _DRIFT
+        is_alike = vocabulary.token(one.text).host == vocabulary.token(other.text).host
+        return is_alike and abs(one.span.midpoint - other.span.midpoint) <= drift
+
+    reach = gap.padded(2 * _ESTIMATES_DRIFT)
+    for other, words in dialog.words.items():
+        if other == speaker or dialog.typed:
+            continue
+        edges = (reach.start, reach.end)
+        near = range(*(bisect_left(words, time, key=lambda w: w.span.start) for time in edges))
+        heard = {at for at in near if any(is_same(word, words[at]) for word in hidden)}
+        if 2 * len(heard) >= len(hidden):
+            heard.update(at for at in near if gap.holds(words[at].span.midpoint))
+            yield from ((other, at) for at in range(min(heard), max(heard) + 1))

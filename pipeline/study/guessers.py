@@ -1,74 +1,132 @@
-"""Two guessers that never read the dialog, played against the pairs of an export."""
+"""Guessers that never read the dialog before a gap, played against the pairs of an export."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
 
 from pipeline.corpus.lexicon import Lexicon
-from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary
 from pipeline.generation.realization import Material, realize, template_words
-from pipeline.seeding import seeded
-from pipeline.study.blinding import Blank, blanked_transcript
-from pipeline.study.blindness import Blindness, Guessers, Guesses
+from pipeline.study.blinding import Blank, Transcript, blanked_transcript
+from pipeline.study.blindness import FORMAT, GUESSERS, Blindness, Check, Guessers, Guesses
 from pipeline.study.items import Item, Stimulus
 from pipeline.study.keys import Key, Source
 
-# An item, the speaker's text and another.
-_Pair = tuple[str, str, str]
+# An item, the speaker's text and another; and how much each such pair counts.
+_Pairs = Mapping[tuple[str, str, str], float]
 
 
 def check_blindness(
-    key: Key, stimuli: Mapping[str, Stimulus], materials: Mapping[str, Material], lexicon: Lexicon
+    key: Key,
+    stimuli: Mapping[str, Stimulus],
+    materials: Mapping[str, Material],
+    rivals: Mapping[str, Material],
+    lexicon: Lexicon,
 ) -> Blindness:
-    """A pair counts once, however many judges see it."""
-    letters = dict(pair for each in stimuli.values() for pair in _letters_in_gaps(each))
+    """`materials` have the speakers' phrases, and `rivals` the words that frames were given.
+
+    A pair counts once, however many judges see it.
+    """
     items = {item.id: item for each in stimuli.values() for item in each.items}
+    vocabulary = Vocabulary(lexicon)
+    scores = _scores(stimuli, items, materials, vocabulary)
+    real: dict[str, dict[tuple[str, str, str], float]] = defaultdict(dict)
+    for trial in key.trials:
+        texts = {trial.source_1: trial.text_1, trial.source_2: trial.text_2}
+        if (human := texts.pop(Source.HUMAN, None)) and human not in texts.values():
+            ((source, other),) = texts.items()
+            real[source][trial.item, human, other] = 1
 
-    def by_length(item: str, text: str) -> float:
-        return -abs(len(text) + 1 - letters[item])
+    def played(parts: Collection[_Pairs]) -> dict[str, Guesses]:
+        return {name: _guesses(parts, scores[name]) for name in GUESSERS}
 
-    def by_words(item: str, text: str) -> float:
+    controls = {
+        source: _control(pairs, items, materials, rivals, vocabulary)
+        for source, pairs in real.items()
+    }
+    sources = {
+        source: Check(**played([real[source]]), control=Guessers(**played([controls[source]])))
+        for source in (*key.systems, Source.RANDOM)
+        if source in real
+    }
+    return Blindness(
+        **played(real.values()),
+        control=Guessers(**played(controls.values())),
+        sources=sources,
+        protocol=key.protocol,
+        simulated=key.simulated,
+        format=FORMAT,
+    )
+
+
+def _scores(
+    stimuli: Mapping[str, Stimulus],
+    items: Mapping[str, Item],
+    materials: Mapping[str, Material],
+    vocabulary: Vocabulary,
+) -> dict[str, Callable[[str, str], float]]:
+    """By guesser: what it gives an item's text. It picks the text that gets more."""
+    transcripts = {name: blanked_transcript(each) for name, each in stimuli.items()}
+    letters = dict(pair for each in transcripts.values() for pair in _letters_in_gaps(each))
+
+    @cache
+    def fixed(item: str) -> set[str]:
         own = items[item]
         rows = stimuli[own.dialog].dialog.scene.rows_of(own.referent)
         names = " ".join(row.name for row in rows).lower().replace("_", " ").split()
-        fixed = {*template_words(materials[item], lexicon), *names, own.verb, own.preposition}
-        return sum(word not in fixed for word in text.lower().split())
+        return {*template_words(materials[item], vocabulary.lexicon), *names, own.preposition}
 
-    def played(pairs: Collection[_Pair]) -> tuple[Guesses, Guesses]:
-        return _guesses(pairs, by_length), _guesses(pairs, by_words)
+    @cache
+    def following(item: str) -> set[str]:
+        words = transcripts[items[item].dialog].words_after(item)
+        said = (part for word in words if not isinstance(word, Blank) for part in word.text.split())
+        # Nearly any sentence has an article, so one is no echo.
+        return {t.host for t in map(vocabulary.token, said) if t.kind not in DETERMINERS}
 
-    sent = {
-        (trial.item, texts[0], texts[1])
-        for trial in key.trials
-        for source, texts in (
-            (trial.source_1, (trial.text_1, trial.text_2)),
-            (trial.source_2, (trial.text_2, trial.text_1)),
-        )
-        if source == Source.HUMAN
+    return {
+        "gap_length": lambda item, text: -abs(len(text) + 1 - letters[item]),
+        "own_words": lambda item, text: sum(w not in fixed(item) for w in text.lower().split()),
+        "option_length": lambda _, text: len(text),
+        "echo": lambda item, text: len(following(item).intersection(text.lower().split())),
     }
-    control = list(_control_pairs(key, items, materials, Vocabulary(lexicon)))
-    return Blindness(*played(sent), Guessers(*played(control)), key.protocol, key.simulated)
 
 
-def _control_pairs(
-    key: Key, items: Mapping[str, Item], materials: Mapping[str, Material], vocabulary: Vocabulary
-) -> Iterator[_Pair]:
-    """The speakers' frames, shuffled among the items; but none where it cannot be said."""
-    spoken = {item: said.frame for item in items if (said := materials[item].spoken) and said.frame}
-    random = seeded("control", key.id)
-    shuffled = sorted(spoken.values(), key=lambda _: random.random())
-    for (item, own), frame in zip(spoken.items(), shuffled, strict=True):
-        human, other = (realize(each, materials[item], vocabulary) for each in (own, frame))
-        if human and other:
-            yield item, items[item].option(human), items[item].option(other)
+def _control(
+    real: _Pairs,
+    items: Mapping[str, Item],
+    materials: Mapping[str, Material],
+    rivals: Mapping[str, Material],
+    vocabulary: Vocabulary,
+) -> _Pairs:
+    """The mean of all shuffles: each item meets each of the speakers' frames, by its share.
+
+    As for any source, a frame that cannot be said is passed over.
+    """
+    humans = {item: human for item, human, _ in real}
+    frames = Counter(said.frame for item in humans if (said := materials[item].spoken))
+    pairs: dict[tuple[str, str, str], float] = defaultdict(float)
+    for item, human in humans.items():
+        texts = {frame: frame and realize(frame, rivals[item], vocabulary) for frame in frames}
+        sayable = sum(frames[frame] for frame, text in texts.items() if text)
+        for frame, text in texts.items():
+            if text:
+                pairs[item, human, items[item].option(text)] += frames[frame] / sayable
+    return pairs
 
 
-def _letters_in_gaps(stimulus: Stimulus) -> Iterator[tuple[str, float]]:
+def _letters_in_gaps(transcript: Transcript) -> Iterator[tuple[str, float]]:
     """How many each blank could hold, at the pace of the words that the bundle shows."""
-    words = [word for turn in blanked_transcript(stimulus).turns for word in turn.words]
+    words = [word for turn in transcript.turns for word in turn.words]
     shown = [word for word in words if not isinstance(word, Blank)]
     pace = sum(len(word.text) + 1 for word in shown) / (sum(w.span.duration for w in shown) or 1)
     return ((w.item, round(w.span.duration, 3) * pace) for w in words if isinstance(w, Blank))
 
 
-def _guesses(pairs: Collection[_Pair], score: Callable[[str, str], float]) -> Guesses:
-    leads = [score(item, human) - score(item, other) for item, human, other in pairs]
-    return Guesses(sum(lead != 0 for lead in leads), sum(lead > 0 for lead in leads))
+def _guesses(parts: Collection[_Pairs], score: Callable[[str, str], float]) -> Guesses:
+    leads = [
+        (score(item, human) - score(item, other), weight)
+        for pairs in parts
+        for (item, human, other), weight in pairs.items()
+    ]
+    decided = sum(weight for lead, weight in leads if lead)
+    return Guesses(round(decided, 2), round(sum(weight for lead, weight in leads if lead > 0), 2))

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from pipeline.corpus.dialog import Dialog, Recordings
 from pipeline.media.cuts import Cuts
+from pipeline.seeding import stable_hash
 from pipeline.span import Span
 from pipeline.study.files import clip_name
 
@@ -20,11 +21,11 @@ OVER_THE_LIMIT = "beyond --max-items"
 class Item:
     """A target and the gap that hides it. Nothing here depends on a system.
 
-    The gap is words `first` to `last` (inclusive) of the speaker: the phrase, with any restart
-    or fusing `preposition` before it and clitic after it. `verb` spells that clitic out.
-    `left_out` is the reason why the item is not judged, if any. Where the scene does not tell
-    the target from its neighbours, it is not `is_distinct`, and may be `known_as` a description
-    that judges can see.
+    The gap is words `first` to `last` (inclusive) of the speaker: the phrase, any restart or fusing
+    `preposition` before it, and a `verb` after it that was or could have been a clitic. `crosstalk`
+    has the speaker and index of the same words on other tiers. `left_out` is the reason why the
+    item is not judged, if any. Where the scene does not tell the target from its neighbours, it
+    is not `is_distinct`, and may be `known_as` a description that judges can see.
     """
 
     id: str
@@ -36,14 +37,19 @@ class Item:
     first: int
     last: int
     verb: str = ""
+    preposition: str = ""
+    crosstalk: tuple[tuple[str, int], ...] = ()
     left_out: str = ""
     is_distinct: bool = True
     known_as: str = ""
-    preposition: str = ""
+
+    @property
+    def hidden(self) -> set[tuple[str, int]]:
+        """The speaker and index of each word that judges must not get."""
+        return {(self.speaker, at) for at in range(self.first, self.last + 1)} | {*self.crosstalk}
 
     def option(self, phrase: str) -> str:
-        """With the other words that the gap has swallowed."""
-        return f"{self.preposition} {phrase} {self.verb}".strip()
+        return f"{self.preposition} {phrase}".strip()
 
 
 @dataclass(frozen=True)
@@ -58,13 +64,15 @@ class Selection:
 class Stimulus:
     """All of `items` are blanked for every judge, whichever of them that judge is asked about.
 
-    `cuts` are made in its recordings, and put all its times on the judges' clock.
+    `cuts` are made in its recordings, and put all its times on the judges' clock. Where it
+    `hides_replies`, a trial ends with its item's turn.
     """
 
     dialog: Dialog
     recordings: Recordings
     items: tuple[Item, ...]
     cuts: Cuts = field(default_factory=Cuts)
+    hides_replies: bool = False
 
     @property
     def is_played(self) -> bool:
@@ -79,10 +87,11 @@ class Stimulus:
         )
 
 
-def select_items(items: Sequence[Item], max_items: int) -> Selection:
+def select_items(items: Sequence[Item], max_items: int, seed: int) -> Selection:
     left_out = Counter(item.left_out for item in items if item.left_out)
     judgeable = sorted((item for item in items if not item.left_out), key=reading_order)
     dialogs = [list(same) for _, same in groupby(judgeable, lambda item: item.dialog)]
+    dialogs.sort(key=lambda items: stable_hash("dialogs to judge", seed, items[0].dialog))
     chosen = _whole_dialogs_first(dialogs, max_items)
     left_out[OVER_THE_LIMIT] += len(judgeable) - len(chosen)
     return Selection(tuple(sorted(chosen, key=reading_order)), dict(sorted((+left_out).items())))

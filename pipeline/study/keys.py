@@ -22,8 +22,8 @@ from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
 from pipeline.systems.lineup import LEAD
 
-# Version 2 has several systems. A key with one is still written as version 1.
-FORMAT = 2
+# Version 2 may have several systems, and version 3 has its design.
+FORMAT = 3
 _ID = re.compile(r"k[0-9a-f]{10}")
 _SIDES = ("source_1", "source_2")
 _RESTORE = "Keys must not be edited: restore this file from a backup."
@@ -65,10 +65,26 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Design:
+    """How a key's trials came about, so that its answers can be reported after any later export.
+
+    `flags` are the options, and `left_out` counts the other test targets by reason. With
+    `own_words`, no source borrowed the speaker's.
+    """
+
+    flags: Mapping[str, str]
+    items: int
+    left_out: Mapping[str, int]
+    own_words: bool
+    is_recorded: bool
+
+
+@dataclass(frozen=True)
 class Key:
     """`system` names the judged systems, with commas between; `simulated` marks the corpus.
 
-    `unsent` counts, by comparison, the pairs of identical texts that no judge gets.
+    `unsent` counts, by comparison, the pairs of identical texts that no judge gets. Keys before
+    format 3 have no `design`.
     """
 
     id: str
@@ -77,6 +93,7 @@ class Key:
     simulated: bool = False
     protocol: Protocol = Protocol.PAPER
     unsent: Mapping[str, int] = field(default_factory=dict)
+    design: Design | None = field(default=None, compare=False)
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -114,7 +131,7 @@ def save_key(study: Path, key: Key) -> bool:
     # The record comes first: a run killed between the two leaves a key that can be loaded.
     if not record.exists():
         sequence = 1 + max((old.sequence for old in records), default=0)
-        stored = _StoredKey(FORMAT if len(key.systems) > 1 else 1, sequence, key)
+        stored = _StoredKey(FORMAT, sequence, key)
         _write_new(record, msgspec.json.encode(stored) + b"\n")
     if not table.exists():
         _write_new(table, format_rows([_COLUMNS, *map(astuple, key.trials)]).encode())

@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline.formats.anvil import Annotation, Track, write_anvil
 from pipeline.formats.safe_xml import read_xml, xml_bytes
 from pipeline.formats.tables import write_table
+from pipeline.media.cuts import Clip
 from pipeline.media.listening import clip_gaps
 from pipeline.resources import ANVIL_SPECS
 from pipeline.span import Span
@@ -18,7 +19,7 @@ from pipeline.study.keys import Key, Trial
 
 SPEC = "judging.xml"
 _Row = tuple[Span, dict[str, str]]
-_WORDS_BEFORE, _WORDS_AFTER = 60, 15
+_WORDS_BEFORE = 60
 
 
 def write_judge_file(shown: BlindDialog, trials: Sequence[Trial], path: Path) -> None:
@@ -74,7 +75,7 @@ def write_clip_folder(key: Key, dialogs: Mapping[str, BlindDialog], folder: Path
         if shown.audio and item.id not in clips:
             name = shown.stimulus.clip_of(item)
             link(shown.media_folder / "clips" / name, folder / name)
-            (gap,) = clip_gaps(shown.stimulus.cuts.silence_of(item.gap), [])
+            (gap,) = clip_gaps(Clip(shown.stimulus.cuts.silence_of(item.gap)), [])
             clips[item.id] = name, round(gap.start, 3), round(gap.end, 3)
         clip = clips.get(item.id, (None, None, None))
         texts = item.referent, trial.text_1, trial.text_2, contexts[trial.dialog][item.id]
@@ -88,7 +89,8 @@ def _contexts(transcript: Transcript) -> dict[str, str]:
     contexts = {}
     for index, (_, blank) in enumerate(said):
         if isinstance(blank, Blank):
-            near = said[max(0, index - _WORDS_BEFORE) : index + _WORDS_AFTER + 1]
+            after = transcript.words_after(blank.item)
+            near = said[max(0, index - _WORDS_BEFORE) : index + len(after) + 1]
             contexts[blank.item] = "\n".join(
                 f"{speaker}: "
                 + " ".join(f"[{written(w)}]" if w is blank else written(w) for _, w in run)

@@ -133,6 +133,7 @@ def _trial(trial: Trial, shown: BlindDialog) -> _Json:
         "end": end,
         # When the video shows what the map does.
         "moment": round(item.phrase.start if _keeps_time(shown) else (start + end) / 2, 3),
+        "until": shown.transcript.played_until(item.id),
         "target": item.referent,
         "known_as": " ".join(item.known_as.split()),
         "pose": pose and _place(pose),

@@ -62,6 +62,8 @@ def ami(file):
     rows = [line.split() for line in file.with_suffix(".ctm").read_text().splitlines()]
     utterances = []
     for speaker, own in groupby(sorted(rows, key=lambda row: row[1]), lambda row: row[1]):
-        words = [Word(Span(float(r[2]), float(r[2]) + float(r[3])), r[4]) for r in own]
+        words = [
+            Word(Span(float(r[2]), float(r[2]) + float(r[3])), r[4].replace("_", "")) for r in own
+        ]
         utterances += in_utterances(speaker, words)
     return soundfile.read(file)[0], sorted(utterances, key=lambda each: each[1])

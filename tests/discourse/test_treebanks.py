@@ -91,7 +91,7 @@ def test_a_german_phrase_comes_back_from_its_lemmas_gender_and_case(real_data):
         is_plain = rest and rest[-1] is head and all(node.tag == "ADJ" for node in rest[:-1])
         if frame and frame.det in ("the", "a") and head.tag == "NOUN" and is_plain and cell:
             modifier = Modifier(tuple(map(lemma, rest[:-1])))
-            material = Material("", None, modifier, True, head.lemma.lower(), gender=cell.gender)
+            material = Material("", modifier, True, head.lemma.lower(), gender=cell.gender)
             text = realize(frame, replace(material, slot=Slot(cells=(cell,))), vocabulary)
             gold = " ".join([article.form.lower(), *(node.form for node in rest)])
             is_same = text is not None and text.casefold() == gold.casefold()

@@ -83,7 +83,7 @@ def test_summed_chances_may_choose_a_description_where_the_likeliest_frame_is_it
 def test_a_right_frame_with_the_wrong_words_scores_low_as_a_text():
     chosen = predictions(*[("the/one/+", "the/one/+")] * 2)
     chosen["human_text"] = "the dark one"
-    chosen["text"] = chosen["item"].map({"i0": "the dark one", "i1": "the purple banana one"})
+    chosen["own_text"] = chosen["item"].map({"i0": "the dark one", "i1": "the purple banana one"})
     metrics = score(chosen, LINEUP, simulated=False)
     texts, other = metrics.texts["trees"], sentence_chrf("the purple banana one", ["the dark one"])
     assert (metrics.exact_match.rates["trees"], texts.exact, texts.word_edits) == (1, 0.5, 1)

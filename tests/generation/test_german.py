@@ -2,7 +2,7 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pipeline.corpus.frame import Det, Frame, Head, Mod
@@ -22,7 +22,7 @@ from pipeline.study.casting import UNSETTLED
 from pipeline.study.gaps import MISMARKED, RELATIVE
 from pipeline.systems.lineup import LEAD
 from pipeline.systems.situations import fitted, situations_of
-from tests.analysing import cast, corpus_of, last_features, materials_of
+from tests.analysing import cast, corpus_of, last_features, own_words_of
 from tests.builders import make_dialog
 from tests.conftest import ROOT
 
@@ -108,6 +108,14 @@ def test_frames(text, frame):
         ("dann drückst du jetzt [das Ding|K]", "a/noun/-", "einen Knopf"),
         ("[das|K] kommt nach links", "the/noun/-", "der Knopf"),
         ("so dass [es|K] oben liegt", "the/noun/-", "der Knopf"),
+        ("ja [das Ding|K]", "a/noun/-", None),  # ein Knopf, or einen Knopf?
+        ("ja [das Ding|K]", "none/that/-", "das"),
+        ("nimm [sie|X]", "the/noun/-", None),  # No list has "Truhe",
+        (
+            "nimm [die Truhe|X] / g: nimm [sie|X]",
+            "a/noun/-",
+            "eine Truhe",
+        ),  # but an article shows it.
         ("ja [das Ding|K|AGENT|subject]", "a/noun/-", "ein Knopf"),
         # A personal pronoun comes early, and "es" takes no stress.
         ("dann nimmst du [das Regal|R]", "none/it/-", "es"),
@@ -134,13 +142,11 @@ def test_a_borrowed_noun_and_adjective_take_the_case_of_the_gap():
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("ja [das Ding|K]", UNSETTLED),  # der Knopf, or den Knopf?
+        ("ja [das Ding|K]", ""),
         ("ja [das Ding|R]", ""),
         ("nimm [diesen rote Knopf|K]", UNSETTLED),
         ("nimm [das Knopf|K]", UNSETTLED),
         ("ja [Knopf|K]", UNSETTLED),
-        ("nimm [sie|X]", UNSETTLED),  # No list has "Truhe",
-        ("nimm [die Truhe|X] / g: nimm [sie|X]", ""),  # but an article shows its gender.
         ("den Knopf [den|K] du siehst", RELATIVE),
         ("nimm den [Knopf|K]", MISMARKED),
         ("nimm [den|K] roten", MISMARKED),
@@ -192,8 +198,9 @@ INFLECTION = GERMAN.lexicon.inflection
     st.sampled_from(INFLECTION.cases),
 )
 def test_an_option_reads_back_as_its_frame_gender_and_case(noun, adjectives, case):
+    assume(noun != "junge")  # "den Jungen" is also "the young one"
     cell = INFLECTION.cells[0]._replace(gender=GERMAN.lexicon.gender_of(noun), case=case)
-    material = Material(noun, None, Modifier(tuple(adjectives)), slot=Slot(cells=(cell,)))
+    material = Material(noun, Modifier(tuple(adjectives)), slot=Slot(cells=(cell,)))
     for frame in (Frame(*slots) for slots in product(Det, Head, Mod)):
         if frame.is_sayable and (adjectives or frame.mod is Mod.ABSENT):
             text = realize(frame, replace(material, gender=cell.gender), VOCABULARY)
@@ -230,7 +237,7 @@ def test_word_lists_written_for_a_release_without_tables_now_inflect():
 
 def test_a_generator_that_runs_elsewhere_is_told_the_case():
     dialog = make_dialog("g: geh zu [ihm|K] / g: ja [Knopf|K]", **SCENE)
-    lines = context_lines(corpus_of([dialog], GERMAN), materials_of([dialog], GERMAN))
+    lines = context_lines(corpus_of([dialog], GERMAN), own_words_of([dialog], GERMAN))
     assert [line["case"] for line in lines] == ["dative", "nominative"]
 
 

@@ -30,6 +30,7 @@ def said(spoken, frame, objects=LEFT, poses=POSES):
         ("the exit", "that/noun/-", "that door"),
         # The same frame gives the speaker's text, normalised.
         ("THIS uh this Exit,", "that/noun/-", "this exit"),
+        ("1 dark/red door", "none/noun/+", "one dark red door"),
         ("a orange do- door", "a/noun/+", "an orange door"),
         # The same Mod borrows the speaker's modifier.
         ("the red door by the box", "that/one/+", "that red one by the box"),
@@ -96,6 +97,12 @@ def test_an_option_is_grammatical_in_its_gap_or_there_is_none(script, frame, tex
     assert realize(Frame.parse(frame), material, VOCABULARY) == text
 
 
+def test_no_word_is_said_twice():
+    bin_ = [SceneObject("D", "blue_garbage_can")]
+    assert said("the big blue one", "a/noun/+", bin_, ()) == "a big blue garbage can"
+    assert said("the blue one", "a/noun/+", bin_, ()) is None
+
+
 def test_the_likeliest_frame_that_can_be_said_is_taken_or_else_the_nearest():
     _, material = cast(make_dialog("g: open [the darkest door|D]", objects=LEFT))[0]
     ranked = [Frame.parse(frame) for frame in ("a/one/+", "none/noun/-", "none/it/-")]
@@ -153,6 +160,4 @@ def test_without_a_name_only_a_place_that_holds_in_both_views_serves(speakers, l
 
 def test_a_language_can_inflect_by_category():
     lexicon = Lexicon(definite=("der",), nouns={"door": "Tür"}, forms={"door": {"definite": "die"}})
-    assert (
-        realize(Frame.parse("the/noun/-"), Material("door", None), Vocabulary(lexicon)) == "die tür"
-    )
+    assert realize(Frame.parse("the/noun/-"), Material("door"), Vocabulary(lexicon)) == "die tür"

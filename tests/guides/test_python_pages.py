@@ -67,9 +67,9 @@ def test_what_is_missing_broken_or_stale_is_said(folder, tmp_path):
     (tmp_path / "data/sample/d01.anvil").unlink()
     shell("luigi --module tasks ExtractFeatures", tmp_path)
     results = load_results(tmp_path / "out")
-    with pytest.warns(UserWarning, match="predictions.csv is out of date") as caught:
-        assert len(results.features) > len(results.predictions)
-    assert len(caught) == 1
+    assert len(results.features)
+    with pytest.raises(SiturefError, match=r"predictions\.csv: .* out of date"):
+        len(results.predictions)
     shutil.rmtree(tmp_path / "out/tables")
     with pytest.raises(SiturefError, match="FullPipeline"):
         len(results.tables)
@@ -77,7 +77,7 @@ def test_what_is_missing_broken_or_stale_is_said(folder, tmp_path):
     with pytest.raises(SiturefError, match=r"d02\.anvil"):
         load_corpus(tmp_path / "data/sample")
     shell("! luigi --module tasks FullPipeline", tmp_path)
-    with pytest.warns(UserWarning, match="features.csv is out of date"):
+    with pytest.raises(SiturefError, match=r"features\.csv: the last run failed"):
         len(load_results(tmp_path / "out").features)
 
 

@@ -5,6 +5,7 @@ import pytest
 import soundfile
 
 from pipeline.errors import SiturefError
+from pipeline.media.cuts import Clip
 from pipeline.media.levels import describe_container, peak_levels
 from pipeline.media.listening import write_clips
 from pipeline.seeding import seeded
@@ -117,4 +118,4 @@ def test_a_full_disk_never_leaves_a_short_file(tmp_path, disk_of, name):
 def test_a_full_disk_stops_clips(tmp_path, disk_of):
     source(tmp_path, "a.wav")
     with pytest.raises(OSError):
-        disk_of(5000, lambda: write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": GAPS[0]}))
+        disk_of(5000, lambda: write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": Clip(GAPS[0])}))

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from pipeline.errors import SiturefError
+from pipeline.media.cuts import Clip
 from pipeline.media.levels import peak_levels
 from pipeline.media.listening import clip_gaps, write_clips
 from pipeline.media.sound import resampled_frames
@@ -59,7 +60,7 @@ def test_channels_that_cancel_out_are_heard_in_every_mixdown(tmp_path, signs):
     assert peak_levels(mix, late) == pytest.approx([level], abs=0.01)
     audio, video = export(tmp_path, [gap], audio="a.wav", video="a.mp4")
     assert peak_levels(video, late) == pytest.approx([level if len(signs) > 2 else 0.3], abs=0.03)
-    write_clips(audio, {tmp_path / "clip.wav": gap})
+    write_clips(audio, {tmp_path / "clip.wav": Clip(gap)})
     assert peak_levels(tmp_path / "clip.wav", [gap, *late]) == pytest.approx([0, 0.18], abs=0.02)
 
 
@@ -92,14 +93,16 @@ def test_clips_are_mono_levelled_faded_and_silent_in_gaps(
     soundfile.write(tmp_path / "a.wav", sound, rate, subtype, format=form)
     gaps = [Span(0.5, 1.0), Span(2.9, 3.6), Span(6.2345, 6.9), Span(8.7, 9.3), Span(11.5, 12)]
     clips = {tmp_path / "clips" / f"{index}.wav": gap for index, gap in enumerate(gaps)}
-    write_clips(export(tmp_path, gaps, audio="a.wav")[0], clips)
+    write_clips(
+        export(tmp_path, gaps, audio="a.wav")[0], {path: Clip(gap) for path, gap in clips.items()}
+    )
     for (path, gap), seconds in zip(clips.items(), (3, 5.6, 5.6655, 5.6, 3.5), strict=True):
         info, clip = soundfile.info(path), samples(path)[:, 0]
         assert (info.channels, info.samplerate, info.subtype) == (1, rate, "PCM_16")
         assert info.duration == pytest.approx(seconds, abs=0.002)
         assert 20 * np.log10(clip.std()) == pytest.approx(-20, abs=0.6)
         assert np.abs([*clip[: rate // 200], *clip[-rate // 200 :]]).max() < 0.03
-        inside = clip_gaps(gap, gaps)
+        inside = clip_gaps(Clip(gap), gaps)
         assert peak_levels(path, inside) == [0] * len(inside)
         silent_seconds = np.count_nonzero(clip == 0) / rate
         assert silent_seconds == pytest.approx(sum(s.duration for s in inside), abs=0.15)
@@ -107,16 +110,16 @@ def test_clips_are_mono_levelled_faded_and_silent_in_gaps(
 
 def test_where_gaps_lie_in_a_clip():
     gaps = [Span(1, 2), Span(6.5, 7.5), Span(10, 11), Span(12.5, 14), Span(20, 21)]
-    assert clip_gaps(gaps[2], gaps) == [Span(0, 0.5), Span(3, 4), Span(5.5, 6)]
-    assert clip_gaps(gaps[0], gaps) == [Span(1, 2)]
+    assert clip_gaps(Clip(gaps[2]), gaps) == [Span(0, 0.5), Span(3, 4), Span(5.5, 6)]
+    assert clip_gaps(Clip(gaps[0]), gaps) == [Span(1, 2)]
 
 
 def test_a_clip_of_pure_silence_is_written_and_one_past_the_end_refused(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.zeros(800), 8000)
-    write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": Span(0, 0.1)})
+    write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": Clip(Span(0, 0.1))})
     assert samples(tmp_path / "c.wav").tolist() == [[0]] * 800
     with pytest.raises(SiturefError, match="past the end"):
-        write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": Span(1, 2)})
+        write_clips(tmp_path / "a.wav", {tmp_path / "c.wav": Clip(Span(1, 2))})
 
 
 def test_peak_levels_cover_every_channel_and_the_most_negative_sample(tmp_path):

@@ -8,6 +8,7 @@ import soundfile
 from praatio import textgrid
 from scipy.signal import resample_poly
 
+from pipeline.media.cuts import Clip
 from pipeline.media.listening import clip_gaps, write_clips
 from pipeline.span import Span
 from tests.media.builders import export, soundtrack, write_video
@@ -41,7 +42,7 @@ def test_no_word_is_heard_in_the_gaps_of_audio_video_or_clip(tmp_path, real_data
     shutil.copyfile(folder / "acoustic_corpus.wav", tmp_path / "a.wav")
     write_video(tmp_path / "a.mp4")
     audio, video = export(tmp_path, gaps, audio="a.wav", video="a.mp4")
-    write_clips(audio, {tmp_path / "clip.wav": gaps[1]})
+    write_clips(audio, {tmp_path / "clip.wav": Clip(gaps[1])})
     decoder = pocketsphinx.Decoder(loglevel="FATAL", fwdflat=False, bestpath=False, maxhmmpf=3000)
 
     def heard(sound, rate):
@@ -51,7 +52,7 @@ def test_no_word_is_heard_in_the_gaps_of_audio_video_or_clip(tmp_path, real_data
     for recording, silent in (
         (soundfile.read(audio), gaps),
         (soundtrack(video), gaps),
-        (soundfile.read(tmp_path / "clip.wav"), clip_gaps(gaps[1], gaps)),
+        (soundfile.read(tmp_path / "clip.wav"), clip_gaps(Clip(gaps[1]), gaps)),
     ):
         found = heard(*recording)
         assert len(found) >= 3

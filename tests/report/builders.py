@@ -1,6 +1,7 @@
 """Results from small simulated dialogs, made by the library as a run would make them."""
 
 import csv
+from dataclasses import replace
 from html import unescape
 from re import sub
 
@@ -21,12 +22,14 @@ from pipeline.report.data import ReportData
 from pipeline.report.page import write_report
 from pipeline.report.tree_drawing import tree_plots
 from pipeline.study.design import design_key, wordings_of
+from pipeline.study.design_file import StudyOptions
 from pipeline.study.guessers import check_blindness
 from pipeline.study.items import gather_stimuli, select_items
+from pipeline.study.keys import Design, Protocol
 from pipeline.systems.cascade import FORMAT, Model
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
-from tests.analysing import VOCABULARY, corpus_of, items, materials_of, targets_of
+from tests.analysing import VOCABULARY, corpus_of, items, materials_of, own_words_of, targets_of
 from tests.builders import small_dialog
 
 SEED = 7
@@ -40,6 +43,11 @@ def joined(frames):
     return pd.DataFrame([row for frame in frames for row in frame.to_dict("records")])
 
 
+def design_of(selection):
+    flags = StudyOptions(protocol="paper", seed=SEED).flags()
+    return Design(flags, len(selection.items), selection.left_out, False, False)
+
+
 def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
     """The last `tested` dialogs are tested on. The table at `own` repeats the speaker."""
     settings = Settings(name="Rooms", simulated=simulated, directors=("giver",))
@@ -50,9 +58,11 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
     lineup = lineup_with({"own": str(own)} if own else {})
     systems = {name: fitted(entrant, training, SEED) for name, entrant in lineup.items()}
     materials = materials_of(split["test"], settings)
-    said = realized(joined(predicted(lineup[n], systems[n], test) for n in lineup), test, materials)
+    chosen = joined(predicted(lineup[n], systems[n], test) for n in lineup)
+    own_words = own_words_of(split["test"], settings, split["train"])
+    said = realized(chosen, test, own_words, materials, ["trees"])
     found = [item for dialog in split["test"] for item in items(dialog, settings)]
-    selection = select_items(found, 1000)
+    selection = select_items(found, 1000, SEED)
     wordings, whole = wordings_of(selection.items, said, "trees"), corpus_of(dialogs, settings)
     folds = joined(
         run_fold(trained_in(variant, lineup), whole, variant, fold, SEED)
@@ -60,7 +70,8 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         for fold in range(FOLDS)
     )
 
-    key = design_key(selection.items, wordings, 4, SEED, "trees", simulated)
+    key = design_key(selection.items, wordings, 4, SEED, "trees", simulated, Protocol.PAPER)
+    key = replace(key, design=design_of(selection))
     stimuli = gather_stimuli(selection.items, test[1], dict.fromkeys(test[1], Recordings()))
     model = Model(FORMAT, simulated, SEED, systems["trees"].cascade, FeatureSettings.of(settings))
 
@@ -83,7 +94,7 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         dialogs=test[1],
         selection=selection,
         key=key,
-        blindness=check_blindness(key, stimuli, materials, settings.lexicon),
+        blindness=check_blindness(key, stimuli, materials, materials, settings.lexicon),
         judgments=None,
         warnings=[],
     )

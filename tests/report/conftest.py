@@ -7,7 +7,7 @@ from pipeline.discourse.segmenter_training import BoundaryScore, SegmenterScores
 from pipeline.errors import Problem, Severity
 from pipeline.evaluation.results import ANALYSES
 from pipeline.study.design import design_key, wordings_of
-from pipeline.study.keys import save_key
+from pipeline.study.keys import Protocol, save_key
 from tests.report.builders import Report, make_findings, small_dialogs
 from tests.scoring.builders import (
     judgments_of,
@@ -30,7 +30,9 @@ def several(full, tmp_path_factory):
     """Three systems are judged. The simulated judge01 always takes option 1."""
     findings, study = full.findings, tmp_path_factory.mktemp("study")
     judged, items = "trees,boosting,own", findings.selection.items
-    key = design_key(items, wordings_of(items, findings.predictions, judged), 6, 0, judged, True)
+    wordings = wordings_of(items, findings.predictions, judged)
+    key = design_key(items, wordings, 6, 0, judged, True, Protocol.PAPER)
+    key = replace(key, design=findings.key.design)
     save_key(study, key)
     draw = random.Random(0)
     liked = {

@@ -31,7 +31,7 @@ def test_exact_match_is_counted_from_the_predictions(full):
     assert (float(row["Accuracy low"]), float(row["Accuracy high"])) == (low, high)
     assert row["The paper (another corpus)"] == "0.312"
     assert f"Trees84{right / 84:.1%} [{100 * low:.1f}, {100 * high:.1f}]31.2%" in full.text
-    assert full.row("exact-match", "Your system")["Accuracy"] == "1.0"
+    assert full.row("exact-match", "Your system (may have seen answers)")["Accuracy"] == "1.0"
 
 
 def test_over_generation_is_counted_from_the_predictions(full):

@@ -7,7 +7,7 @@ from pipeline.scoring.judgments import score_study
 from pipeline.span import Span
 from pipeline.study.design import design_key
 from pipeline.study.items import Item
-from pipeline.study.keys import save_key
+from pipeline.study.keys import Protocol, save_key
 from tests.builders import worded
 
 
@@ -21,7 +21,7 @@ def make_key(study, items=12, judges=4, seed=0):
         item.id: worded("the café door", "it" if n % 4 else "the café door", "a door", n % 3 == 0)
         for n, item in enumerate(targets)
     }
-    key = design_key(targets, wordings, judges, seed, "trees", simulated=True)
+    key = design_key(targets, wordings, judges, seed, "trees", True, Protocol.PAPER)
     save_key(study, key)
     return key
 

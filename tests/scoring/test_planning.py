@@ -43,7 +43,10 @@ def test_the_smallest_plan_is_just_enough_and_asks_no_judge_for_too_much():
 
 
 def test_the_command(capsys):
-    assert main("plan --difference 40 --items 100 --judges 5 --seconds 30".split()) == 0
+    assert (
+        main("plan --difference 40 --items 100 --judges 5 --seconds 30 --protocol paper".split())
+        == 0
+    )
     printed = capsys.readouterr().out
     assert "60% wins, 20% ties and 20% losses" in printed
     assert re.search(

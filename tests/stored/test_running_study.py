@@ -1,4 +1,4 @@
-"""A study that was begun with release 0.1.0 goes on unchanged.
+"""A study that was begun with release 0.1.0 keeps its answers, its results and its links.
 
 study-0.1.0.zip is its working folder: a simulated corpus, out/, and study/ with a snapshot. Of four
 simulated judges, judge01 came by the open link and finished, judge02 gave one hosted answer, and
@@ -6,6 +6,7 @@ the others returned files. Never regenerate it.
 """
 
 import json
+import re
 import shutil
 import sqlite3
 import zipfile
@@ -43,12 +44,14 @@ def rerun(folder, task="FullPipeline"):
 
 def results(folder):
     out = folder / "out"
-    tables = ("features.csv", "units.csv", "left_out.csv", "predictions.csv", "clips/trials.csv")
+    tables = ("features.csv", "units.csv", "left_out.csv", "predictions.csv")
     found = {name: pd.read_csv(out / name, dtype=str, na_filter=False).to_dict() for name in tables}
     for name in ("model.json", "metrics.json", "judgments.json"):
         found[name] = json.loads((out / name).read_bytes())
     # Its intervals were too narrow, and its word lists have grown.
     found["judgments.json"] = without_intervals(found["judgments.json"])
+    # Its gaps gave clitics away, so the trials are others now.
+    del found["judgments.json"]["keys"][KEY]["current"]
     del found["model.json"]["settings"]["lexicon"]
     return found | {"rules.txt": (out / "rules.txt").read_bytes()}
 
@@ -68,18 +71,19 @@ def without_added(new, old):
     return new
 
 
-def test_a_rerun_keeps_the_key_the_answers_and_the_results(folder):
+def test_a_rerun_keeps_the_protocol_the_answers_and_the_results(folder):
     study, before = snapshot(folder / "study"), results(folder)
-    assert "NOT UPDATED" not in rerun(folder, "ScoreJudgments")
+    assert "An earlier situref made that key" in rerun(folder, "ScoreJudgments")
     printed = rerun(folder)
-    assert f"{KEY} (simulated corpus): 13 of 16 trials answered" in printed
-    assert "NEW KEY" not in printed
-    assert snapshot(folder / "study") == study
+    assert re.search(f"{KEY} .*: 13 of 16 trials answered", printed)
+    assert "Blindness (paper protocol)" in printed and "NEW KEY" not in printed
+    assert study.items() < snapshot(folder / "study").items()
     assert without_added(results(folder), before) == before
 
 
 def test_the_links_and_the_snapshots_page_still_work(folder, browser):
     links = json.loads((folder / "links.json").read_bytes())
+    rerun(folder, "ExportStimuli")
     with running_server(folder, "--open-link", "PID") as server, closing(browser.new_page()) as tab:
         assert all(link in server.announcement for link in links.values())
         root = f"http://{LOOPBACK}:{server.port}"
@@ -90,7 +94,7 @@ def test_the_links_and_the_snapshots_page_still_work(folder, browser):
         assert len(answer_trials(tab, lambda _: "equal")) == 3
         expect(tab.locator("#finished-code")).to_have_text("DONE42")
         assert tab.goto(root + links["researcher"]).ok
-    assert f"{KEY} (simulated corpus): 16 of 16 trials answered" in rerun(folder, "ScoreJudgments")
+    assert re.search(f"{KEY} .*: 16 of 16 trials answered", rerun(folder, "ScoreJudgments"))
 
 
 def test_the_database_is_migrated_whole(folder):

@@ -32,6 +32,7 @@ class Exported:
     media: dict
     settings: Settings
     warnings: list
+    left_out: dict
 
     def bundle(self, judge="judge01"):
         return self.out / "bundles" / judge
@@ -73,19 +74,22 @@ def exported_study(
     zipped=False,
     out="out",
     protocol="paper",
+    items=None,
 ):
     """Export into `folder/<out>` and `folder/study`.
 
     `dialogs` are Dialogs, or a number of made-up ones with twelve items each. `audio` gives them
     noise as their sound; `recordings`, by dialog, name files already in `folder/corpus`. A second
-    export into the same folder needs another `out`, or the first one removed.
+    export into the same folder needs another `out`, or the first one removed. `items` stand in for
+    those of `items_of`.
     """
     folder = Path(folder)
     corpus, out = folder / "corpus", folder / out
     corpus.mkdir(parents=True, exist_ok=True)
     if isinstance(dialogs, int):
         dialogs = [small_dialog(f"d{number + 1:02}") for number in range(dialogs)]
-    items = select_items([item for one in dialogs for item in items_of(one)], max_items).items
+    items = items or [item for one in dialogs for item in items_of(one)]
+    items = select_items(items, max_items, seed).items
     stimuli, media, wordings = {}, {}, {}
     for number, dialog in enumerate(dialogs):
         own = tuple(item for item in items if item.dialog == dialog.name)
@@ -95,20 +99,20 @@ def exported_study(
         if audio:
             files = replace(files, audio=f"{number}.wav")
             end = max(words[-1].span.end for words in dialog.words.values())
-            # With equal lengths, the files would be copies of one recording.
-            write_noise(corpus / files.audio, end + 1 + number / 100)
+            write_noise(corpus / files.audio, end + 1)
         stimuli[dialog.name] = Stimulus(dialog, files, own)
         wordings |= {item.id: wordings_of(dialog, item) for item in own}
-    stimuli, warnings = with_cuts(stimuli, corpus, settings.silence, Protocol(protocol))
+    stimuli, left_out = with_cuts(stimuli, corpus, settings, Protocol(protocol))
+    items = [item for stimulus in stimuli.values() for item in stimulus.items]
     for number, (name, stimulus) in enumerate(stimuli.items()):
         if stimulus.is_played:
             media[name], plan = out / ".state" / "media" / str(number), Silencing.of(stimulus)
-            warnings += export_sound(corpus, plan, name, media[name])
+            export_sound(corpus, plan, name, media[name])
             export_video(corpus, plan, name, media[name], media[name])
     key = design_key(items, wordings, judges, seed, "trees", settings.simulated, Protocol(protocol))
     save_key(folder / "study", key)
-    warnings += export_study(key, stimuli, media, corpus, settings, out, zipped)
-    return Exported(out, folder / "study", key, stimuli, media, settings, warnings)
+    warnings = export_study(key, stimuli, media, corpus, settings, out, zipped)
+    return Exported(out, folder / "study", key, stimuli, media, settings, warnings, left_out)
 
 
 def write_video(path, seconds, sound=None, tags=()):

@@ -206,7 +206,7 @@ def media(clean, tmp_path):
 def test_one_faint_sample_in_a_gap(media, in_clip):
     folder, plan = media
     # The first gap is at 1.3-2.2 s, and a clip's own gap starts 3 s into it.
-    path = folder / (f"clips/{[*plan.clip_gaps][1]}" if in_clip else "media/spoken.wav")
+    path = folder / (f"clips/{[*plan.clips][1]}" if in_clip else "media/spoken.wav")
     sound, rate = soundfile.read(path, dtype="int16")
     sound[round((3.1 if in_clip else 2.0) * rate)] = 1
     soundfile.write(path, sound, rate)

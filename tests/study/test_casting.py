@@ -10,7 +10,8 @@ from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import SceneSettings, Settings
 from pipeline.generation.realization import realize
 from pipeline.span import Span
-from pipeline.study.casting import ANTECEDENT, INDISTINCT, NO_MODIFIER, OVERLAPPING
+from pipeline.study.casting import ANTECEDENT, INDISTINCT, OVERLAPPING, PART
+from pipeline.study.gaps import MISMARKED
 from tests.analysing import SETTINGS, VOCABULARY, cast, items
 from tests.builders import make_dialog
 
@@ -45,8 +46,8 @@ def test_of_nested_targets_the_outermost_is_judged():
 def test_a_target_that_cannot_be_judged_hides_no_other():
     found = items(make_dialog("g: take [[the red box|A] uh|B|det=the|head=noun|mod=-]"))
     assert [(item.referent, item.left_out) for item in found] == [("B", ""), ("A", OVERLAPPING)]
-    found = items(make_dialog("g: [the [box|A|det=none|head=noun|mod=+]|B]"))
-    assert found[0].left_out == NO_MODIFIER
+    found = items(make_dialog("g: my [red [box|A|det=none|head=noun|mod=+]|B]"))
+    assert found[0].left_out == MISMARKED
     assert found[1].left_out != OVERLAPPING
 
 
@@ -70,11 +71,25 @@ def test_an_added_modifier_comes_only_from_an_earlier_phrase_in_view(script, tex
 
 def test_training_dialogs_lend_words_only_if_their_ids_are_shared():
     script = "g: [the biggest one|A] [the red hatch|A] [the hatch|A]"
-    training = [make_dialog(script, "d02", objects=BOARDS)]
+    training = [make_dialog(script, name, objects=BOARDS) for name in ("d02", "d03")]
     dialog = make_dialog("f: yes / g: open [it|A]", objects=BOARDS)
     lent, unlent = (cast(dialog, each, training=training)[0][1] for each in (SHARED, GIVER))
     assert (say(lent, "the/noun/+"), say(unlent, "the/noun/+")) == ("the red door", None)
     assert say(strict(dialog, SHARED, training=training)[1], "a/noun/+") == "a red hatch"
+    # The noun of a single dialog may be its speakers' nickname.
+    assert say(strict(dialog, SHARED, training=training[:1])[1], "a/noun/+") == "a red door"
+
+
+def test_an_object_that_nobody_has_described_gets_the_words_for_its_like():
+    def dot(name, size):
+        return SceneObject(name, "dot", extra={"size": str(size)})
+
+    settings = replace(GIVER, scene=SceneSettings(size_column="size"))
+    script = "g: [a larger dot|A] [a larger dot|A] [a large dot|A] [a tiny dot|B]"
+    training = [make_dialog(script, n, objects=[dot("A", 0.9), dot("B", -1)]) for n in "xyz"]
+    for size, text in ((1, "the large dot"), (-0.9, "the tiny dot"), (0, None)):
+        dialog = make_dialog("g: take [it|C]", objects=[dot("C", size)])
+        assert say(cast(dialog, settings, training=training)[0][1], "the/noun/+") == text
 
 
 @pytest.mark.parametrize(
@@ -88,6 +103,8 @@ def test_training_dialogs_lend_words_only_if_their_ids_are_shared():
         ("g: open [the edge of the hatch|A]", "the/noun/-", "the door"),
         ("g: open [it|A]", "the/noun/+", "the door on the left"),
         ("g: open [it|A] / f: [the old one|A]", "the/noun/+", "the old door"),
+        ("g: open [it|A] / f: [the hatch|A]", "the/noun/-", "the hatch"),
+        ("f: [the hatches|A] / g: open [it|A]", "the/noun/-", "the door"),
     ],
 )
 def test_strictly_an_item_has_one_vocabulary(script, frame, text):
@@ -96,10 +113,44 @@ def test_strictly_an_item_has_one_vocabulary(script, frame, text):
 
 def test_a_word_that_one_typist_alone_uses_is_not_lent():
     chat = " / ".join(f"{who}: {'so red so ' * 600}" for who in "fg")
-    for word, text in (("red", "the red door"), ("rde", None)):
+    for word, text in (("red", "the red door"), ("rxq", None)):
         script = f"{chat} / f: [the {word} one|A] / g: open [it|A]"
         dialog = make_dialog(script, objects=BOARDS, typed=True)
         assert say(cast(dialog, GIVER)[-1][1], "the/noun/+") == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("the balck door", "the black door"),
+        ("thhe blck door", "the black door"),
+        ("the blank door", "the blank door"),
+        ("the blackish door", "the blackish door"),
+    ],
+)
+def test_a_slip_is_put_right_for_all_options(typed, shown):
+    usual = " / ".join(f"{who}: [the black door|B]" for who in "fgfgf")
+    _, material = cast(make_dialog(f"{usual} / g: open [{typed}|A]", objects=DOORS), GIVER)[-1]
+    assert say(material, "the/noun/+") == shown
+    assert say(material, "that/noun/+") == shown.replace("the", "that")
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("the tip of green bay", PART),
+        ("the wee dent", PART),
+        ("the green inlet", ""),
+        ("the bay", ""),
+        ("it", ""),
+    ],
+)
+def test_strictly_a_phrase_must_mean_the_whole_object(said, reason):
+    bay = [SceneObject("A", "bay", name="green bay")]
+    assert (
+        strict(make_dialog(f"f: [green bay|A] / g: go to [{said}|A]", objects=bay))[0].left_out
+        == reason
+    )
 
 
 def test_strictly_a_target_must_be_told_from_its_neighbours():
@@ -112,6 +163,11 @@ def test_strictly_a_target_must_be_told_from_its_neighbours():
     assert last(first, [replace(row, image=f"{row.id}.png") for row in BOARDS]) == ("", "")
     assert last(first, DOORS) == ("", "")
     assert last("f: [the red door|A] / g: open [it|A]") == ("", "the red door")
+    assert last("f: [the hatch|A] / g: open [it|A]") == ("", "the hatch")
+    assert last("f: [the door|A] / g: open [it|A]") == (INDISTINCT, "")
+    # It is in the middle for both by chance, and no word of the dialog goes by that.
+    middle = SceneObject("C", "door", 0, 0)
+    assert last(first.replace("|A", "|C"), [*BOARDS, middle]) == (INDISTINCT, "")
 
 
 PHRASES = ["[it|{}]", "[the red door|{}]", "[the door by [that one|B]|{}]", "[both|{},C]"]

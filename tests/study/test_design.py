@@ -10,6 +10,7 @@ from pipeline.study.casting import UNSETTLED
 from pipeline.study.design import design_key, items_to_judge
 from pipeline.study.gaps import UNTIMED
 from pipeline.study.items import Selection
+from pipeline.study.keys import Protocol
 from tests.builders import worded
 from tests.study.test_selection import dialogs
 
@@ -18,7 +19,9 @@ WORDINGS = worded("human", "system", "random", borrowed=True)
 
 def design(count, judges=10, seed=0, wordings=WORDINGS):
     items = dialogs(a=count)
-    return design_key(items, {item.id: wordings for item in items}, judges, seed, "trees", False)
+    return design_key(
+        items, {item.id: wordings for item in items}, judges, seed, "trees", False, Protocol.PAPER
+    )
 
 
 def comparison(trial):

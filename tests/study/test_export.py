@@ -22,11 +22,10 @@ from pipeline.errors import SiturefError
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec
 from pipeline.span import Span
-from pipeline.study.export import export_sound, export_study
+from pipeline.study.export import export_study
 from pipeline.study.files import safe_name
-from pipeline.study.silencing import Silencing
-from tests.builders import make_dialog, write_noise
-from tests.media.builders import cuts_at
+from tests.analysing import items
+from tests.builders import make_dialog
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 
 SCRIPT = "g: press [the red button|B1] now / f: the red button ? / g: yes [it|B1] is <0.7> near"
@@ -214,45 +213,41 @@ def test_dialogs_that_differ_only_in_case_are_refused(tmp_path):
 
 
 def test_pictures_are_copied_under_names_that_say_nothing(tmp_path):
-    for grey, name in enumerate(["corpus/img/the red button.png", "corpus/d01.png", "secret.png"]):
+    for grey, name in enumerate(["corpus/img/the red button.png", "corpus/d01.png"]):
         write_picture(tmp_path / name, grey)
-    images = ["img/the red button.png", "../secret.png", "gone.png", "notes.html"]
-    things = [SceneObject(f"B{n}", "button", image=image) for n, image in enumerate(images, 1)]
+    image = "img/the red button.png"
+    things = [SceneObject("B1", "button", image=image)]
     recordings = {"d01": Recordings(picture="d01.png")}
     study = exported_study(tmp_path, [make_dialog(SCRIPT, objects=things)], recordings=recordings)
     pictures = contents(study.bundle() / "media" / "pictures")
-    originals = {(tmp_path / "corpus" / name).read_bytes() for name in (images[0], "d01.png")}
+    originals = {(tmp_path / "corpus" / name).read_bytes() for name in (image, "d01.png")}
     assert set(pictures.values()) == originals
     assert not any("red" in name for name in pictures)
     assert (tmp_path / "corpus" / "d01.png").stat().st_nlink == 1
-    assert [warning.file for warning in study.warnings] == images[1:]
+
+
+@pytest.mark.parametrize("image", ["../secret.png", "gone.png", "notes.html"])
+def test_a_picture_that_judges_would_not_see_is_an_error(tmp_path, image):
+    write_picture(tmp_path / "secret.png")
+    things = [SceneObject("B1", "button", image=image)]
+    with pytest.raises(SiturefError, match=f"{image}: judges need this picture"):
+        exported_study(tmp_path, [make_dialog(SCRIPT, objects=things)])
 
 
 @pytest.mark.parametrize(
-    ("things", "warned"),
+    ("things", "is_warned"),
     [
         ([], True),
-        ([SceneObject("B1", "button")], True),
+        ([SceneObject("B1", "button"), SceneObject("B2", "button")], True),
         ([SceneObject("B1", "button", 1, 1, speaker="f")], True),
-        ([SceneObject("B1", "button", 0, 0)], False),
-        ([SceneObject("B1", "button", name="alarm")], False),
+        ([SceneObject("B1", "button", 0, 0), SceneObject("B2", "button", 1, 0)], False),
+        ([SceneObject("B1", "button", name="alarm"), SceneObject("B2", "button")], False),
     ],
 )
-def test_a_target_with_only_an_id_is_warned_of(tmp_path, things, warned):
-    warnings = exported_study(tmp_path, [make_dialog(SCRIPT, objects=things)]).warnings
-    assert ["only an ID for the target (B1 in d01)" in w.cause for w in warnings] == [True] * warned
-
-
-def test_gaps_with_doubtful_times_are_warned_of(tmp_path):
-    write_noise(tmp_path / "d.wav", 5)
-    sound, rate = soundfile.read(tmp_path / "d.wav")
-    sound[rate : 2 * rate] *= 0.005
-    soundfile.write(tmp_path / "d.wav", sound, rate)
-    gaps = {"quiet": Span(1.2, 1.8), "fine": Span(2.5, 3), "brief": Span(4, 4.01)}
-    plan = Silencing(Recordings("d.wav"), cuts_at(gaps.values()), gaps, {})
-    quiet, brief = export_sound(tmp_path, plan, "d", tmp_path / "out")
-    assert "quiet was already silent" in quiet.cause
-    assert "brief lasts 0.01 s" in brief.cause
+def test_the_papers_protocol_says_which_targets_have_only_an_id(tmp_path, things, is_warned):
+    dialog = make_dialog("g: press [it|B1]", objects=things)
+    warnings = exported_study(tmp_path, [dialog], items=items(dialog)).warnings
+    assert ["neighbours (B1 in d01)" in w.cause for w in warnings] == [True] * is_warned
 
 
 def test_a_video_without_sound_is_shown_without_clips(tmp_path):

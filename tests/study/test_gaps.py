@@ -8,9 +8,9 @@ from tests.analysing import items
 from tests.builders import make_dialog
 
 
-def test_whether_an_item_can_be_judged_needs_no_prediction():
+def test_no_item_is_left_out_for_want_of_a_modifier():
     bare, modified = items(make_dialog("g: [the door|D] [the red door|D]"))
-    assert (bare.left_out, modified.left_out) == ("no true modifier is known", "")
+    assert (bare.left_out, modified.left_out) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,11 @@ def test_whether_an_item_can_be_judged_needs_no_prediction():
         ("[it 's|D] red", "it 's", "is"),
         ("[it|D] s red", "it s", "is"),
         ("[it's|D] got a knob", "it's", "has"),
+        ("[the door|D] is red", "the door is", "is"),
+        ("[The door|D] WILL open", "The door WILL", "will"),
+        ("[the door|D] <2> is red", "the door", ""),
+        ("see where [the door|D] is.", "the door", ""),
+        ("[the door|D] opens", "the door", ""),
     ],
 )
 def test_the_gap_takes_in_what_would_give_it_away(script, gap, verb):

@@ -104,7 +104,7 @@ def test_a_stray_copy_is_named(tmp_path, table, suffix):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(json.dumps({"format": 3}), "Upgrade situref"), ('{"format": 1, "seq', "no readable key")],
+    [(json.dumps({"format": 4}), "Upgrade situref"), ('{"format": 1, "seq', "no readable key")],
 )
 def test_a_newer_or_damaged_record_is_refused(tmp_path, table, content, message):
     table.with_suffix(".json").write_text(content)

@@ -102,6 +102,24 @@ def test_an_item_must_be_played_and_jumping_over_it_does_not_count(page, spoken)
     expect(page.locator("#trial")).to_have_attribute("data-trial", second)
 
 
+def test_the_reply_is_neither_shown_nor_played(page, tmp_path):
+    study = exported_study(tmp_path, [make_dialog(SCRIPT)], audio=True, protocol="strict")
+    begin(page, study)
+    assert page.locator("#transcript").inner_text().split()[-3:] == ["press", "B1", "now"]
+    until, reply = 2.7, 3.1
+    expect(page.locator("#seek")).to_have_attribute("max", str(until))
+    page.evaluate("media.playbackRate = 2")
+    for start in ("#replay", "#play"):
+        page.click(start)
+        page.wait_for_function("media.currentTime < 2")
+        page.wait_for_function(f"media.paused && media.currentTime >= {until}")
+        assert page.evaluate("media.played.end(media.played.length - 1)") < reply
+    page.locator("#seek").press("ArrowRight")
+    assert page.evaluate("media.currentTime") <= until + 0.001
+    page.keyboard.press("1")
+    expect(page.locator("#transcript")).to_contain_text("okay", use_inner_text=True)
+
+
 def test_the_keyboard_alone_is_enough(page, spoken, tmp_path):
     def tab_to(element):
         for _ in range(20):

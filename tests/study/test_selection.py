@@ -1,7 +1,6 @@
 from collections import Counter
 from dataclasses import replace
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,18 +21,20 @@ def dialogs(**sizes):
 
 def test_items_that_are_left_out_are_counted_by_reason():
     outer, inner = replace(item("a", 0, 5), left_out="no modifier"), item("a", 2)
-    selection = select_items([outer, inner], 10)
+    selection = select_items([outer, inner], 10, 0)
     assert (selection.items, selection.left_out) == ((inner,), {"no modifier": 1})
 
 
-@pytest.mark.parametrize(
-    ("limit", "taken"),
-    [(7, {"a": 4, "c": 3}), (8, {"a": 4, "b": 1, "c": 3}), (10, {"a": 4, "b": 6}), (2, {"a": 2})],
-)
-def test_whole_dialogs_come_first(limit, taken):
-    selection = select_items(dialogs(a=4, b=6, c=3), limit)
-    assert list(selection.items) == dialogs(**taken)
-    assert selection.left_out == {OVER_THE_LIMIT: 13 - limit}
+def test_whole_dialogs_are_drawn_by_the_seed():
+    sizes, drawn = dict.fromkeys("abcdef", 4), Counter()
+    for seed in range(300):
+        selection = select_items(dialogs(**sizes), 9, seed)
+        taken = Counter(each.dialog for each in selection.items)
+        assert sorted(taken.values()) == [1, 4, 4]
+        assert list(selection.items) == dialogs(**taken)
+        assert selection.left_out == {OVER_THE_LIMIT: 15}
+        drawn.update(name for name, count in taken.items() if count == 4)
+    assert all(80 < drawn[name] < 120 for name in sizes)
 
 
 places = st.tuples(st.sampled_from("ab"), st.integers(0, 20), st.integers(0, 4), st.booleans())
@@ -42,7 +43,7 @@ places = st.tuples(st.sampled_from("ab"), st.integers(0, 20), st.integers(0, 4),
 @given(st.lists(places, unique=True), st.integers(1, 12))
 def test_all_are_counted_and_input_order_is_irrelevant(places, limit):
     items = [item(name, at, at + more, "gf"[other]) for name, at, more, other in places]
-    selection = select_items(items, limit)
+    selection = select_items(items, limit, 0)
     assert len(selection.items) + Counter(selection.left_out).total() == len(items)
     assert len(selection.items) <= limit
-    assert select_items(items[::-1], limit) == selection
+    assert select_items(items[::-1], limit, 0) == selection

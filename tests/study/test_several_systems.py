@@ -76,7 +76,7 @@ def test_every_judge_has_pairs_that_another_sees():
 def test_either_file_of_such_a_key_is_enough_to_rank(tmp_path, lost):
     key = design(["Big", "small"], 36)
     save_key(tmp_path, key)
-    assert json.loads((tmp_path / "keys" / f"{key.id}.json").read_bytes())["format"] == 2
+    assert json.loads((tmp_path / "keys" / f"{key.id}.json").read_bytes())["format"] == 3
     (tmp_path / "keys" / f"{key.id}{lost}").unlink()
     assert [replace(found, simulated=True) for found in load_keys(tmp_path)] == [key]
     order = ["small", "human", "Big", "random"]

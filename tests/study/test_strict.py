@@ -16,18 +16,20 @@ from pipeline.corpus.settings import Settings
 from pipeline.errors import SiturefError
 from pipeline.media import mp4
 from pipeline.media.cuts import Cuts
+from pipeline.span import Span
 from pipeline.study import blinding
 from pipeline.study.audit.study import key_faults
-from pipeline.study.blindness import Guesses
+from pipeline.study.blindness import Guesses, Verdict
 from pipeline.study.design import ATTENTION_CHECKS, design_key
 from pipeline.study.guessers import check_blindness
 from pipeline.study.items import gather_stimuli
 from pipeline.study.keys import Protocol
-from tests.analysing import SETTINGS, cast
+from tests.analysing import SETTINGS, cast, items
 from tests.builders import make_dialog, worded
 from tests.media.builders import noise, write_video
-from tests.study.builders import exported_study
+from tests.study.builders import exported_study, page_data
 from tests.study.test_design import grouped
+from tests.study.test_export import clip_rows
 from tests.study.test_selection import dialogs
 
 SCRIPT = (
@@ -89,43 +91,68 @@ def test_the_audit_finds_a_picture_that_is_not_held(tmp_path, monkeypatch):
         exported_study(tmp_path, [dialog], out="again", **options)
 
 
-@pytest.mark.parametrize("twin", ["d02.wav", "d02.flac"])
-def test_dialogs_with_one_recording_lose_each_others_phrases(tmp_path, twin):
-    corpus = tmp_path / "corpus"
-    corpus.mkdir()
-    sound = noise(12, 8000) * noise(12, 2).repeat(4000, axis=0)
-    for name in ("d01.wav", twin):
-        soundfile.write(corpus / name, sound, 8000)
-    soundfile.write(corpus / "d03.wav", sound[::-1], 8000)
-    scripts = {"d01": "g: [it|B1]", "d02": "g: <5> [it|B1]", "d03": "g: <8> [it|B1]"}
-    files = {"d01": "d01.wav", "d02": twin, "d03": "d03.wav"}
-    study = exported_study(
-        tmp_path,
-        [make_dialog(script, name) for name, script in scripts.items()],
-        recordings={name: Recordings(file) for name, file in files.items()},
-    )
-    silent = {}
-    for path in study.bundle().glob("media/*"):
-        heard = soundfile.read(path)[0]
-        silent[path.stem] = [not heard[at * 8000 : at * 8000 + 2400].any() for at in (1, 6, 9)]
-    assert silent == {"d01": [1, 1, 0], "d02": [1, 1, 0], "d03": [0, 0, 1]}
-    assert sum("d01 has the same recording as d02" in w.cause for w in study.warnings) == 1
+@pytest.mark.parametrize("protocol", ["paper", "strict"])
+@pytest.mark.parametrize("audio", [False, True])
+def test_nothing_shows_whether_a_verb_was_a_clitic(tmp_path, protocol, audio):
+    """All three last equally long, which is the one thing that the paper's protocol shows."""
+    shown = []
+    for said in ("[it's|B1]", "[it|B1] 's", "[it|B1] is"):
+        dialog = make_dialog(f"g: so {said} red")
+        *opening, last = dialog.words["g"]
+        opening[-1] = replace(opening[-1], span=Span(opening[-1].span.start, 1.9))
+        dialog = replace(dialog, words={"g": (*opening, replace(last, span=Span(1.9, 2.2)))})
+        item = replace(cast(dialog)[0][0], left_out="")
+        study = exported_study(
+            tmp_path / said, [dialog], audio=audio, protocol=protocol, items=[item]
+        )
+        page = page_data(study.bundle())
+        heard = [soundfile.read(file)[0].tolist() for file in study.bundle().glob("media/*")]
+        shown.append((page["dialogs"], [clip_rows(study)[0]["context"]], heard))
+    assert shown[0] == shown[1] == shown[2]
+    assert shown[0][1] == ["g: so [[B1]] is red"]
 
 
-@pytest.mark.parametrize(("margin", "is_warned"), [(0.02, True), (0.2, False)])
-def test_a_margin_too_narrow_for_the_word_times_is_warned_of(tmp_path, margin, is_warned):
-    """The speech goes on for 0.15 s after each word's end."""
-    dialog = make_dialog("g: " + " <1.7> ".join(["[it|B1]"] * 4))
-    sound = noise(10, 8000) / 1000
-    for start in (1, 3, 5, 7):
-        sound[start * 8000 : start * 8000 + 3600] *= 500
-    (tmp_path / "corpus").mkdir()
-    soundfile.write(tmp_path / "corpus" / "d.wav", sound, 8000)
-    settings = replace(SETTINGS, silence=replace(SETTINGS.silence, margin=margin))
-    dialog, recordings = replace(dialog, recognised_in="d.json"), {"d01": Recordings("d.wav")}
-    warnings = exported_study(tmp_path, [dialog], recordings=recordings, settings=settings).warnings
-    for cause in ("speech runs on beyond the silence at 4 of the 8", "a recogniser's times"):
-        assert any(cause in warning.cause for warning in warnings) == is_warned
+OVERLAP = "g: press [the red button|B1] right now / f: the red button okay"
+
+
+def overlapping(seconds):
+    """The follower speaks that much sooner."""
+    dialog = make_dialog(OVERLAP, objects=THINGS)
+    early = tuple(replace(w, span=w.span.shifted(-seconds)) for w in dialog.words["f"])
+    return replace(dialog, words={**dialog.words, "f": early})
+
+
+@pytest.mark.parametrize("protocol", ["paper", "strict"])
+def test_crosstalk_on_the_other_tier_is_blanked_too(tmp_path, protocol):
+    dialog = overlapping(2.2)
+    study = exported_study(tmp_path, [dialog], audio=True, protocol=protocol, items=items(dialog))
+    (shown,) = page_data(study.bundle())["dialogs"]
+    words = [token[2] for turn in shown["turns"] for token in turn["tokens"]]
+    assert sorted(words) == ["B1", "now", "okay", "press", "right"]
+
+
+@pytest.mark.parametrize("audio", [False, True])
+@pytest.mark.parametrize("seconds", [0, 0.9, 1.5, 2.75])
+def test_a_trial_ends_before_the_reply(tmp_path, seconds, audio):
+    study = exported_study(tmp_path, [overlapping(seconds)], audio=audio, protocol="strict")
+    row = clip_rows(study)[0]
+    assert row["context"].endswith("[[B1]] right now")
+    # Whatever the follower began before the gap is context.
+    assert row["context"].count("f: ") == (seconds == 2.75)
+    if audio:
+        page = page_data(study.bundle())
+        trial, turns = page["trials"][0], page["dialogs"][0]["turns"]
+        replies = [t for turn in turns if turn["speaker"] == "f" for t in turn["tokens"]]
+        reply = min(start for start, end, _, _ in [*replies, (9, 9, "", 0)] if end > trial["end"])
+        assert trial["end"] <= trial["until"] <= max(reply, trial["end"])
+        after = soundfile.info(study.out / "clips" / row["clip"]).duration - float(row["gap_end"])
+        assert after == pytest.approx(trial["until"] - trial["end"], abs=0.002)
+
+
+def test_the_audit_finds_a_reply(tmp_path, monkeypatch):
+    monkeypatch.setattr(blinding.Transcript, "played_until", lambda *_: 99.0)
+    with pytest.raises(SiturefError, match="what another speaker says after its gap"):
+        exported_study(tmp_path, [overlapping(0)], protocol="strict")
 
 
 texts = st.tuples(*[st.sampled_from("ab")] * 2, st.sampled_from("abc"))
@@ -158,34 +185,68 @@ def test_each_judge_gets_attention_checks_and_all_ties_is_an_error():
         design_key(items, dict.fromkeys(wordings, worded(*"aaa")), 4, 0, "", False, Protocol.STRICT)
 
 
+def checked(dialog, other, recordings=Recordings(), hides_replies=False):  # noqa: B008
+    """`other` gives the system's and the random text for the speaker's."""
+    found = cast(dialog, replace(SETTINGS, directors=("g",)))
+    chosen, materials = [item for item, _ in found], {item.id: each for item, each in found}
+    said = {name: " ".join(each.spoken.words) for name, each in materials.items()}
+    wordings = {name: worded(text, *other(text)) for name, text in said.items()}
+    key = design_key(chosen, wordings, 4, 0, "trees", False, Protocol.PAPER)
+    stimuli = gather_stimuli(chosen, {"d01": dialog}, {"d01": recordings})
+    stimuli = {"d01": replace(stimuli["d01"], hides_replies=hides_replies)}
+    return check_blindness(key, stimuli, materials, materials, Settings().lexicon)
+
+
 def test_the_guessers_find_what_a_design_gives_away():
     script = "g: " + " then then ".join(["[the old wooden hatch|D1]", "[it|D1]"] * 20)
     dialog = make_dialog(script, objects=THINGS, poses=[Pose(0, 0, 0, 0)])
-    found = cast(dialog)
-    items, materials = [item for item, _ in found], {item.id: each for item, each in found}
-    wordings = {
-        name: worded(" ".join(each.spoken.words), "that door", "that door")
-        for name, each in materials.items()
-    }
-    key = design_key(items, wordings, 4, 0, "trees", False)
+    heard, read = (
+        checked(dialog, lambda _: ("that door",) * 2, each)
+        for each in (Recordings("d.wav"), Recordings())
+    )
+    system = heard.sources["system"]
+    assert (system.own_words, system.control.own_words) == (Guesses(20, 20), Guesses(10, 10))
+    assert system.control.gap_length == Guesses(20, 20)
+    assert read.control.gap_length.share == read.control.option_length.share == 0.5
+    assert "gives the speaker away" in heard.summary_lines()[0]
 
-    def checked(recordings):
-        stimuli = gather_stimuli(items, {"d01": dialog}, {"d01": recordings})
-        return check_blindness(key, stimuli, materials, Settings().lexicon)
 
-    heard, read = checked(Recordings("d.wav")), checked(Recordings())
-    assert (heard.own_words, heard.control.own_words.share) == (Guesses(20, 20), 1)
-    assert heard.control.gap_length.share == 1
-    assert read.control.gap_length.share == 0.5
-    assert "--protocol strict" in "".join(heard.summary_lines())
+def test_the_echo_is_found_just_where_the_reply_is_shown():
+    script = " / ".join(
+        ["g: open [the door|D1] / f: door " + "so " * 15, "g: open [it|D1] / f: it " + "so " * 15]
+        * 10
+    )
+    dialog = make_dialog(script, objects=THINGS)
+    shown, hidden = (
+        checked(dialog, lambda _: ("that",) * 2, hides_replies=h) for h in (False, True)
+    )
+    assert shown.sources["system"].control.echo == Guesses(10, 10)
+    assert hidden.echo == hidden.control.echo == Guesses(0, 0)
+
+
+def test_sources_that_cancel_out_are_counted_apart():
+    dialog = make_dialog("g: " + " then ".join(["[the door|D1]"] * 60), objects=THINGS)
+    blindness = checked(dialog, lambda _: ("it", "the door on the left"))
+    assert blindness.option_length.share == 0.5
+    lines = "\n".join(blindness.summary_lines())
+    for source, share in (("system", "100%"), ("random", "0%")):
+        assert f"against {source} by the longer option in {share} of 60" in lines
 
 
 @pytest.mark.parametrize(
-    ("decided", "found", "does_well"),
-    [(0, 0, False), (5, 4, False), (100, 60, False), (100, 61, True)],
+    ("decided", "found", "verdict"),
+    [
+        (0, 0, Verdict.UNKNOWN),
+        (2, 2, Verdict.UNKNOWN),
+        (9, 9, Verdict.TELLS),
+        (100, 60, Verdict.CHANCE),
+        (55, 34, Verdict.TELLS),
+        (62, 16, Verdict.TELLS),
+        (189, 64, Verdict.TELLS),
+    ],
 )
-def test_a_guesser_does_well_above_three_in_five_and_beyond_chance(decided, found, does_well):
-    assert Guesses(decided, found).does_well == does_well
+def test_only_a_share_near_a_half_of_enough_pairs_is_called_chance(decided, found, verdict):
+    assert Guesses(decided, found).verdict is verdict
     if decided:
         wilson = binomtest(found, decided).proportion_ci(method="wilson")
         assert Guesses(decided, found).interval == pytest.approx(tuple(wilson), abs=1e-4)

@@ -8,7 +8,7 @@ from pipeline.errors import SiturefError
 from pipeline.evaluation.predictions import context_lines, predicted
 from pipeline.span import Span
 from pipeline.systems.lineup import lineup_with, make_system
-from tests.analysing import corpus_of, materials_of
+from tests.analysing import corpus_of, own_words_of
 from tests.builders import make_dialog
 
 CORPUS = corpus_of([make_dialog("g: open [the door|D] and close [it|D]")])
@@ -16,7 +16,7 @@ FIRST, SECOND = (target.item for target in CORPUS[0])
 
 
 def last_context(dialog):
-    return list(context_lines(corpus_of([dialog]), materials_of([dialog])))[-1]
+    return list(context_lines(corpus_of([dialog]), own_words_of([dialog])))[-1]
 
 
 def turns(dialog):
@@ -48,7 +48,7 @@ def test_a_context_has_the_scene_as_it_stands_and_training_has_the_answers():
     things = [door, SceneObject("later", "box", since=9.0), SceneObject("X", "box", speaker="f")]
     dialog = make_dialog("g: open [The door|D]", objects=things, poses=[Pose(0, 3, 4, 90)])
     given = corpus_of([dialog])._replace(pictures={dialog.name: "scene.png"})
-    (asked,), (taught,) = (context_lines(given, each) for each in (materials_of([dialog]), None))
+    (asked,), (taught,) = (context_lines(given, each) for each in (own_words_of([dialog]), None))
     shown = {name: getattr(door, name) for name in "id category name x y image extra".split()}
     assert (asked["objects"], asked["pose"].x, asked["picture"]) == ([shown], 3, "scene.png")
     assert (taught["frame"], taught["text"]) == ("the/noun/-", "the door")

@@ -67,7 +67,8 @@ def test_the_other_files_have_their_shape(reference):
     assert json.loads((out / "model.json").read_bytes())["format"] == 1
     bundle = snapshot(out / "bundles" / "judge04")
     assert {"index.html", "d03.anvil", "media/d03.wav", "instructions.txt"} <= set(bundle)
-    assert len(list(out.glob("clips/*.wav"))) == 24
+    clips = {row["clip"] for row in rows(out / "clips" / "trials.csv")}
+    assert clips <= {clip.name for clip in out.glob("clips/*.wav")} and len(clips) > 10
     assert not any("source" in column for column in rows(out / "clips" / "trials.csv")[0])
 
 
@@ -95,7 +96,7 @@ def test_answers_are_scored_when_there_are_any(built):
     assert "answers/returned.csv was added" in built.build(task="ScoreJudgments")
     assert built.rebuilt() == {"ScoreAnswers"}
     comparisons = json.loads((built.out / "judgments.json").read_bytes())["comparisons"]
-    assert sum(each["equal"] for each in comparisons.values()) == len(trials) == 96
+    assert sum(each["equal"] for each in comparisons.values()) == len(trials) > 40
 
     answers.unlink()
     built.build()
@@ -159,19 +160,20 @@ def test_help_lists_the_tasks_and_each_option_once(tmp_path):
 
 def test_a_run_ends_with_a_few_lines_and_none_of_luigis(unbuilt):
     result = unbuilt.run()
-    assert len(result.stdout.splitlines()) <= 15
+    assert len(result.stdout.splitlines()) <= 18
     assert all(word in result.stdout for word in ("SIMULATED", "Exact match", "report.html"))
     assert "Parsing dialogs" in result.stderr
     assert not any(word in result.stderr for word in ("INFO", "DEBUG", "Luigi"))
 
 
 def test_a_new_key_is_the_last_thing_said(built):
-    before = snapshot(built.study)
-    *_, rule, first, second, last = built.build("--seed", "1").splitlines()
+    before = snapshot(built.study / "keys")
+    *_, rule, first, changed, second, last = built.build("--seed", "1").splitlines()
     assert rule == last == "*" * 80
     assert first.startswith("NEW KEY")
+    assert changed == "Changed options: --seed from 0 to 1."
     assert "out of date" in second
-    assert before.items() < snapshot(built.study).items()
+    assert before.items() < snapshot(built.study / "keys").items()
     again = built.build("--seed", "1")
     assert "NEW KEY" not in again
     assert "Other keys: 1" in again

@@ -102,8 +102,9 @@ def test_the_pipeline_warns_of_all_that_check_does(built, capsys):
     (built.corpus / "notes.csv").write_bytes(b"")
     with (built.corpus / "corpus.toml").open("a", encoding="utf-8") as file:
         file.write('[lexicon.nouns]\nlamp = "light"\n')
-    assert "corpus-warnings.txt" in built.build(task="ExtractFeatures")
+    printed = built.build(task="ExtractFeatures").splitlines()
     written = (built.out / "corpus-warnings.txt").read_text("utf-8").splitlines()
+    assert len(written) > 1 and set(written) <= set(printed)
 
     assert main(["check", str(built.corpus)]) == 0
     said = capsys.readouterr()

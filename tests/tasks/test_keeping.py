@@ -32,12 +32,12 @@ def answer_in_place(project, judge):
 def test_answers_saved_into_a_bundle_are_rescued(built, loses_state):
     built.build("--judges", "5")
     saved = {answer_in_place(built, judge) for judge in ("judge01", "judge05")}
-    before = snapshot(built.study)
+    before = snapshot(built.study / "keys")
     if loses_state:
         shutil.rmtree(built.out / ".state")
-    assert "Copied 2 file(s) with answers" in built.build()
+    assert "Copied 2 file(s) with answers" in built.build("--judges", "4")
     assert {file.read_bytes() for file in built.study.glob("answers/**/*.anvil")} == saved
-    assert before.items() < snapshot(built.study).items()
+    assert before.items() <= snapshot(built.study / "keys").items()
     assert answered(built) > 0
 
 

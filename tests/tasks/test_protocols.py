@@ -13,26 +13,44 @@ from tests.builders import small_dialog, write_anvil_tracks
 from tests.study.builders import page_data
 
 
-def test_a_strict_run_and_back(built, reference):
-    printed = built.build("--protocol", "strict")
-    assert "NEW KEY" in printed
-    assert "Blindness (strict protocol)" in printed
+def test_the_papers_protocol_and_back(built, reference):
+    def gaps():
+        trials = page_data(built.out / "bundles" / "judge01")["trials"]
+        return {round(trial["end"] - trial["start"], 3) for trial in trials}
+
+    assert gaps() == {1.0}
+    printed = built.build("--protocol", "paper")
+    assert "NEW KEY" in printed and len(gaps()) > 1
+    assert "Blindness (paper protocol)" in printed
     assert not built.rebuilt_kinds() & {"Train", "Predict", "FeaturizeDialogs"}
-    trials = page_data(built.out / "bundles" / "judge01")["trials"]
-    assert {round(trial["end"] - trial["start"], 3) for trial in trials} == {1.0}
+    texts = (
+        json.loads((each.out / "metrics.json").read_bytes())["texts"] for each in (built, reference)
+    )
+    assert next(texts) == next(texts)
     blindness = json.loads((built.out / "blindness.json").read_bytes())
-    for part in (blindness, blindness["control"]):
+    for part in (blindness, blindness["control"], blindness["sources"]["random"]["control"]):
         assert set(part["gap_length"]) == set(part["own_words"]) == {"decided", "found"}
-    assert built.result() == built.clean_result("--protocol", "strict")
-    with (built.out / "clips" / "trials.csv").open(encoding="utf-8-sig") as file:
-        answers = [f"{row['trial']},equal\n" for row in csv.DictReader(file)]
-    (built.study / "answers").mkdir()
-    (built.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]), "utf-8")
-    assert "System against human: won 0, tied " in built.build("--protocol", "strict")
-    assert "We departed from the paper" in (built.out / "report.html").read_text("utf-8")
-    built.build(task="ExportStimuli")
+    assert built.result() == built.clean_result()
+    built.build("--protocol", "strict", task="ExportStimuli")
     bundles = {name: each for name, each in reference.result().items() if "bundles/" in name}
     assert bundles == {name: each for name, each in built.result().items() if "bundles/" in name}
+
+
+def test_ties_that_were_not_sent_count_beside_the_papers_figure(built):
+    """The simulated judges always prefer the speaker."""
+    (file,) = built.study.glob("keys/*.json")
+    key = json.loads(file.read_bytes())["key"]
+    trials = [t for t in key["trials"] if {t["source_1"], t["source_2"]} == {"system", "human"}]
+    answers = [f"{t['trial']},{1 + (t['source_2'] == 'human')}\n" for t in trials]
+    (built.study / "answers").mkdir()
+    (built.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]), "utf-8")
+    ties = key["unsent"]["system_vs_human"] + sum(t["text_1"] == t["text_2"] for t in trials)
+    rate = ties / (2 * key["design"]["items"])
+    assert f"as the paper counts: equal or preferred in {rate:.1%}" in built.build()
+    with (built.out / "tables" / f"judges-{key['id']}.csv").open(encoding="utf-8") as table:
+        row = next(csv.DictReader(table))
+    assert float(row["With all identical pairs as ties"]) == pytest.approx(rate, abs=1e-5)
+    assert row["The paper (another corpus)"] == "0.626"
 
 
 def test_an_unknown_protocol_is_refused(unbuilt):
@@ -69,8 +87,7 @@ def test_a_phrase_with_an_untimed_word_is_silenced_whole_or_counted(unbuilt, pla
         if m.speaker == "giver"
     ]
     write_anvil_tracks(unbuilt.corpus / "d03.anvil", {"giver.mentions": rows})
-    printed = unbuilt.build(task="ExportStimuli")
+    printed = unbuilt.build("--protocol", "paper", task="ExportStimuli")
     sound, rate = soundfile.read(next(unbuilt.out.glob("bundles/*/media/d03.wav")))
     phrase = sound[round(mention.span.start * rate) : round(mention.span.end * rate)]
     assert (not phrase.any()) == (UNTIMED not in printed) == is_judged
-    assert "a recogniser's times" in (unbuilt.out / "export-warnings.txt").read_text("utf-8")

@@ -19,10 +19,13 @@ def test_touching_and_moving_rebuild_nothing(built):
     for path in built.folder.rglob("*"):
         os.utime(path, (1e9, 1e9))
     moved = Project(built.folder.rename(built.folder.with_name("moved")), built.run_in)
-    moved.corpus.rename(moved.folder / "elsewhere")
-    before = identities(moved.out, "[!.]*")
-    assert "Everything was up to date." in moved.build("--corpus", "elsewhere")
+    before, result = identities(moved.out, "[!.]*"), moved.result()
+    assert "Everything was up to date." in moved.build()
     assert identities(moved.out, "[!.]*") == before
+    moved.corpus.rename(moved.folder / "elsewhere")
+    assert "NEW KEY" not in moved.build("--corpus", "elsewhere")
+    assert moved.rebuilt() <= {"DesignTrials", "WriteBundles", "WriteReport", "WriteManifest"}
+    assert moved.result() == result
 
 
 @pytest.mark.parametrize("name", ["d03.pose.csv", "d03.wav"])

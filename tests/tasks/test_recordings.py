@@ -90,7 +90,7 @@ def test_each_is_found_and_silenced_in_place(unbuilt):
     for number, name in enumerate(names):
         sound = np.concatenate([np.zeros(RATE), tone(2, RATE, 300 + number)])
         record(unbuilt.corpus / f"{name}.{name}", sound)
-    unbuilt.build(task="ExportStimuli")
+    unbuilt.build("--protocol", "paper", task="ExportStimuli")
     assert "wma.wma: programs differ" in (unbuilt.out / "corpus-warnings.txt").read_text("utf-8")
     media = {path.name: path for path in unbuilt.out.glob("bundles/*/media/*")}
     gap = slice(round(phrase.start * RATE), round(phrase.end * RATE))

@@ -20,8 +20,11 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
   const clock = (time) =>
     `${Math.floor(time / 60)}:${String(Math.floor(time % 60)).padStart(2, "0")}`;
 
+  // A trial may end before the recording does, so that nobody hears the reply.
+  const limit = () => trial.until ?? Infinity;
+
   function jump(time) {
-    media.currentTime = unbrokenFrom = Math.max(0, time);
+    media.currentTime = unbrokenFrom = Math.max(0, Math.min(time, limit()));
   }
 
   function play() {
@@ -32,7 +35,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
   function update() {
     if (!trial) return;
     const time = media.currentTime;
-    const length = Number.isFinite(media.duration) ? media.duration : trial.end;
+    const length = Math.min(limit(), Number.isFinite(media.duration) ? media.duration : trial.end);
     seek.max = length;
     seek.value = time;
     seek.setAttribute("aria-valuetext", clock(time));
@@ -45,7 +48,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
       unbrokenFrom = Infinity;
       onHeard();
     }
-    if (time >= stopAt) {
+    if (time >= stopAt || (time >= limit() && !media.paused)) {
       stopAt = Infinity;
       media.pause();
       // The video goes back to the gap, which is what the map shows.
@@ -78,8 +81,9 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
 
   function toggle() {
     if (!trial) return;
-    if (media.paused) play();
-    else media.pause();
+    if (!media.paused) media.pause();
+    else if (media.currentTime >= limit()) playItem();
+    else play();
   }
 
   function seekTo(time) {
@@ -101,6 +105,8 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     jump(itemStart);
   });
   media.addEventListener("click", toggle);
+  // A hidden page gets no frames, and would play on past the limit.
+  document.addEventListener("visibilitychange", () => document.hidden && media.pause());
   seek.addEventListener("input", () => seekTo(Number(seek.value)));
   seek.addEventListener("keydown", (event) => {
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

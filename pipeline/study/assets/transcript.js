@@ -51,7 +51,11 @@ function createTranscript(names, onSeek) {
       gap?.classList.remove("current");
       gap = rows[trial.turn].words[trial.token].node;
       gap.classList.add("current");
-      rows.forEach((row, index) => row.node.classList.toggle("later", index > trial.turn));
+      rows.forEach(({ node }, index) => {
+        node.classList.toggle("later", index > trial.turn);
+        // The reply often repeats what was really said.
+        node.hidden = index > trial.turn && Boolean(trial.until);
+      });
       scrollTo(gap);
     },
 
@@ -62,7 +66,7 @@ function createTranscript(names, onSeek) {
     // Marks what is being said at `time`; null marks nothing.
     follow(time) {
       const during = ({ start, end }) => time !== null && start <= time && time < end;
-      const now = rows.filter(during).flatMap((row) => row.words.filter(during));
+      const now = rows.filter((row) => during(row) && !row.node.hidden).flatMap((row) => row.words.filter(during));
       const fresh = now.find((word) => !spoken.includes(word));
       for (const word of spoken) word.node.classList.remove("spoken");
       for (const word of now) word.node.classList.add("spoken");

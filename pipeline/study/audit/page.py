@@ -11,9 +11,12 @@ import msgspec
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.phrases import noun_for
 from pipeline.study.audit.words import Allowed, Read
-from pipeline.study.keys import Key, Trial
+from pipeline.study.keys import Key, Protocol, Trial
 from pipeline.study.page import page_frame
 from pipeline.study.translation import Translation
+
+# Seconds by which two times may differ, and still be the same edge.
+_EDGE = 0.002
 
 
 class _Closed(msgspec.Struct, forbid_unknown_fields=True):
@@ -55,6 +58,7 @@ class _PageTrial(_Closed):
     start: float
     end: float
     moment: float
+    until: float | None
     target: str
     known_as: str
     pose: tuple[float, float, float] | None
@@ -123,6 +127,8 @@ def page_faults(
             yield "a trial's moment is not the middle of its blank"
     if not all(_is_at_blank(trial, page) for trial in page.trials):
         yield "a trial's place or times are not its blank's, so they may count the hidden words"
+    elif key.protocol is Protocol.STRICT and any(_gives_reply(t, page) for t in page.trials):
+        yield "a trial shows or plays what another speaker says after its gap"
     yield from _scene_faults(page, dialogs, settings, files)
 
 
@@ -150,6 +156,20 @@ def _is_at_blank(trial: _PageTrial, page: _Page) -> bool:
     except IndexError:
         return False
     return token == (trial.start, trial.end, trial.target, True)
+
+
+def _gives_reply(trial: _PageTrial, page: _Page) -> bool:
+    """The page shows the turns up to a trial's own, and plays the sound `until` its time."""
+    if trial.until is None:
+        return True
+    turns = page.dialogs[trial.dialog].turns
+    return any(
+        number < trial.turn or (end > trial.end + _EDGE and max(start, trial.end) < trial.until)
+        for number, turn in enumerate(turns)
+        if turn.speaker != turns[trial.turn].speaker and turn.tokens[-1][0] >= trial.start
+        for start, end, _, _ in turn.tokens
+        if start >= trial.start
+    )
 
 
 def _scene_faults(

@@ -9,7 +9,7 @@ from pathlib import Path
 from pipeline.formats.tables import read_table
 from pipeline.span import Span
 from pipeline.study.items import Stimulus
-from pipeline.study.keys import Key
+from pipeline.study.keys import Key, Protocol
 
 # A word or a blank (as `[ID]`) that was read back: start, end and text.
 Read = tuple[float, float, str]
@@ -20,7 +20,7 @@ _NUDGE = 0.03
 
 
 class Allowed:
-    """Each speaker's words outside the gaps, in order, with `[ID]` once for each gap."""
+    """Each speaker's words outside the gaps, in order, with `[ID]` and its verb for each gap."""
 
     def __init__(self, stimulus: Stimulus) -> None:
         self.stimulus = stimulus
@@ -28,13 +28,20 @@ class Allowed:
         self.items = {item.id: item for item in stimulus.items}
         self.words: dict[str, list[str]] = {}
         self._is_blank: dict[str, list[bool]] = {}
+        crosstalk = {word for item in stimulus.items for word in item.crosstalk}
         for speaker, words in stimulus.dialog.words.items():
-            slots = {n: (" ".join(word.text.split()), False) for n, word in enumerate(words)}
+            slots: dict[float, tuple[str, bool]] = {
+                index: (" ".join(word.text.split()), False)
+                for index, word in enumerate(words)
+                if (speaker, index) not in crosstalk
+            }
             for item in stimulus.items:
                 if item.speaker == speaker:
                     for index in range(item.first, item.last + 1):
                         slots.pop(index, None)
                     slots[item.first] = (f"[{item.referent}]", True)
+                    if item.verb:
+                        slots[item.last + 0.5] = (item.verb, False)
             if slots:
                 self.words[speaker] = [slots[index][0] for index in sorted(slots)]
                 self._is_blank[speaker] = [slots[index][1] for index in sorted(slots)]
@@ -117,6 +124,11 @@ def table_faults(path: Path, key: Key, dialogs: Mapping[str, Allowed]) -> Iterat
                 yield f"the gap on line {row.line} has not the length that all have"
         if not _is_blanked(row.text("context"), target, allowed):
             yield f"the context on line {row.line} is no excerpt of the blanked transcript"
+        elif (
+            key.protocol is Protocol.STRICT
+            and "\n" in row.text("context").rpartition(f"[[{target}]]")[2]
+        ):
+            yield f"the context on line {row.line} goes on to the reply"
 
 
 def _is_blanked(context: str, target: str, allowed: Allowed) -> bool:

@@ -1,0 +1,84 @@
+"""A study remembers the options that shaped its trials."""
+
+import csv
+import json
+import re
+import shutil
+import tomllib
+
+import pytest
+
+from tests.tasks.project import Project, identities
+
+
+def answer_all(project):
+    with (project.out / "clips" / "trials.csv").open(encoding="utf-8-sig") as file:
+        answers = [f"{row['trial']},1\n" for row in csv.DictReader(file)]
+    (project.study / "answers").mkdir(exist_ok=True)
+    (project.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]))
+
+
+def method_of(project):
+    page = (project.out / "report.html").read_text("utf-8")
+    return " ".join(re.sub("<[^>]*>", "", page.partition('<div class="method">')[2]).split())
+
+
+def test_a_run_with_fewer_options_scores_the_same_study(built, tmp_path):
+    items = [json.loads(line)["item"] for line in (built.out / "contexts.jsonl").open("rb")]
+    table = "".join(f"{item},that thing\n" for item in items)
+    (built.folder / "mine.csv").write_text(f"item,text\n{table}")
+    built.corpus.rename(built.folder / "other")
+    (built.folder / "luigi.cfg").write_text("[situref]\n")
+    options = "--corpus other --protocol paper --seed 3 --judges 5 --max-items 20 --zip"
+    options += " --test-dialogs d05,d03 --own-system mine=mine.csv --judged-system mine,boosting"
+    assert "--protocol from strict to paper; --seed from 0 to 3" in built.build(*options.split())
+    answer_all(built)
+    sent, design = (
+        identities(built.out, "bundles/**/*.*"),
+        (built.study / "design.toml").read_text(),
+    )
+    result = built.run()
+    assert "--protocol paper --seed 3 --judges 5 --max-items 20" in result.stderr
+    assert "NEW KEY" not in result.stdout and "80 of 80 trials answered" in result.stdout
+    assert identities(built.out, "bundles/**/*.*") == sent
+    assert "Every system spoke in its own words" in method_of(built)
+    assert "whole dialogs were drawn by the seed" in method_of(built)
+    moved = Project(shutil.move(built.folder, tmp_path / "moved"), built.run_in)
+    assert "NEW KEY" not in moved.build(task="ScoreJudgments")
+    assert (moved.study / "design.toml").read_text() == design
+    # A system that is no longer judged is forgotten, and its file can go.
+    (moved.folder / "mine.csv").unlink()
+    assert "--judged-system from boosting,mine to trees" in moved.build("--judged-system", "trees")
+    assert "own_system" not in tomllib.loads((moved.study / "design.toml").read_text())
+
+
+def test_the_report_describes_a_key_by_its_own_design(built):
+    answer_all(built)
+    assert "We departed from the paper" in method_of(built.build() and built)
+    printed = built.build("--protocol", "paper", "--seed", "1")
+    assert "Changed options: --protocol from strict to paper; --seed from 0 to 1." in printed
+    judging = method_of(built).partition("Judging.")[2]
+    for claim in ("with the seed 0", "one noun and one modifier", "left in view as an antecedent"):
+        assert claim in judging
+    assert "Any other took the noun" not in judging
+
+
+def test_a_task_that_exports_nothing_leaves_the_design_alone(built):
+    design = (built.study / "design.toml").read_bytes()
+    built.build("--seed", "5", task="ExtractFeatures")
+    assert (built.study / "design.toml").read_bytes() == design
+    assert "Everything was up to date" in built.build()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"strict"', '"stric"', "design.toml, line 6: protocol cannot be 'stric'. Write 'strict'"),
+        ("seed", "sead", "Did you mean seed?"),
+        ("format = 1", "format = 2", "Upgrade situref"),
+        ("seed = 0", "seed = ", "this is not valid TOML"),
+    ],
+)
+def test_a_damaged_design_is_named(built, old, new, cause):
+    built.edit("study/design.toml", old, new)
+    assert cause in built.refuse()
