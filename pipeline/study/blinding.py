@@ -112,36 +112,38 @@ def _blanked(stimulus: Stimulus, speaker: str) -> Iterator[Word]:
 
 def _parted_at_blanks(turns: Sequence[Turn]) -> list[Turn]:
     """So that, where turns overlap, others' words stand above a blank only if they came first."""
+    blanks = {(w.span.start, t.speaker) for t in turns for w in t.words if isinstance(w, Blank)}
 
-    def opening(turn: Turn) -> tuple[float, bool]:
-        """Words that a cut has swallowed all begin with its silence. The blank's turn is first."""
-        start = turn.words[0].span.start
-        return start, not any(isinstance(w, Blank) and w.span.start <= start for w in turn.words)
+    def rank(turn: Turn, at: int = 0) -> tuple[float, bool]:
+        """The words that a cut has swallowed all begin with its silence, its speaker's first."""
+        start = turn.words[at].span.start
+        return start, (start, turn.speaker) not in blanks
 
     def parted(turn: Turn, cuts: Sequence[int]) -> Iterator[Turn]:
         for first, stop in pairwise([0, *cuts, len(turn.words)]):
             yield Turn(turn.speaker, turn.first + first, turn.words[first:stop])
 
-    blanks = [(w.span.start, t.speaker) for t in turns for w in t.words if isinstance(w, Blank)]
+    # First a turn ends at each blank of another's, and then at its own, if another has cut in.
     speakers = {turn.speaker for turn in turns}
-    others = {who: sorted(time for time, own in blanks if own != who) for who in speakers}
+    others = {who: sorted((time, False) for time, own in blanks if own != who) for who in speakers}
     pieces: list[Turn] = []
     for turn in turns:
-        passed = [bisect_right(others[turn.speaker], word.span.start) for word in turn.words]
+        passed = [
+            bisect_right(others[turn.speaker], rank(turn, at)) for at in range(len(turn.words))
+        ]
         pieces += parted(turn, [at for at, (a, b) in enumerate(pairwise(passed), 1) if a != b])
-    pieces.sort(key=opening)
-    starts = [turn.words[0].span.start for turn in pieces]
+    pieces.sort(key=rank)
     whole: list[Turn] = []
     for number, turn in enumerate(pieces, 1):
-        # How many turns have begun by each of its blanks, and by its own start.
-        begun = {0: number} | {
-            at: bisect_left(starts, word.span.start)
-            for at, word in enumerate(turn.words)
-            if at and isinstance(word, Blank)
-        }
-        cuts = [at for before, at in pairwise(begun) if begun[at] > max(begun[before], number)]
+        cuts, begun = [], number
+        for at, word in enumerate(turn.words):
+            if (
+                isinstance(word, Blank)
+                and (now := bisect_left(pieces, rank(turn, at), key=rank)) > begun
+            ):
+                cuts, begun = [*cuts, at], now
         whole += parted(turn, cuts)
-    return sorted(whole, key=opening)
+    return sorted(whole, key=rank)
 
 
 def _retimed(turns: Sequence[Turn]) -> Iterator[Turn]:

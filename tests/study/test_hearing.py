@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from scipy.ndimage import uniform_filter1d
 from scipy.signal import fftconvolve
 
 from pipeline.corpus.dialog import Recordings, Word
@@ -123,17 +124,24 @@ def measured(folder, title, speech, times):
     doubts = (SILENT, ODD_LENGTH, SPILLING, COPIED, "its words have no times of their own")
     lost = sum(stored["design"]["left_out"].get(reason, 0) for reason in doubts)
     gaps = pd.DataFrame(stored["trials"]).drop_duplicates("item")
-    left = []
-    for item, start, end in gaps[["item", "start", "end"]].itertuples(index=False):
-        true, cut = truth[item.rpartition("_")[2]], Span(start, end).padded(STRICT_MARGIN)
-        left.append(true.duration - max(0, min(true.end, cut.end) - max(true.start, cut.start)))
+    left, loud = [], 0
+    for item, dialog in gaps[["item", "dialog"]].itertuples(index=False):
+        true, cuts = truth[item.rpartition("_")[2]], gaps[gaps["dialog"] == dialog]
+        moments = np.arange(true.start, true.end, 0.001)[:, None]
+        starts, ends = cuts["start"].to_numpy(), cuts["end"].to_numpy()
+        is_cut = (starts - STRICT_MARGIN <= moments) & (moments <= ends + STRICT_MARGIN)
+        left.append((~is_cut.any(axis=1)).sum() / 1000)
+        # AMI's times take in the pause after a word. Sound 15 dB below the phrase's is no speech.
+        level = np.sqrt(uniform_filter1d(speech[dialog][0] ** 2, RATE // 20).clip(0))
+        level = level[(moments[:, 0] * RATE).astype(int)]
+        loud += (~is_cut.any(axis=1) & (level > 0.18 * np.percentile(level, 90))).sum() > 50
     heard = sum(seconds > 0.05 for seconds in left)
     print(
         f"\n{title}, times from {times}: {len(left)} items sent, {lost} left out; over 50 ms is "
-        f"left in {heard}, at most {max(left) * 1000:.0f} ms; gaps last "
+        f"left in {heard} (loud in {loud}), at most {max(left) * 1000:.0f} ms; gaps last "
         f"{(gaps['end'] - gaps['start']).mean():.2f} s"
     )
-    return len(left), lost, heard
+    return len(left), lost, heard, loud
 
 
 def timit_speakers(real_data, first=0, sound=lambda samples: samples):
@@ -150,7 +158,7 @@ TIMES = ["annotator", "aligner", "json", "ctm"]
 @pytest.mark.parametrize("has_echo", [False, True])
 def test_read_speech(tmp_path, real_data, times, has_echo):
     speech = timit_speakers(real_data, sound=with_echo if has_echo else lambda samples: samples)
-    sent, lost, heard = measured(tmp_path, "TIMIT" + " with echo" * has_echo, speech, times)
+    sent, lost, heard, _ = measured(tmp_path, "TIMIT" + " with echo" * has_echo, speech, times)
     assert sent > 50 and heard <= sent / 50 and sent >= 0.75 * (sent + lost)
 
 
@@ -159,8 +167,8 @@ def test_read_speech(tmp_path, real_data, times, has_echo):
 def test_meetings(tmp_path, real_data, times):
     files = sorted((real_data / "speech" / "ami").glob("*.wav"))
     speech = {re.sub(r"\W|_", "", file.stem): ami(file) for file in files}
-    sent, _, heard = measured(tmp_path, "AMI", speech, times)
-    assert heard <= sent / 5
+    sent, lost, _, loud = measured(tmp_path, "AMI", speech, times)
+    assert loud <= 1 and sent >= 0.75 * (sent + lost)
 
 
 def test_the_gap_covers_where_the_aligner_finds_the_words(tmp_path, real_data):

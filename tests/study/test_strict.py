@@ -10,19 +10,20 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from pipeline.corpus.dialog import Recordings
-from pipeline.corpus.scene import Pose, SceneObject
+from pipeline.corpus.dialog import Dialog, Recordings, in_order
+from pipeline.corpus.scene import Pose, Scene, SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.errors import SiturefError
 from pipeline.media import mp4
-from pipeline.media.cuts import Cuts
+from pipeline.media.cuts import Cuts, Gap
 from pipeline.span import Span
-from pipeline.study import blinding
+from pipeline.study import blinding, silencing
 from pipeline.study.audit.study import key_faults
+from pipeline.study.audit.words import Allowed
 from pipeline.study.blindness import Guesses, Verdict
 from pipeline.study.design import ATTENTION_CHECKS, design_key
 from pipeline.study.guessers import check_blindness
-from pipeline.study.items import gather_stimuli
+from pipeline.study.items import Stimulus, gather_stimuli
 from pipeline.study.keys import Protocol
 from tests.analysing import SETTINGS, cast, items
 from tests.builders import make_dialog, worded
@@ -147,6 +148,42 @@ def test_a_trial_ends_before_the_reply(tmp_path, seconds, audio):
         assert trial["end"] <= trial["until"] <= max(reply, trial["end"])
         after = soundfile.info(study.out / "clips" / row["clip"]).duration - float(row["gap_end"])
         assert after == pytest.approx(trial["until"] - trial["end"], abs=0.002)
+
+
+SAID = st.sampled_from(["so", "red", "is", "<0.6>", "[it|B1]", "[it's|D1]", "[the red door|D1]"])
+
+
+@given(st.lists(SAID, max_size=12), st.lists(SAID, max_size=12), st.floats(0, 1), st.floats(0, 0.4))
+def test_however_speakers_overlap_no_reply_is_given_and_no_word_moved(one, other, delay, widening):
+    first, second = (
+        make_dialog(f"{who}: so {' '.join(said)}") for who, said in (("g", one), ("f", other))
+    )
+
+    def late(part):
+        return replace(part, span=part.span.shifted(round(delay, 2)))
+
+    words = {"f": tuple(map(late, second.words["f"])), **first.words}
+    mentions = in_order([*first.mentions, *map(late, second.mentions)])
+    dialog = Dialog("d01", words, mentions, scene=Scene(tuple(THINGS)))
+    chosen = [item for item in items(dialog) if not item.left_out]
+    assume(chosen)
+    wide = [replace(item, gap=item.gap.padded(round(widening, 2))) for item in chosen]
+    own = tuple(silencing._apart(wide))
+    cuts = Cuts.of((Gap(item.gap, item.phrase.start) for item in own), 0.05, 1.0)
+    stimulus = Stimulus(dialog, Recordings("d.wav"), own, cuts, hides_replies=True)
+    transcript, read = blinding.blanked_transcript(stimulus), {}
+    for turn in transcript.turns:
+        shown = [(w.span.start, w.span.end, blinding.written(w)) for w in turn.words]
+        read.setdefault(turn.speaker, []).extend(shown)
+    assert not list(Allowed(stimulus).faults(read))
+    assert len(set(cuts.silences)) == len(own)
+    for item in own:
+        (number, _), blank = transcript.places[item.id], transcript.blank_of(item.id).span
+        for at, turn in enumerate(transcript.turns):
+            for word in turn.words if turn.speaker != item.speaker else ():
+                assert (at < number) == (word.span.start < blank.start)
+                if at > number and word.span.end > blank.end + 0.002:
+                    assert transcript.played_until(item.id) <= max(word.span.start, blank.end)
 
 
 def test_the_audit_finds_a_reply(tmp_path, monkeypatch):
