@@ -4,7 +4,7 @@ import configparser
 import locale
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,12 +27,12 @@ def configured(config: configparser.RawConfigParser, name: str, default: str) ->
     return default
 
 
-def configured_folders() -> dict[str, Path]:
+def configured_folders(usual: Mapping[str, str] = FOLDERS) -> dict[str, Path]:
     """The `FOLDERS` that a task would use. A test holds this to Luigi's own reading."""
     files = luigi_files()
     config, file = _parse(files), files[-1] if files else Path("luigi.cfg")
     try:
-        texts = {name: configured(config, name, default) for name, default in FOLDERS.items()}
+        texts = {name: configured(config, name, default) for name, default in usual.items()}
         if not _is_toml(files):
             texts = {
                 n: re.sub(r"\$\{(.+?)\}", lambda m: os.environ[m[1]], t) for n, t in texts.items()

@@ -16,6 +16,7 @@ from pipeline.hosting.server import listen, serve
 from pipeline.hosting.site import Hosting, Site, open_site
 from pipeline.scoring.database import lost_database
 from pipeline.study.contents import read_contents
+from pipeline.study.design_file import read_design
 
 _MEANINGS = {
     "out": "where the bundles were exported",
@@ -63,7 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.corpus and not Path(options.corpus).is_dir():
         raise input_error(options.corpus, "there is no such corpus folder", "Check --corpus.")
-    folders = configured_folders()
+    remembered = read_design(Path(options.study or configured_folders()["study"])).corpus
+    folders = configured_folders({**FOLDERS, "corpus": remembered or FOLDERS["corpus"]})
     out, study, corpus = (Path(getattr(options, name) or folders[name]) for name in _MEANINGS)
     hosting = Hosting(
         corpus,

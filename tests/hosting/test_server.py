@@ -12,6 +12,7 @@ from benchmarks.hosting import LOOPBACK, TRIALS_EACH, put_under_load, running_se
 from pipeline.cli.main import main
 from pipeline.hosting.limits import MAX_BODY_BYTES
 from pipeline.hosting.server import hide_links
+from pipeline.study.design_file import StudyOptions, write_design
 from pipeline.study.keys import Source
 from tests.scoring.builders import judgments_of, prefer
 from tests.study.builders import exported_study
@@ -121,3 +122,11 @@ def test_the_web_servers_own_log_lines_lose_their_links():
     record = logging.makeLogRecord({"msg": "serving %s", "args": (f"/judge/{'0f' * 16}/",)})
     hide_links(record)
     assert record.getMessage() == "serving /judge/<link>/"
+
+
+def test_the_consent_text_is_that_of_the_corpus_that_was_exported(tmp_path):
+    exported = exported_study(tmp_path, dialogs=1, max_items=4)
+    (tmp_path / "corpus" / "corpus.toml").write_text('[study]\nconsent = "I do agree."\n')
+    write_design(exported.study, StudyOptions(corpus=str(tmp_path / "corpus")))
+    with running_server(tmp_path) as server:
+        assert "Consent text: 3 words" in server.announcement
