@@ -33,7 +33,7 @@ _NOUN_LIKE = (WordClass.OTHER, WordClass.VERB)
 
 
 class Usage:
-    """Training dialogs lend words only where `[scene] shared_ids` says that their objects recur.
+    """Training dialogs lend words for objects that recur (`[scene] shared_ids`) or look alike.
 
     The `test` dialogs lend none. They only help to spot slips, and show genders.
     """

@@ -59,8 +59,11 @@ def read_design(study: Path) -> StudyOptions:
         is_paper = keys and not keys[-1].design and keys[-1].protocol == "paper"
         return StudyOptions(protocol="paper") if is_paper else StudyOptions()
     table = parse_toml(text := read_text(file), str(file))
-    if (version := table.pop("format", FORMAT)) != FORMAT:
-        cause = f"it has format {version}, and this situref reads {FORMAT}"
+    if not isinstance(version := table.pop("format", None), int):
+        remedy = "Restore the file. If you delete it, give the study's options once more."
+        raise input_error(file, f"it lacks the line format = {FORMAT}", remedy)
+    if version > FORMAT:
+        cause = f"it has format {version}, and this situref reads up to {FORMAT}"
         raise input_error(file, cause, "Upgrade situref.")
     misfits: list[Misfit] = []
     values = fit(table, StudyOptions, (), misfits)

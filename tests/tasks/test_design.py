@@ -76,6 +76,7 @@ def test_a_task_that_exports_nothing_leaves_the_design_alone(built):
         ('"strict"', '"stric"', "design.toml, line 6: protocol cannot be 'stric'. Write 'strict'"),
         ("seed", "sead", "Did you mean seed?"),
         ("format = 1", "format = 2", "Upgrade situref"),
+        ("format = 1", "", "it lacks the line format = 1"),
         ("seed = 0", "seed = ", "this is not valid TOML"),
     ],
 )
