@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,9 @@ class Ending(System):
         print("last words")
         how = os.environ["ENDING"]
         if how == "fork" and not os.fork():
-            while not os.path.exists(os.environ["DISMISSED"]):  # noqa: PTH110
+            # The test's folder may be gone before this has seen the file.
+            dismissed = Path(os.environ["DISMISSED"])
+            while dismissed.parent.exists() and not dismissed.exists():
                 time.sleep(0.05)
         if how == "crash":
             ctypes.string_at(0)
