@@ -1,13 +1,14 @@
 """What a media file really holds, for the checks of a corpus and for the leak audit."""
 
-from bisect import bisect_right
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import numpy as np
 from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
 from pipeline.media.h264 import other_units
 from pipeline.media.headers import riff_chunks
@@ -55,18 +56,25 @@ def peak_levels(path: Path, spans: Sequence[Span]) -> list[float]:
 
 
 def picture_changes(path: Path, spans: Sequence[Span]) -> tuple[list[float], list[float]]:
-    """Each frame's time; and the picture's change, from 0 to 1, within each sorted span."""
-    times, changes = [], [0.0] * len(spans)
-    firsts: dict[int, Block] = {}
-    with open_video(path, path.name) as container:
-        for frame in container.decode(video=0):
-            times.append(frame.time)
-            at = bisect_right(spans, frame.time, key=lambda span: span.start) - 1
-            if at >= 0 and frame.time < spans[at].end:
-                small = frame.reformat(*_THUMBNAIL, "gray", interpolation="AREA").to_ndarray() / 255
-                firsts = {at: firsts.get(at, small)}
-                changes[at] = max(changes[at], float(np.abs(small - firsts[at]).mean()))
-    return times, changes
+    """Each frame's time; and the picture's change, from 0 to 1, within each span."""
+    with open_video(path, path.name) as container, decoding(path.name):
+        stream = container.streams.video[0]
+        tick, scaler = float(stream.time_base or 0), VideoReformatter()
+        times = sorted(each.pts * tick for each in container.demux(stream) if each.pts is not None)
+        return times, [_change(container, span, scaler) for span in spans]
+
+
+def _change(container: InputContainer, span: Span, scaler: VideoReformatter) -> float:
+    container.seek(int(span.start * av.time_base))
+    first, change = None, 0.0
+    for frame in container.decode(video=0):
+        if frame.time >= span.end:
+            break
+        if frame.time >= span.start:
+            small = scaler.reformat(frame, *_THUMBNAIL, "gray", interpolation="AREA").to_ndarray()
+            first = small.astype(int) if first is None else first
+            change = max(change, float(np.abs(small - first).mean() / 255))
+    return change
 
 
 def describe_container(path: Path) -> Container:

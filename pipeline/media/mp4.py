@@ -4,18 +4,21 @@ The picture is copied if browsers and Anvil can play it, and nothing is cut from
 Else it is encoded as H.264. Either way, its stream loses all that is no picture.
 """
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from heapq import merge
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import av
 import numpy as np
 from av.container import OutputContainer
 from av.filter import Graph
 from av.video.frame import PictureType
+from av.video.reformatter import ColorRange
 
 from pipeline.media.cuts import Cuts
 from pipeline.media.h264 import Packets, as_plain, needs_notes, stripped
@@ -31,11 +34,22 @@ WINDOW_MARGIN, _FADE = 0.045, 0.004
 _FASTEST = 60
 _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
+# With one quantiser and no B-frames, the encoder need not look ahead, which is half of its work.
 # Without the last, equal runs on a processor with AVX-512 now and then give different bytes.
-_H264 = {"crf": "23", "preset": "veryfast", "x264-params": "cpu-independent=1"}
+_H264 = {
+    "preset": "superfast",
+    "qp": "27",
+    "x264-params": "bframes=0:scenecut=0:weightp=0:cpu-independent=1",
+}
+# The encoder's own threads pay only for large pictures. Its output depends on their number.
+_PIXELS_PER_THREAD, _MOST_THREADS = 230_400, 4
+# How many frames and packets a thread hands over at once.
+_FRAMES_AHEAD, _PACKETS_AHEAD = 16, 128
+_Item = TypeVar("_Item")
 # The index goes first, so that playing can start before all has loaded; no encoder's name.
 _MP4 = {"movflags": "+faststart", "fflags": "+bitexact"}
-_TICK = Fraction(1, 90_000)
+_TICKS = 90_000
+_TICK = Fraction(1, _TICKS)
 _MOST_REORDERED = 16
 # Containers round a frame's time to the millisecond.
 _DRIFT = 0.001
@@ -47,12 +61,16 @@ def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Pat
     with (
         open_video(video, name) as source,
         av.open(str(dest.absolute()), "w", "mp4", container_options=_MP4) as output,
+        # Last, so that its threads have ended before the files are closed.
+        ThreadPoolExecutor(2) as pool,
     ):
         picture = picture_stream(source)
         assert picture is not None
-        tracks = [
-            copied(picture, output, name) if is_copied else encoded(picture, output, name, cuts)
-        ]
+        if is_copied:
+            tracks = [copied(picture, output, name)]
+        else:
+            frames = _ahead(_decoded(picture, name), _FRAMES_AHEAD, pool)
+            tracks = [_ahead(encoded(picture, frames, output, name, cuts), _PACKETS_AHEAD, pool)]
         if sound is not None and not cuts.splices:
             sound = silenced(sound, Cuts(cuts.gaps, WINDOW_MARGIN), name, _FADE)
         if sound is not None:
@@ -60,6 +78,14 @@ def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Pat
         output.start_encoding()
         for packet in merge(*tracks, key=_decoding_time):
             output.mux(packet)
+
+
+def _ahead(items: Iterator[_Item], batch: int, pool: ThreadPoolExecutor) -> Iterator[_Item]:
+    """The same items, of which another thread makes the next batch meanwhile."""
+    coming = pool.submit(list, islice(items, batch))
+    while made := coming.result():
+        coming = pool.submit(list, islice(items, batch))
+        yield from made
 
 
 def _aac(sound: Sound, output: OutputContainer) -> Packets:
@@ -76,7 +102,8 @@ def _aac(sound: Sound, output: OutputContainer) -> Packets:
 
 
 def _decoding_time(packet: "av.Packet[Any]") -> float:
-    return (packet.dts or 0) * float(packet.time_base or 0)
+    tick = packet.time_base or _TICK
+    return (packet.dts or 0) * tick.numerator / tick.denominator
 
 
 def is_fit(path: Path, name: str) -> bool:
@@ -119,9 +146,15 @@ def copied(source: av.VideoStream, output: OutputContainer, name: str) -> Packet
         return _read(stripped(packets(), stream, has_header=True), name)
 
 
-def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cuts) -> Packets:
-    """As `copied`. The picture comes out upright, with square pixels and even sides."""
-    frames, rate = _decoded(source, name), source.guessed_rate or Fraction(25)
+def encoded(
+    source: av.VideoStream,
+    frames: Iterator[av.VideoFrame],
+    output: OutputContainer,
+    name: str,
+    cuts: Cuts,
+) -> Packets:
+    """As `copied`. The `frames` come out upright, with square pixels and even sides."""
+    rate = source.guessed_rate or Fraction(25)
     if cuts.splices:
         rate = min(rate, Fraction(_FASTEST))
         frames = _spliced(frames, cuts, rate)
@@ -131,21 +164,23 @@ def encoded(source: av.VideoStream, output: OutputContainer, name: str, cuts: Cu
     aspect = source.sample_aspect_ratio or 1
     width, height = (max(2, round(side / 2) * 2) for side in (first.width * aspect, first.height))
     turns = _turns(first)
+    is_ready = not turns and first.format.name == "yuv420p" and first.color_range != ColorRange.JPEG
     graph = _filters(first, width, height, turns)
     stream = output.add_stream("libx264", rate, _H264)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height = (height, width) if "transpose" in turns else (width, height)
     stream.pix_fmt = "yuv420p"
     stream.time_base = stream.codec_context.time_base = _TICK
-    # The encoder's output depends on its number of threads, so that may not follow the machine.
-    stream.codec_context.thread_type, stream.codec_context.thread_count = "FRAME", 4
+    threads = min(max(width * height // _PIXELS_PER_THREAD, 1), _MOST_THREADS)
+    stream.codec_context.thread_type, stream.codec_context.thread_count = "FRAME", threads
 
     def packets() -> Packets:
         for frame in chain([first], frames):
-            graph.vpush(frame)
-            upright = graph.vpull()
-            upright.pict_type = PictureType.NONE
-            yield from stream.encode(upright)
+            if is_ready and (frame.width, frame.height) == (width, height):
+                yield from stream.encode(frame)
+            else:
+                graph.vpush(frame)
+                yield from stream.encode(graph.vpull())
         yield from stream.encode(None)
 
     return stripped(packets(), stream, has_header=False)
@@ -182,38 +217,47 @@ def _dated(packets: Packets) -> Packets:
 
 def _decoded(stream: av.VideoStream, name: str) -> Iterator[av.VideoFrame]:
     """Frames with rising timestamps on the recording's clock."""
-    zero, step = _origin(stream), 1 / (stream.guessed_rate or Fraction(25))
-    tick = stream.time_base or _TICK
+    zero, step = float(_origin(stream)), 1 / float(stream.guessed_rate or 25)
+    tick = float(stream.time_base or _TICK)
     # An AVI has only the times of its packets, which are those of the frames in shown order.
     by_packet = stream.container.format.name == "avi"
     waiting: list[int | None] = []
-    time = -step
+    latest = -round(step * _TICKS)
     with decoding(name):
         for packet in chain(_demuxed(stream, name), [None]):
             if by_packet and packet is not None:
                 waiting.append(packet.dts)
             for frame in stream.decode(packet):
                 stamp = waiting.pop(0) if waiting else frame.pts
-                due = time + step if stamp is None else stamp * tick - zero
-                if due >= time + _TICK:
-                    time = due
-                    frame.pts, frame.time_base = round(time / _TICK), _TICK
+                time = latest / _TICKS + step if stamp is None else stamp * tick - zero
+                if (due := round(time * _TICKS)) > latest:
+                    frame.time_base = _TICK
+                    frame.pts = latest = due
+                    frame.pict_type = PictureType.NONE
                     yield frame
 
 
 def _spliced(
     frames: Iterator[av.VideoFrame], cuts: Cuts, rate: Fraction
 ) -> Iterator[av.VideoFrame]:
-    """At even steps of the judges' clock: the source's own steps would show how much was cut."""
+    """At even steps of the judges' clock: the source's own steps would show how much was cut.
+
+    Each silence begins with a key frame, so that the audit need decode nothing else.
+    """
+    step, silences = float(1 / rate), deque(cuts.silences)
     shown, since = next(frames, None), 0.0
     coming = next(frames, None)
     for number in count():
-        moment = cuts.pictured(float(number / rate)) + _DRIFT
+        time = number * rate.denominator / rate.numerator
+        moment = cuts.pictured(time) + _DRIFT
         while coming is not None and coming.time <= moment:
             shown, since, coming = coming, coming.time, next(frames, None)
-        if shown is None or (coming is None and moment >= since + 1 / rate):
+        if shown is None or (coming is None and moment >= since + step):
             return
-        shown.pts = round(number / rate / _TICK)
+        shown.pts, shown.pict_type = round(time * _TICKS), PictureType.NONE
+        while silences and silences[0].start <= time:
+            silences.popleft()
+            shown.pict_type = PictureType.I
         yield shown
 
 

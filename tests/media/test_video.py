@@ -8,7 +8,7 @@ import soundfile
 from av.stream import Disposition
 
 from pipeline.errors import SiturefError
-from pipeline.media.levels import describe_container, peak_levels
+from pipeline.media.levels import describe_container, peak_levels, picture_changes
 from pipeline.span import Span
 from tests.media.builders import (
     FPS,
@@ -91,6 +91,33 @@ def test_any_video_becomes_a_silenced_mp4_in_step(tmp_path, name):
 def test_a_fit_picture_is_copied(tmp_path, name):
     write_video(tmp_path / name, sound=BEEP)
     assert is_copy(export(tmp_path, [GAP], video=name)[1], tmp_path / name)
+
+
+def test_a_held_picture_is_told_from_a_moving_one(tmp_path):
+    write_video(tmp_path / "a.mp4", size=(960, 540))
+    (held,) = export(tmp_path, [Span(0.75, 1.25)], length=1, video="a.mp4")
+    spans = [Span(0.775, 1.685), Span(0.3, 0.35), Span(9, 10)]
+    times, changes = picture_changes(held, spans)
+    assert times == pytest.approx([time for time, _ in pictures(held)])
+    assert changes == pytest.approx([0, 0, 0], abs=0.002)
+    assert picture_changes(tmp_path / "a.mp4", spans)[1] == pytest.approx([0.73, 0, 0], abs=0.02)
+    (again,) = export(tmp_path, [Span(0.75, 1.25)], "again", length=1, video="a.mp4")
+    assert again.read_bytes() == held.read_bytes()
+
+
+def test_a_phrases_length_leaves_no_trace_in_the_video(tmp_path):
+    def exported(seconds):
+        """Four seconds of moving noise, with the phrase's own frames after the first."""
+        frames = np.random.default_rng(0).integers(0, 255, (4 * FPS, 48, 64, 3), np.uint8)
+        phrase = np.repeat(255 - frames[:1], round(seconds * FPS), axis=0)
+        with av.open(str(tmp_path / "a.mkv"), "w") as file:
+            stream = file.add_stream("ffv1", FPS, width=64, height=48)
+            for pixels in (*frames[: FPS + 1], *phrase, *frames[FPS + 1 :]):
+                file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        gap = Span(1.02, 1.08 + seconds)
+        return export(tmp_path, [gap], length=1, video="a.mkv")[0].read_bytes()
+
+    assert exported(0.2) == exported(1.7)
 
 
 def test_an_audio_file_replaces_the_videos_own_sound(tmp_path):
