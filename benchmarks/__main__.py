@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.figures import Figure, Skipped
 
 NAMES = (
-    *("silencing", "cold_run", "runs", "anvil_reading", "one_edit", "scaling"),
+    *("silencing", "video", "cold_run", "runs", "anvil_reading", "one_edit", "scaling"),
     *("poses", "alignment", "generator", "hosting"),
 )
 _HEADER = "| work | measured | against | ratio | target | |\n|---|--:|---|--:|--:|---|"

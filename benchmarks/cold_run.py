@@ -25,7 +25,7 @@ def run(work: Path) -> list[Figure]:
     write_recording(corpus / "d1.wav", 10 * SECONDS)
     write_dialog(corpus, "d1", PHRASES, 10 * SECONDS / PHRASES)
     long = _cold_run(work)
-    label = "a cold run with three 15-minute recordings"
+    label = "a cold run with three 15-minute recordings, under the paper's protocol"
     # Peak memory varies by a few percent between equal runs.
     longer = ("its peak memory with one recording ten times as long", long.megabytes)
     return [
@@ -38,5 +38,5 @@ def run(work: Path) -> list[Figure]:
 def _cold_run(work: Path) -> Cost:
     for folder in ("out", "study"):
         shutil.rmtree(work / folder, ignore_errors=True)
-    options = ("--corpus", "corpus", "--test-dialogs", ",".join(TESTED))
+    options = ("--corpus", "corpus", "--test-dialogs", ",".join(TESTED), "--protocol", "paper")
     return luigi(work, "FullPipeline", *options, expect=f"{len(TESTED) * PHRASES} items")

@@ -5,7 +5,6 @@ import tracemalloc
 from collections.abc import Sequence
 from pathlib import Path
 
-import av
 import numpy as np
 import soundfile
 from pydub import AudioSegment
@@ -13,7 +12,7 @@ from pydub import AudioSegment
 from benchmarks.figures import Figure, best_time
 from pipeline.corpus.dialog import Recordings
 from pipeline.media.cuts import Cuts, Gap
-from pipeline.media.recordings import write_audio, write_video
+from pipeline.media.recordings import write_audio
 from pipeline.seeding import stable_hash
 from pipeline.span import Span
 
@@ -47,36 +46,8 @@ def pydub_splice(source: Path, gaps: Sequence[Span], dest: Path) -> None:
         sound.export(file, format="wav")
 
 
-def _cuts(gaps: Sequence[Span], length: float) -> Cuts:
+def cuts_at(gaps: Sequence[Span], length: float) -> Cuts:
     return Cuts.of((Gap(span, span.start) for span in gaps), Cuts.margin, length)
-
-
-def _video(work: Path) -> Figure:
-    """The paper's protocol copies the picture, and the strict one must encode it."""
-    seconds, rate = 60, 25
-    scenery = (
-        np.random.default_rng(0)
-        .integers(0, 255, (45, 200, 3), np.uint8)
-        .repeat(16, 0)
-        .repeat(16, 1)
-    )
-    with av.open(str(work / "v.mp4"), "w") as file:
-        stream = file.add_stream("libx264", rate, {"preset": "veryfast"}, width=1280, height=720)
-        assert isinstance(stream, av.VideoStream)
-        for at in range(seconds * rate):
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(scenery[:, at : at + 1280], "rgb24")))
-        file.mux(stream.encode())
-    write_recording(work / "v.wav", seconds)
-
-    def export(length: float) -> None:
-        cuts, out = _cuts(spread_gaps(seconds, 4), length), work / f"video{length}"
-        audio = write_audio(work, Recordings(audio="v.wav"), cuts, "d", out)
-        write_video(work, "v.mp4", audio, cuts, "d", out)
-
-    strict, paper = best_time(lambda: export(1.0), 1), best_time(lambda: export(0.0), 1)
-    return Figure(
-        "silencing a minute of 720p video, strictly", strict, "the paper's protocol", paper
-    )
 
 
 def run(work: Path) -> list[Figure]:
@@ -86,7 +57,7 @@ def run(work: Path) -> list[Figure]:
 
     def silence(name: str = "long.wav", seconds: int = SECONDS, length: float = 0.0) -> None:
         shutil.rmtree(out, ignore_errors=True)
-        write_audio(work, Recordings(audio=name), _cuts(spread_gaps(seconds), length), "d", out)
+        write_audio(work, Recordings(audio=name), cuts_at(spread_gaps(seconds), length), "d", out)
 
     def copy() -> None:
         shutil.rmtree(out, ignore_errors=True)
@@ -115,5 +86,4 @@ def run(work: Path) -> list[Figure]:
         Figure(f"memory allocated in {label}", long, "a tenth as long", short, 1.1, "MB"),
         Figure(f"{label}, strictly", strict, "the paper's protocol", silencing, at_most=1.5),
         Figure("memory allocated in that", strict_long, "a tenth as long", strict_short, 1.1, "MB"),
-        _video(work),
     ]
