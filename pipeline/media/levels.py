@@ -71,7 +71,9 @@ def _change(container: InputContainer, span: Span, scaler: VideoReformatter) -> 
         if frame.time >= span.end:
             break
         if frame.time >= span.start:
-            small = scaler.reformat(frame, *_THUMBNAIL, "gray", interpolation="AREA").to_ndarray()
+            small = scaler.reformat(
+                frame, *_THUMBNAIL, "gray", interpolation="AREA", threads=1
+            ).to_ndarray()
             first = small.astype(int) if first is None else first
             change = max(change, float(np.abs(small - first).mean() / 255))
     return change
