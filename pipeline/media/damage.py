@@ -4,10 +4,8 @@ Decoders pass over a damaged page or frame without a word, and differ on where a
 begins. Which of them the aligner used cannot be known, so such a file is refused.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 import av
@@ -19,6 +17,8 @@ from pipeline.media.video_files import decoding, end_of, open_video
 
 # Less than the shortest MP3 frame, and than any margin that is of use.
 _SLACK = 0.015
+# So many packets reach beyond the first page of an Ogg file.
+_FIRST_PAGES = 256
 # What all frames of an MP3 begin with alike: the sync word, version, layer and rate.
 _KIND_BITS = 0xFFFE0C00
 # None of these is set in a frame that was overwritten with zeros.
@@ -46,13 +46,20 @@ def _counted(sound: Sound, stated: float | None, name: str) -> Iterator[Block]:
 
 
 def _ogg_length(stream: av.AudioStream, packets: Packets, name: str) -> float:
-    first = next(packets, None)
-    if first is None:
-        return 0.0
     # The first packet of Vorbis holds no sound. Only some decoders drop what else lies before 0.
-    if (end := end_of(first)) < -_SLACK and stream.codec_context.name == "vorbis":
-        raise _misplaced(name, f"its sound begins {-end:.2f} s before its times do")
-    return end_of(deque(chain([first], packets), maxlen=1)[0])
+    last = next(packets, None)
+    if last is None:
+        return 0.0
+    tick, early, held = float(stream.time_base or 0), -end_of(last), 0
+    for number, last in enumerate(packets):
+        if number < _FIRST_PAGES:  # newer FFmpeg starts at 0 regardless, and steps back later
+            early = max(early, (held - (last.pts or 0)) * tick)
+            held += last.duration or 0
+    if early > _SLACK and stream.codec_context.name == "vorbis":
+        raise _misplaced(name, f"its sound begins {early:.2f} s before its times do")
+    # Newer FFmpeg does not shorten the last packet to where the file says that it ends.
+    stated = ((stream.start_time or 0) + (stream.duration or 0)) * tick
+    return min(end_of(last), stated) if stream.duration else end_of(last)
 
 
 def _mp3_length(stream: av.AudioStream, packets: Packets, name: str) -> float | None:

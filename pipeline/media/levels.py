@@ -68,9 +68,9 @@ def _change(container: InputContainer, span: Span, scaler: VideoReformatter) -> 
     container.seek(int(span.start * av.time_base))
     first, change = None, 0.0
     for frame in container.decode(video=0):
-        if frame.time >= span.end:
+        if (time := frame.time or 0) >= span.end:
             break
-        if frame.time >= span.start:
+        if time >= span.start:
             small = scaler.reformat(
                 frame, *_THUMBNAIL, "gray", interpolation="AREA", threads=1
             ).to_ndarray()

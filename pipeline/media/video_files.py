@@ -72,7 +72,7 @@ def held_length(container: InputContainer, name: str) -> float:
     streams = [stream for stream in (*container.streams.audio, picture_stream(container)) if stream]
     zero, end, latest = float(origin(container)), 0.0, 0.0
     with decoding(name):
-        for packet in container.demux(streams) if streams else ():
+        for packet in container.demux(tuple(streams)) if streams else ():
             end = max(end, end_of(packet) - zero)
             if packet.stream is streams[0] and packet.dts is not None:
                 time = packet.dts * float(packet.time_base or 0) - zero

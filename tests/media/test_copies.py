@@ -58,9 +58,10 @@ def test_another_encoding_rate_and_level_is_found(tmp_path, name):
         soundfile.write(path, resample_poly(excerpt, 1, 2), 8000, "ULAW", format="NIST")
     elif name == "b.mp4":
         write_video(path, sound=resample_poly(excerpt, 441, 160), rate=44_100)
+    elif name == "b.mp3":
+        soundfile.write(path, excerpt, RATE, compression_level=0.9)
     else:
-        form, codec = ("mp3", "libmp3lame") if name == "b.mp3" else ("ogg", "libopus")
-        path.write_bytes(encoded(excerpt, form, codec, RATE, bit_rate=24_000))
+        path.write_bytes(encoded(excerpt, "ogg", "libopus", RATE, bit_rate=16_000))
     ((other, start, end, shift),) = shared(tmp_path, a=TALK, b=[name])["b"]
     assert (other, start, shift) == near("a", 0, 11.504)
     assert end == pytest.approx(5, abs=0.05)
