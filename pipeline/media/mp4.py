@@ -36,11 +36,11 @@ _BITS_PER_CHANNEL = 64_000
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "flags": "+bitexact"}
 # With one quantiser and no B-frames, the encoder need not look ahead, which is half of its work.
 # Without the last, equal runs on a processor with AVX-512 now and then give different bytes.
-_H264 = {
-    "preset": "superfast",
-    "qp": "27",
-    "x264-params": "bframes=0:scenecut=0:weightp=0:cpu-independent=1",
-}
+_PARAMETERS = "bframes=0:scenecut=0:weightp=0:cpu-independent=1"
+_H264 = {"preset": "superfast", "qp": "27", "x264-params": _PARAMETERS}
+# A source with fewer bits a pixel is flat or still, so a fine search for motion would gain little.
+_PLAIN_BITS = 0.015
+_PLAIN_H264 = _H264 | {"preset": "ultrafast", "x264-params": f"cabac=1:deblock=0,0:{_PARAMETERS}"}
 # The encoder's own threads pay only for large pictures. Its output depends on their number.
 _PIXELS_PER_THREAD, _MOST_THREADS = 230_400, 4
 # How many frames and packets a thread hands over at once.
@@ -154,7 +154,8 @@ def encoded(
     cuts: Cuts,
 ) -> Packets:
     """As `copied`. The `frames` come out upright, with square pixels and even sides."""
-    rate = source.guessed_rate or Fraction(25)
+    stated = source.guessed_rate or Fraction(25)
+    rate = Fraction(stated.numerator, stated.denominator)
     if cuts.splices:
         rate = min(rate, Fraction(_FASTEST))
         frames = _spliced(frames, cuts, rate)
@@ -166,7 +167,8 @@ def encoded(
     turns = _turns(first)
     is_ready = not turns and first.format.name == "yuv420p" and first.color_range != ColorRange.JPEG
     graph = _filters(first, width, height, turns)
-    stream = output.add_stream("libx264", rate, _H264)
+    is_plain = 0 < (source.bit_rate or 0) < _PLAIN_BITS * width * height * rate
+    stream = output.add_stream("libx264", rate, _PLAIN_H264 if is_plain else _H264)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height = (height, width) if "transpose" in turns else (width, height)
     stream.pix_fmt = "yuv420p"
@@ -250,8 +252,8 @@ def _spliced(
     for number in count():
         time = number * rate.denominator / rate.numerator
         moment = cuts.pictured(time) + _DRIFT
-        while coming is not None and coming.time <= moment:
-            shown, since, coming = coming, coming.time, next(frames, None)
+        while coming is not None and (due := coming.time or 0) <= moment:
+            shown, since, coming = coming, due, next(frames, None)
         if shown is None or (coming is None and moment >= since + step):
             return
         shown.pts, shown.pict_type = round(time * _TICKS), PictureType.NONE
