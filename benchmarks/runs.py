@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.commands import luigi, python
 from benchmarks.figures import Figure
@@ -15,7 +16,8 @@ def run(work: Path) -> list[Figure]:
     # In turns, so that other load falls on both alike.
     kinds = (("paper", 1), ("paper", 2), ("strict", 2), ("strict", 1))
     cold = [[_cold(work, *kind) for kind in kinds] for _ in range(COLD_REPEATS)]
-    paper, paper_two, strict_two, strict = map(min, zip(*cold, strict=True))
+    # The mean: a shared machine's speed drifts, and one lucky run would decide a ratio of bests.
+    paper, paper_two, strict_two, strict = map(mean, zip(*cold, strict=True))
     idle, importing = [], []
     for _ in range(IDLE_REPEATS):
         idle.append(luigi(work, *COMMAND, "strict", expect="Everything was up to date").seconds)
