@@ -32,7 +32,7 @@ class PlanSilence(Step):
     layer = "study"
     uses = ("silence", "language")
     reads = ("chosen.json", "left-out.json")
-    preloads = ("pipeline.study.hearing",)
+    preloads = ("pipeline.study.hearing", "pipeline.media.copies")
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:

@@ -29,7 +29,6 @@ _MOST_HINTS = 20
 _OVERRUN = 0.04
 # Seconds by which codecs make one recording longer.
 _PADDING = 0.2
-_WINDOWS_MEDIA = (".wma", ".wmv", ".asf")
 _REMEDY = "Check that the recording is whole and the right one, or set [offsets] if clocks differ."
 
 
@@ -210,10 +209,6 @@ def check_recordings(draft: Draft) -> None:
                 with draft.findings.reading(linked) as other:
                     _check_same(draft, linked, measure(other)[0], file, length)
             _check_length(draft, file, length, speakers, is_the_sound)
-            if is_the_sound and file.lower().endswith(_WINDOWS_MEDIA):
-                cause = "programs differ by about 0.1 s on where Windows Media sound begins"
-                remedy = "Time the words on a WAV copy and use that, or widen [silence] margin."
-                draft.findings.warn(file, cause, remedy)
 
 
 def _check_same(draft: Draft, linked: str, its_length: float, file: str, length: float) -> None:

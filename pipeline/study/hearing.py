@@ -19,6 +19,8 @@ SPILLING = "sound runs on beyond its gap"
 
 # Seconds on each side: of what the aligner has found, and of times that nothing confirms.
 _NARROW, WIDE = 0.03, 0.3
+# Programs differ by about 0.1 s on where their sound begins.
+_WINDOWS_MEDIA = (".wma", ".wmv", ".asf")
 _SHORTEST, _LONGEST = 0.04, 12.0
 # A phrase is no speech below -60 dBFS, or 30 dB below the usual one.
 _QUIET, _FAINT = 0.001, 0.03
@@ -41,10 +43,12 @@ def checked_items(stimulus: Stimulus, corpus: Path, margin: float, can_align: bo
     sought = [Sought(item.speaker, item.first, item.last) for item in items]
     located = locate(corpus, recordings, dialog, sought) if can_align else {}
     is_annotators = dialog.word_times is WordTimes.GIVEN and not dialog.recognised_in
+    has_one_clock = not any(source.suffix.lower() in _WINDOWS_MEDIA for source in sources)
+    is_trusted = is_annotators and has_one_clock and can_align
     cores, gaps = [], []
     for item, found in zip(items, map(located.get, sought), strict=True):
         cores.append(item.gap.joined(found.span) if found else item.gap)
-        wide = _covering(item.gap, found, is_trusted=is_annotators and can_align)
+        wide = _covering(item.gap, found, is_trusted)
         within = Span(round(max(wide.start, 0), 3), round(min(wide.end, max(lengths)), 3))
         gaps.append(item.gap.joined(within) if item.gap.ended_by(max(lengths)) else item.gap)
     pauses = _pauses_beside([gap.padded(margin) for gap in gaps], dialog, max(lengths))
