@@ -65,11 +65,14 @@ def run(work: Path) -> list[Figure]:
         shutil.copyfile(source, out / "d.wav")
 
     def megabytes(name: str, seconds: int, length: float = 0.0) -> float:
-        tracemalloc.start()
-        silence(name, seconds, length)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak / 1e6
+        """The lesser of two, since Python's own tables may happen to grow during one."""
+        peaks = []
+        for _ in range(2):
+            tracemalloc.start()
+            silence(name, seconds, length)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+        return min(peaks) / 1e6
 
     silencing, copying = best_time(silence, 5), best_time(copy, 5)
     splicing = best_time(lambda: pydub_splice(source, spread_gaps(), out / "d.wav"), 1)

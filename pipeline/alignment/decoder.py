@@ -17,6 +17,8 @@ _FRAME = 0.01
 # A frame's window reaches past its step, so words would come this much too early.
 _LAG = 0.006
 _BEAM = 1e-100
+# For a few words whose times are roughly known: every other frame, and a narrower search.
+_QUICK = {"ds": 2, **dict.fromkeys(("beam", "wbeam", "pbeam"), 1e-50)}
 _PAUSE_CHANCE = 0.1
 _SCORE_SCALE = 1000
 # How the dictionary's names begin, for the utterance's words and for its neighbours'.
@@ -51,19 +53,19 @@ class Fit:
     is_close: bool = False
 
 
-def align(sound: NDArray[np.float32], script: Script) -> Fit:
+def align(sound: NDArray[np.float32], script: Script, is_quick: bool = False) -> Fit:
     """The result depends on nothing that was aligned before."""
-    decoder = _decoder()
-    spoken = [_entry(word, _OWN) for word in script.words]
+    decoder = _decoder(is_quick)
+    spoken = [_entry(decoder, word, _OWN) for word in script.words]
     if "" in spoken:
         return Fit(doubt=f"nothing says how {script.words[spoken.index('')][:40]!r} sounds")
     if len(sound) < RATE // 10 or not sound.any():
         return Fit(doubt="the recording has no sound for this utterance")
     before, after = (
-        [entry for word in words if (entry := _entry(word, _OTHERS))]
+        [entry for word in words if (entry := _entry(decoder, word, _OTHERS))]
         for words in (script.before, script.after)
     )
-    decoder.add_fsg("utterance", _grammar(before, spoken, after))
+    decoder.add_fsg("utterance", _grammar(decoder, before, spoken, after))
     decoder.activate_search("utterance")
     decoder.reinit_feat()
     decoder.start_utt()
@@ -81,36 +83,38 @@ def align(sound: NDArray[np.float32], script: Script) -> Fit:
 
 
 def is_pronounceable(word: str) -> bool:
-    return bool(_entry(word, _OWN))
+    return bool(_entry(_decoder(True), word, _OWN))
 
 
 @cache
-def _decoder() -> Any:
+def _decoder(is_quick: bool) -> Any:
     import pocketsphinx
 
-    beams = dict.fromkeys(("beam", "wbeam", "pbeam"), _BEAM)
+    search = _QUICK if is_quick else dict.fromkeys(("beam", "wbeam", "pbeam"), _BEAM)
     return pocketsphinx.Decoder(
-        loglevel="FATAL", lm=None, bestpath=False, silprob=_PAUSE_CHANCE, **beams
+        loglevel="FATAL", lm=None, bestpath=False, silprob=_PAUSE_CHANCE, **search
     )
 
 
 @cache
-def _entry(word: str, mark: str) -> str:
+def _entry(decoder: Any, word: str, mark: str) -> str:
     """Adds the word to the dictionary, under a name that begins with `mark`. "" if it is mute."""
-    decoder, name = _decoder(), mark + word.encode().hex()
+    name = mark + word.encode().hex()
     sounds = pronunciations(word, decoder.lookup_word)
     for number, phones in enumerate(sounds, 1):
         decoder.add_word(name if number == 1 else f"{name}({number})", phones, False)
     return name if sounds else ""
 
 
-def _grammar(before: Sequence[str], words: Sequence[str], after: Sequence[str]) -> Any:
+def _grammar(
+    decoder: Any, before: Sequence[str], words: Sequence[str], after: Sequence[str]
+) -> Any:
     chain = [*before, *words, *after]
     first, stop, final = len(before), len(before) + len(words), len(chain)
     steps: list[tuple[Any, ...]] = [(at, at + 1, 1.0, word) for at, word in enumerate(chain)]
     steps += [(0, at, 1.0) for at in range(1, first + 1)]
     steps += [(at, final, 1.0) for at in range(stop, final)]
-    return _decoder().create_fsg("utterance", 0, final, steps)
+    return decoder.create_fsg("utterance", 0, final, steps)
 
 
 def _levelled(sound: NDArray[np.float32]) -> NDArray[np.int16]:

@@ -58,7 +58,7 @@ def locate(
         with source_sound(corpus, Recordings(audio) if audio else recordings) as (sound, _):
             windows = stretches(sound, (each.window for each in searches)) if sound else ()
             for search, samples in zip(searches, windows, strict=False):
-                fit = align(samples, search.script)
+                fit = align(samples, search.script, is_quick=True)
                 if not fit.doubt:
                     spans, begins = fit.spans[search.places], search.window.start
                     span = Span(begins + spans[0].start, begins + spans[-1].end)

@@ -135,7 +135,8 @@ def _parted_at_blanks(turns: Sequence[Turn]) -> list[Turn]:
     pieces.sort(key=rank)
     whole: list[Turn] = []
     for number, turn in enumerate(pieces, 1):
-        cuts, begun = [], number
+        cuts: list[int] = []
+        begun = number
         for at, word in enumerate(turn.words):
             if (
                 isinstance(word, Blank)

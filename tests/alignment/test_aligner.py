@@ -165,10 +165,12 @@ def test_only_what_changed_is_aligned_again(tmp_path, speakers, monkeypatch):
     ],
 )
 def test_words_outside_the_dictionary(written, spoken):
-    lookup = _decoder().lookup_word
+    lookup = _decoder(False).lookup_word
     assert " ".join(map(lookup, spoken.split())) in pronunciations(written, lookup)
 
 
 def test_fragments_are_not_spelt_out():
-    found = [pronunciations(word, _decoder().lookup_word) for word in ("b-", "'s", "blorf", "门")]
+    found = [
+        pronunciations(word, _decoder(False).lookup_word) for word in ("b-", "'s", "blorf", "门")
+    ]
     assert [each[:1] for each in found] == [["B"], ["Z"], ["B L AO R F"], []]

@@ -83,12 +83,14 @@ def test_two_joined_are_never_taken_for_one(tmp_path, ending):
 
 def test_each_is_found_and_silenced_in_place(unbuilt):
     names = [ending[1:] for ending in (*AUDIO_ENDINGS, *VIDEO_ENDINGS)]
-    dialogs = [make_dialog("giver: press [the red button|B1] now please", name) for name in names]
+    dialogs = [
+        make_dialog("giver: so press [the red button|B1] now please", name) for name in names
+    ]
     settings = f'directors = ["giver"]\ntest_dialogs = {json.dumps(names)}\n'
     write_corpus(unbuilt.corpus, dialogs, settings)
     phrase = dialogs[0].mentions[0].span
     for number, name in enumerate(names):
-        sound = np.concatenate([np.zeros(RATE), tone(2, RATE, 300 + number)])
+        sound = np.concatenate([np.zeros(RATE), tone(2.2, RATE, 300 + 70 * number)])
         record(unbuilt.corpus / f"{name}.{name}", sound)
     unbuilt.build("--protocol", "paper", task="ExportStimuli")
     media = {path.name: path for path in unbuilt.out.glob("bundles/*/media/*")}
@@ -98,9 +100,10 @@ def test_each_is_found_and_silenced_in_place(unbuilt):
             sound = np.abs(soundtrack(media[f"{name}.mp4"])[0])
         else:
             sound = np.abs(samples(media[f"{name}.flac"])[:, 0])
+        slack = 0.025
         if name in ("wma", "wmv", "asf"):  # Their start is in doubt, so they get the wide margin.
-            assert sound[: gap.stop + RATE // 4].max() < 0.001, name
-        else:
-            assert np.argmax(sound > 0.1) / RATE == pytest.approx(1, abs=0.025), name
+            slack = 0.05
+            assert sound[gap.start - RATE // 4 : gap.stop + RATE // 4].max() < 0.001, name
+        assert np.argmax(sound > 0.1) / RATE == pytest.approx(1, abs=slack), name
         assert sound[gap].max() < 0.001, name
         assert sound[gap.stop :].max() == pytest.approx(0.3, abs=0.08), name
