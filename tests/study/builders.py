@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
@@ -11,6 +12,7 @@ import soundfile
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
+from pipeline.study import hearing
 from pipeline.study.design import design_key
 from pipeline.study.export import export_sound, export_study, export_video
 from pipeline.study.items import Item, Stimulus, select_items
@@ -102,7 +104,9 @@ def exported_study(
             write_noise(corpus / files.audio, end + 1)
         stimuli[dialog.name] = Stimulus(dialog, files, own)
         wordings |= {item.id: wordings_of(dialog, item) for item in own}
-    stimuli, left_out = with_cuts(stimuli, corpus, settings, Protocol(protocol))
+    # The aligner may take noise for a short word, and would then widen that one gap.
+    with patch.object(hearing, "locate", (lambda *_: {}) if audio else hearing.locate):
+        stimuli, left_out = with_cuts(stimuli, corpus, settings, Protocol(protocol))
     items = [item for stimulus in stimuli.values() for item in stimulus.items]
     for number, (name, stimulus) in enumerate(stimuli.items()):
         if stimulus.is_played:
