@@ -11,7 +11,7 @@ from luigi.format import UTF8
 
 from pipeline.configuration import FOLDERS
 from pipeline.study.design_file import StudyOptions
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from tasks.options import folder_of, option, switch
 
 _USUAL = StudyOptions()
@@ -78,7 +78,7 @@ class ExtractFeatures(SiturefGoal):
 class TrainTrees(SiturefGoal):
     """Train the trees: model.json and rules.txt."""
 
-    stage, result = "training", LEAD.model_file
+    stage, result = "training", TREES.model_file
 
 
 class Evaluate(SiturefGoal):

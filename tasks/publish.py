@@ -16,7 +16,7 @@ from pipeline.scoring.results import Judgments
 from pipeline.study.blindness import Blindness
 from pipeline.study.items import Item, Selection
 from pipeline.study.keys import Key
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
 from tasks.items import SelectItems
 from tasks.step import Step
@@ -35,20 +35,20 @@ from tasks.systems import (
 class DrawTrees(Step):
     title = "Drawing the trees"
     layer = "report"
-    reads = (LEAD.model_file,)
+    reads = (TREES.model_file,)
     preloads = (
         "pipeline.report.page",
         *(f"matplotlib.backends.backend_{b}" for b in ("svg", "pdf")),
     )
 
     def requires(self) -> list[Step]:
-        return [self.step(Train, LEAD.name)]
+        return [self.step(Train, TREES.name)]
 
     def build(self, stage: Path) -> None:
         from pipeline.report.tree_drawing import tree_plots
         from pipeline.systems.cascade import Model
 
-        self.keep(stage, "drawings.json", tree_plots(self.read(LEAD.model_file, Model)))
+        self.keep(stage, "drawings.json", tree_plots(self.read(TREES.model_file, Model)))
 
 
 class WriteReport(Step):
@@ -66,7 +66,7 @@ class WriteReport(Step):
         "lexicon",
     )
     reads = (
-        *("census.json", "boundaries.json", LEAD.model_file, "scores.json", "predictions.json"),
+        *("census.json", "boundaries.json", TREES.model_file, "scores.json", "predictions.json"),
         *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),
         *("selection.json", "key.json", "judgments.json", "warnings.json", "drawings.json"),
         "blindness.json",
@@ -81,7 +81,7 @@ class WriteReport(Step):
             SummarizeAnalyses,
         )
         study = (SelectItems, PlanSilence, DesignTrials, WriteBundles, ScoreAnswers)
-        systems = (self.step(Train, LEAD.name), self.step(DrawTrees), *predictions(self))
+        systems = (self.step(Train, TREES.name), self.step(DrawTrees), *predictions(self))
         return [*featurized(self), *systems, *map(self.step, (*results, *study))]
 
     def choices(self) -> Mapping[str, object]:
@@ -103,7 +103,7 @@ class WriteReport(Step):
             census=self.read("census.json", dict[str, Census]),
             boundaries=self.read_optional("boundaries.json", SegmenterScores),
             lineup=self.current.lineup,
-            model=self.read(LEAD.model_file, Model),
+            model=self.read(TREES.model_file, Model),
             drawings=self.read("drawings.json", list[Plot]),
             metrics=self.read("scores.json", Metrics),
             analyses=self.read_optional("cross-validation.json", Analyses),

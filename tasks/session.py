@@ -19,7 +19,7 @@ from pipeline.build.records import STATE
 from pipeline.configuration import FOLDERS
 from pipeline.errors import SiturefError, input_error
 from pipeline.study.design_file import DESIGN_FILE
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from tasks.command_line import central_scheduler, is_ours, log_to
 from tasks.corpus import WriteTables
 from tasks.goals import SiturefGoal
@@ -43,7 +43,7 @@ class Reach(Step):
     def requires(self) -> list[Step]:
         stages: dict[str, list[Step]] = {
             "features": [self.step(WriteTables)],
-            "training": [self.step(Train, LEAD.name)],
+            "training": [self.step(Train, TREES.name)],
             "evaluation": [*map(self.step, (WriteContexts, ScorePredictions, SummarizeAnalyses))],
             "export": [self.step(WriteBundles)],
             "scoring": [self.step(ScoreAnswers)],

@@ -22,7 +22,7 @@ from pipeline.evaluation.results import (
 )
 from pipeline.features.targets import Target, TargetSet
 from pipeline.seeding import seeded, stable_hash
-from pipeline.systems.lineup import LEAD, Lineup
+from pipeline.systems.lineup import TREES, Lineup
 from pipeline.systems.situations import fitted
 
 
@@ -47,7 +47,7 @@ def run_fold(lineup: Lineup, given: TargetSet, variant: str, fold: int, seed: in
 
 def summarize(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Analyses:
     """`predictions` are those of every fold of every variant."""
-    lead = predictions[predictions["system"] == LEAD.name]
+    lead = predictions[predictions["system"] == TREES.name]
     right = matches(lead.assign(system=lead["variant"]))
     sizes = lead.drop_duplicates(["variant", "fold"]).groupby("variant")["training_targets"].mean()
     among = {name: len(family) for family in ANALYSES.values() for name in family}
@@ -75,7 +75,7 @@ def held_out_choices(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     """cv-predictions.csv: a row for each target, with what each system chose in its fold."""
     usual = predictions[predictions["variant"] == USUAL].sort_values("dialog", kind="stable")
     chosen = {name: rows.set_index("item") for name, rows in usual.groupby("system")}
-    table = chosen[LEAD.name][["dialog", "group", "fold", "anaphoric", "human"]]
+    table = chosen[TREES.name][["dialog", "group", "fold", "anaphoric", "human"]]
     present = {name: chosen[name] for name in lineup if name in chosen}
     classes = {True: "pronoun", False: "description"}
     choices = {

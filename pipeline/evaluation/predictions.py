@@ -34,7 +34,7 @@ from pipeline.features.targets import TargetSet
 from pipeline.generation.realization import Material, first_sayable
 from pipeline.generation.spelling import spelled
 from pipeline.systems import System
-from pipeline.systems.lineup import CONTROL, LEAD, Entrant, Lineup, Standing
+from pipeline.systems.lineup import CONTROL, TREES, Entrant, Lineup, Standing
 from pipeline.systems.situations import choices_of, frames_of, situations_of
 
 
@@ -97,8 +97,8 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     predictions = predictions.replace({name: {NO_FRAME: ""} for name in ("frame", "said")})
     own = {name: rows.set_index("item") for name, rows in predictions.groupby("system")}
     framed = set(predictions["system"][predictions["frame"].notna()])
-    lead = own[LEAD.name]
-    judged = {"system": LEAD.name, CONTROL.name: CONTROL.name}
+    lead = own[TREES.name]
+    judged = {"system": TREES.name, CONTROL.name: CONTROL.name}
     rivals = {n: n for n, each in lineup.items() if each.standing is Standing.RIVAL and n in framed}
 
     def part(systems: Mapping[str, str], of: str, suffix: str = "") -> dict[str, object]:
@@ -117,7 +117,7 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     }
     columns |= part(rivals, "frame") | part(rivals, "text", "_text")
     # A user's system may have had a name like these before there were such columns.
-    said = part({"system": LEAD.name, **rivals}, "said", "_said")
+    said = part({"system": TREES.name, **rivals}, "said", "_said")
     chances = pronoun_chances({"system": lead} | {name: own[name] for name in rivals})
     own_texts = part(judged | rivals, "own_text", "_own_text")
     return pd.DataFrame(columns | said | chances | own_texts | columns).reset_index()

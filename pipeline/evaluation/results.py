@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from pipeline.features.values import FAMILIES
-from pipeline.systems.lineup import ALWAYS_REPORTED, LEAD, Entrant, Lineup, Standing
+from pipeline.systems.lineup import ALWAYS_REPORTED, TREES, Entrant, Lineup, Standing
 
 Interval = tuple[float, float]
 
@@ -44,7 +44,7 @@ def variants_for(analyses: Collection[str]) -> list[str]:
 def trained_in(variant: str, lineup: Lineup) -> Lineup:
     """A table has texts for the test dialogs alone, and the other variants vary only the lead."""
     if variant != USUAL:
-        return {LEAD.name: LEAD}
+        return {TREES.name: TREES}
     return {n: e for n, e in lineup.items() if not e.is_table and e.standing != Standing.CONTROL}
 
 
@@ -203,7 +203,7 @@ class Metrics:
 
     def verdicts(self, measure: str) -> list[Difference]:
         """The lead system against each baseline."""
-        return [test for test in self.accuracies(measure).differences if test.first == LEAD.name]
+        return [test for test in self.accuracies(measure).differences if test.first == TREES.name]
 
     def published(self) -> dict[str, object]:
         """metrics.json."""
@@ -230,7 +230,7 @@ class Metrics:
                 test = self.verdicts(measure)[0]
                 rival = self.title(test.second, measure)
                 clauses.append(f"{test.verdict} {rival} ({p_value(test.p)})")
-        yield f"  {LEAD.title.capitalize()} are {', and '.join(clauses)}."
+        yield f"  {TREES.title.capitalize()} are {', and '.join(clauses)}."
         if (groups := self.exact_match.groups) == 1:
             yield "  One dialog or group can show no difference. Try --analyses cross-validation."
         elif groups < FEW_GROUPS:
@@ -255,7 +255,7 @@ class Variant:
     change: Difference
 
     def published(self) -> dict[str, object]:
-        return {LEAD.name if name == "accuracy" else name: v for name, v in vars(self).items()}
+        return {TREES.name if name == "accuracy" else name: v for name, v in vars(self).items()}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pipeline.report.data import ReportData
 from pipeline.report.system_tables import frame_confusions
 from pipeline.seeding import stable_hash
 from pipeline.study.items import Item
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 
 CONFUSIONS, EXAMPLES = 4, 2
 _WORDS_BEFORE, _WORDS_AFTER = 36, 8
@@ -41,8 +41,8 @@ class Confusion:
 def commonest_errors(data: ReportData) -> Iterator[Confusion]:
     judgeable = [entrant.name for entrant in data.metrics.entrants if entrant.is_judgeable]
     shown = data.predictions[data.predictions["system"].isin(judgeable)].dropna(subset="frame")
-    items = shown[shown["system"] == LEAD.name].groupby(["human", "frame"])["item"]
-    for said, chosen, count in frame_confusions(data.metrics, LEAD.name)[:CONFUSIONS]:
+    items = shown[shown["system"] == TREES.name].groupby(["human", "frame"])["item"]
+    for said, chosen, count in frame_confusions(data.metrics, TREES.name)[:CONFUSIONS]:
         alike = items.get_group((said, chosen))
         drawn = sorted(alike, key=lambda item: stable_hash("error", data.model.seed, item))
         excerpts = (

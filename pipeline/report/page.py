@@ -32,7 +32,7 @@ from pipeline.report.table import (
 )
 from pipeline.report.tree_drawing import LEVELS
 from pipeline.systems.cascade import SLOTS
-from pipeline.systems.lineup import LEAD, title_of
+from pipeline.systems.lineup import TREES, title_of
 
 
 def write_report(data: ReportData, folder: Path) -> None:
@@ -130,7 +130,7 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
         "FEW_GROUPS": FEW_GROUPS,
         "SUMMED": SUMMED,
-        "LEAD": LEAD,
+        "TREES": TREES,
         "MEASURES": MEASURES,
         "LEVELS": LEVELS,
         "SIGNIFICANCE": SIGNIFICANCE,

@@ -19,7 +19,7 @@ from pipeline.report.judge_tables import exclusions, source_label, strength
 from pipeline.report.system_tables import estimates, system_label, variant_label
 from pipeline.report.table import TEMPLATES, Estimate, capitalized
 from pipeline.scoring.results import KeyResults
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 
 INK, MUTED, LINE = "#1c2433", "#596377", "#d9dee7"
 BLUE, GREY = "#2553c7", "#a9b2c3"
@@ -78,11 +78,11 @@ def accuracy_plots(metrics: Metrics) -> Iterator[Plot]:
 def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot]:
     simulated = analyses.cross_validation.simulated
     if analyses.ablation:
-        bars = {"All features": estimates(analyses.cross_validation.exact_match)[LEAD.name]}
+        bars = {"All features": estimates(analyses.cross_validation.exact_match)[TREES.name]}
         for each in analyses.ablation:
             measured = Estimate(each.accuracy, interval=each.interval)
             bars[variant_label(each)] = Estimate(None) if each.name in absent else measured
-        title = f"{capitalized(LEAD.title)}' cross-validated exact match"
+        title = f"{capitalized(TREES.title)}' cross-validated exact match"
         yield plotted("ablation", title, simulated, partial(_bars, bars))
     if analyses.learning_curve:
         yield plotted("learning-curve", "Learning curve", simulated, partial(_curve, analyses))
@@ -143,7 +143,7 @@ def _curve(analyses: Analyses, figure: Figure) -> None:
         [point.accuracy for point in points],
         "o-",
         color=BLUE,
-        label=system_label(LEAD.title),
+        label=system_label(TREES.title),
     )
     usual = analyses.cross_validation
     for baseline in (test.second for test in usual.verdicts("exact_match")):

@@ -21,7 +21,7 @@ from pipeline.features.values import meaning_of
 from pipeline.report import paper
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, capitalized
 from pipeline.systems.cascade import Model, Node
-from pipeline.systems.lineup import LEAD, Lineup, Standing, lineup_with
+from pipeline.systems.lineup import TREES, Lineup, Standing, lineup_with
 
 SLOTS = ("det", "head", "mod")
 _PRONOUN_USE = ("Pronouns", "Over-generated", "Missed", "Precision", "Recall")
@@ -128,7 +128,7 @@ def feature_table(model: Model) -> ReportTable:
     earlier = {slot: f"what the {slot.title()} tree chose" for slot in SLOTS}
     return ReportTable.of(
         "features",
-        f"The features that {LEAD.title} ask about, and in how many questions.",
+        f"The features that {TREES.title} ask about, and in how many questions.",
         ("Feature", "Meaning", "Questions"),
         [(name, earlier.get(name) or meaning_of(name), n) for name, n in counts.most_common()],
     )
@@ -136,12 +136,12 @@ def feature_table(model: Model) -> ReportTable:
 
 def confusion_tables(metrics: Metrics) -> Iterator[ReportTable]:
     for slot in SLOTS:
-        counts = pd.DataFrame(metrics.slots[LEAD.name][slot].confusions).T
+        counts = pd.DataFrame(metrics.slots[TREES.name][slot].confusions).T
         values = sorted({*counts.index, *counts.columns})
         square = counts.reindex(index=values, columns=values).fillna(0).astype(int)
         yield ReportTable(
             f"confusions-{slot}",
-            f"{slot.title()}: the speaker's value (rows) and {LEAD.title}' (columns).",
+            f"{slot.title()}: the speaker's value (rows) and {TREES.title}' (columns).",
             square.reset_index(names="Speaker"),
         )
     yield ReportTable.of(
@@ -193,17 +193,17 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
     if analyses.ablation:
         yield ReportTable.of(
             "ablation",
-            f"{capitalized(LEAD.title)}' cross-validated exact match "
+            f"{capitalized(TREES.title)}' cross-validated exact match "
             "without each family of features. Changes allow for the number of families.",
             ("Features", "Accuracy", "Change", "p", "Reading"),
             [
-                ["All", usual[LEAD.name], None, None, None],
+                ["All", usual[TREES.name], None, None, None],
                 *(_ablation_row(each, each.name in absent) for each in analyses.ablation),
             ],
         )
     yield ReportTable.of(
         "learning-curve",
-        f"{capitalized(LEAD.title)}' cross-validated exact match with less training data.",
+        f"{capitalized(TREES.title)}' cross-validated exact match with less training data.",
         ("Share of the training dialogs", "Training targets (mean)", "Accuracy", "Change", "p"),
         [
             [variant_label(each), each.training_targets, *_figures(each)]
@@ -216,8 +216,8 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
             "Cross-validated exact match when the training targets' frames are shuffled.",
             ("System", "Accuracy", "Change", "p"),
             [
-                [system_label(LEAD.title), usual[LEAD.name], None, None],
-                [f"{system_label(LEAD.title)} on shuffled frames", *_figures(analyses.shuffled)],
+                [system_label(TREES.title), usual[TREES.name], None, None],
+                [f"{system_label(TREES.title)} on shuffled frames", *_figures(analyses.shuffled)],
                 *(
                     [system_label(metrics.title(test.second)), usual[test.second], None, None]
                     for test in metrics.verdicts("exact_match")

@@ -14,7 +14,7 @@ from pipeline.errors import input_error
 from pipeline.formats.text import read_text
 from pipeline.loading.toml_files import Misfit, fit, parse_toml, raise_misfits
 from pipeline.study.keys import load_keys
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 
 DESIGN_FILE = "design.toml"
 FORMAT = 1
@@ -35,7 +35,7 @@ class StudyOptions:
     judges: int = 10
     max_items: int = 300
     test_dialogs: tuple[str, ...] = ()
-    judged_system: str = LEAD.name
+    judged_system: str = TREES.name
     language_model: str = ""
     zip: bool = False
     own_system: Mapping[str, str] = field(default_factory=dict)

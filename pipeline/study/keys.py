@@ -20,7 +20,7 @@ from pipeline.build.files import synced_draft
 from pipeline.errors import SiturefError, input_error, legible
 from pipeline.formats.tables import Row, format_rows, read_table
 from pipeline.formats.text import read_stored
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 
 # Version 2 may have several systems, and version 3 has its design.
 FORMAT = 3
@@ -89,7 +89,7 @@ class Key:
 
     id: str
     trials: tuple[Trial, ...]
-    system: str = LEAD.name
+    system: str = TREES.name
     simulated: bool = False
     protocol: Protocol = Protocol.PAPER
     unsent: Mapping[str, int] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from pipeline.systems.protocol import System
 
 class Standing(StrEnum):
     # The subject of the verdicts and the analyses.
-    LEAD = "lead"
+    TREES = "lead"
     # Scored beside it, and can be judged in its place.
     RIVAL = "rival"
     # What it has to beat.
@@ -60,13 +60,13 @@ class Entrant:
 
 Lineup = Mapping[str, Entrant]
 
-LEAD = Entrant(
+TREES = Entrant(
     *("trees", "the trees", Standing.LEAD, "pipeline.systems.trees:Trees", "model.json"),
     paper={"exact_match": 0.312, "pronouns": 0.648},
 )
 CONTROL = Entrant("random", "a random frame", Standing.CONTROL, "pipeline.systems.rules:Random")
 _BUILT_IN = (
-    LEAD,
+    TREES,
     Entrant(
         *("boosting", "gradient boosting", Standing.RIVAL, "pipeline.systems.boosting:Boosting"),
         model_file="boosting.json",

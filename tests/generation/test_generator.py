@@ -7,7 +7,7 @@ from pipeline.evaluation.predictions import predicted
 from pipeline.generation.generator import Generator, SceneObject
 from pipeline.loading.settings_file import load_settings
 from pipeline.resources import SAMPLE_CORPUS
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from pipeline.systems.situations import fitted
 from tests.analysing import corpus_of, targets_of
 
@@ -16,7 +16,7 @@ from tests.analysing import corpus_of, targets_of
 def sample(tmp_path_factory):
     settings, dialogs = load_settings(SAMPLE_CORPUS), load_corpus(SAMPLE_CORPUS).dialogs.values()
     training = [d for d in dialogs if d.name not in settings.test_dialogs]
-    system = fitted(LEAD, corpus_of(training, settings), seed=0)
+    system = fitted(TREES, corpus_of(training, settings), seed=0)
     path = tmp_path_factory.mktemp("model") / "model.json"
     system.save(path, settings)
     return path, system, settings, [d for d in dialogs if d.name in settings.test_dialogs]
@@ -58,7 +58,7 @@ def test_replaying_a_test_dialog_gives_the_pipelines_predictions(sample):
         generator = Generator(path, dialog.scene.objects, dialog.scene.walls)
         onsets = {(target.mention.speaker, target.mention.span) for target in targets}
         live = [(said.frame, said.path) for said in replayed(generator, dialog, onsets)]
-        chosen = predicted(LEAD, system, corpus_of([dialog], settings))["frame"].map(Frame.parse)
+        chosen = predicted(TREES, system, corpus_of([dialog], settings))["frame"].map(Frame.parse)
         paths = map(system.cascade.explain, (target.features for target in targets), chosen)
         assert live == list(zip(chosen, paths, strict=True))
         assert len({frame for frame, _ in live}) > 2

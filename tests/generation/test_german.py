@@ -20,7 +20,7 @@ from pipeline.generation.spelling import spelled
 from pipeline.loading.settings_file import load_settings, parse_settings
 from pipeline.study.casting import UNSETTLED
 from pipeline.study.gaps import MISMARKED, RELATIVE
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from pipeline.systems.situations import fitted, situations_of
 from tests.analysing import cast, corpus_of, last_features, own_words_of
 from tests.builders import make_dialog
@@ -243,7 +243,7 @@ def test_a_generator_that_runs_elsewhere_is_told_the_case():
 
 def test_the_live_generator_takes_the_case(tmp_path):
     training = [make_dialog("g: nimm [den Knopf|K]", name, **SCENE) for name in "abc"]
-    fitted(LEAD, corpus_of(training, GERMAN), 0).save(tmp_path / "model.json", GERMAN)
+    fitted(TREES, corpus_of(training, GERMAN), 0).save(tmp_path / "model.json", GERMAN)
     generator = Generator(tmp_path / "model.json", SCENE["objects"])
     texts = [generator.refer("g", "K", 1, case=case).text for case in INFLECTION.cases]
     assert texts == ["der Knopf", "den Knopf", "dem Knopf", "des Knopfs"]

@@ -13,7 +13,7 @@ from pipeline.errors import SiturefError
 from pipeline.evaluation.cross_validation import run_fold
 from pipeline.evaluation.predictions import predicted
 from pipeline.span import Span
-from pipeline.systems.lineup import LEAD, lineup_with
+from pipeline.systems.lineup import TREES, lineup_with
 from pipeline.systems.situations import fitted, frames_of, situations_of
 from tests.analysing import corpus_of
 from tests.builders import make_dialog, small_dialog
@@ -37,7 +37,7 @@ def all_at_once(kind):
     """As a built-in system is asked."""
     system = kind(0)
     system.fit(situations_of(TRAINING), frames_of(TRAINING.targets))
-    return predicted(replace(LEAD, name="mine"), system, TESTED)
+    return predicted(replace(TREES, name="mine"), system, TESTED)
 
 
 def test_an_honest_class_answers_as_if_asked_at_once():

@@ -11,7 +11,7 @@ from pipeline.errors import SiturefError
 from pipeline.systems import Situations
 from pipeline.systems.boosting import MEMBERS, Boosting
 from pipeline.systems.cascade import Cascade, Node, Question, load_model, written_rules
-from pipeline.systems.lineup import LEAD
+from pipeline.systems.lineup import TREES
 from pipeline.systems.situations import fitted
 from pipeline.systems.trees import Trees
 from tests.analysing import SETTINGS, corpus_of
@@ -142,7 +142,7 @@ def test_stored_trees_score_as_scikit_learn_does(classes):
 
 def test_one_group_is_too_few():
     with pytest.raises(SiturefError, match="too few dialogs"):
-        fitted(LEAD, corpus_of([small_dialog("d01")]), seed=0)
+        fitted(TREES, corpus_of([small_dialog("d01")]), seed=0)
 
 
 @pytest.mark.parametrize(
