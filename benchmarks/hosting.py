@@ -19,15 +19,16 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from benchmarks.figures import Figure
-from pipeline.scoring.database import hosted_sheets
+from pipeline.bundle.contents import write_contents
+from pipeline.bundle.page import page_text
+from pipeline.bundle.translation import load_translation
+from pipeline.collect.database import hosted_sheets
+from pipeline.design.items import Item
+from pipeline.design.keys import Protocol, save_key
+from pipeline.design.trials import Wordings, design_key
+from pipeline.questions.prefer.trials import ROUNDS
 from pipeline.seeding import seeded
 from pipeline.span import Span
-from pipeline.study.contents import write_contents
-from pipeline.study.design import ROUNDS, Wordings, design_key
-from pipeline.study.items import Item
-from pipeline.study.keys import Protocol, save_key
-from pipeline.study.page import page_text
-from pipeline.study.translation import load_translation
 
 JUDGES = 200
 TRIALS_EACH = 8
@@ -91,7 +92,7 @@ def export(folder: Path, judges: int) -> Loads:
     loads, english = {}, load_translation(None, "en")
     for judge in key.judges:
         trials = [
-            {"trial": trial.trial, "option_1": trial.text_1, "option_2": trial.text_2}
+            {"trial": trial.trial, "option_1": trial.texts[0], "option_2": trial.texts[1]}
             for trial in key.trials
             if trial.judge == judge
         ]
@@ -130,7 +131,7 @@ def _judge(port: int, path: str, trials: list[str], pause: float) -> Iterator[Re
             choice = draw.choice(["1", "2", "equal"])
             answer = {"trial": trial, "choice": choice, "seconds": 1, "plays": 1}
             began = time.perf_counter()
-            ask("api/answer", answer | {"answered_at": "2000-01-01T00:00:00Z"})
+            ask("api/answer?at=1", answer | {"answered_at": "2000-01-01T00:00:00Z"})
             yield Receipt(trial, choice, time.perf_counter() - began)
 
 

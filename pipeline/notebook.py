@@ -15,12 +15,12 @@ from pipeline.build.store import Store
 from pipeline.checking.corpus import check_whole, corpus_reader, summarise, take_inventory
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.dialog import Dialog
+from pipeline.design.question import DEFAULT_QUESTION, form_of
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.features.values import VERBATIM
 from pipeline.formats.cells import parse_number, unguard
 from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import load_settings
-from pipeline.scoring.answers import ANSWER_COLUMNS
 
 # Users' words and IDs, which stay text even where they look like a number or a Boolean.
 _TEXTS = frozenset(
@@ -81,7 +81,7 @@ class Results:
     @cached_property
     def answers(self) -> pd.DataFrame:
         if not (self.out / "judgments.json").exists():
-            return pd.DataFrame(columns=ANSWER_COLUMNS)
+            return pd.DataFrame(columns=list(form_of(DEFAULT_QUESTION).COLUMNS))
         return _read(self._made("answers.csv", "ScoreJudgments"))
 
     @cached_property

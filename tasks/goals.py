@@ -10,7 +10,7 @@ import luigi
 from luigi.format import UTF8
 
 from pipeline.configuration import FOLDERS
-from pipeline.study.design_file import StudyOptions
+from pipeline.design.options import StudyOptions
 from pipeline.systems.lineup import TREES
 from tasks.options import folder_of, option, switch
 
@@ -26,6 +26,7 @@ class SiturefGoal(luigi.Task):
     test_dialogs = option(
         "test_dialogs", "the dialogs to test on (default: the corpus's own choice, else a third)"
     )
+    question = option("question", "What judges are asked", _USUAL.question)
     protocol = option("protocol", "strict, or paper to replicate the paper", _USUAL.protocol)
     seed = option("seed", "for folds, items, random frames and the sides of trials", _USUAL.seed)
     judges = option("judges", "how many judges, at least 4", _USUAL.judges)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from pipeline.corpus.dialog import Dialog, Recordings
-from pipeline.study.items import gather_stimuli, select_items
+from pipeline.design.items import gather_stimuli, select_items
 from tasks.corpus import CheckCorpus, ParseDialogs, by_name
 from tasks.step import Priority, Step
 
@@ -23,7 +23,7 @@ class FindOwnWords(Step):
     layer = "generation"
     uses = ("language", "lexicon", "directors", "scene")
     reads: ClassVar[tuple[str, ...]] = ("dialogs.json",)
-    preloads = ("pipeline.study.casting", "pipeline.generation.own_words")
+    preloads = ("pipeline.design.casting", "pipeline.generation.own_words")
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:
@@ -50,7 +50,7 @@ class SelectItems(FindOwnWords):
     """From the same dialogs. The recordings may yet rule some of these items out."""
 
     title = "Choosing the items to judge"
-    layer = "study"
+    layer = "design"
     reads = ("dialogs.json", "recordings.json")
 
     def choices(self) -> Mapping[str, object]:
@@ -59,8 +59,8 @@ class SelectItems(FindOwnWords):
         return {**super().choices(), **drawn, "--protocol": options.protocol}
 
     def build(self, stage: Path) -> None:
+        from pipeline.design.casting import Casting
         from pipeline.generation.usage import Usage
-        from pipeline.study.casting import Casting
 
         options, (training, dialogs) = self.current.options, self._split()
         batches = self.read_each("recordings.json", dict[str, Recordings])

@@ -12,12 +12,13 @@ import luigi
 from luigi.configuration import get_config
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
+from pipeline.bundle.files import SENT
 from pipeline.configuration import FOLDERS, SECTIONS, configured
+from pipeline.design.keys import Protocol
+from pipeline.design.options import StudyOptions, read_design
+from pipeline.design.question import question_names
 from pipeline.errors import input_error, legible
 from pipeline.evaluation.results import ANALYSES
-from pipeline.study.design_file import StudyOptions, read_design
-from pipeline.study.files import SENT
-from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, parse_own_systems
 
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
@@ -38,6 +39,7 @@ class Options:
     max_items: int
     zip: bool
     protocol: Protocol
+    question: str
     analyses: tuple[str, ...]
     own_system: Mapping[str, str]
     judged_system: str
@@ -49,6 +51,7 @@ class Options:
         judged = self.judged_system.split(",")
         return StudyOptions(
             corpus=self.corpus,
+            question=self.question,
             protocol="paper" if self.protocol is Protocol.PAPER else "strict",
             seed=self.seed,
             judges=self.judges,
@@ -123,6 +126,7 @@ def read_options(stated: Mapping[str, Any]) -> Options:
             raise input_error("--judged-system", f"there is no {name} system", f"Give {flag}.")
         _require_among("--judged-system", name, judgeable)
     _require_among("--protocol", given["protocol"].lower(), list(Protocol))
+    _require_among("--question", given["question"].lower(), question_names())
     options = Options(
         corpus=folder_of(given, "corpus"),
         out=folder_of(given, "out"),
@@ -133,6 +137,7 @@ def read_options(stated: Mapping[str, Any]) -> Options:
         max_items=_whole_number("--max-items", given["max_items"], 1, 10**9),
         zip=stated["zip"] or (design.zip and not default_of("zip", "")),
         protocol=Protocol(given["protocol"].lower()),
+        question=given["question"].lower(),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
         # In one order, so that giving them in another makes no new key.

@@ -9,13 +9,13 @@ from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, versions
 from pipeline.build.files import dump
 from pipeline.build.manifest import FORMAT, MANIFEST, Manifest, recorded_files
 from pipeline.corpus.dialog import Dialog
+from pipeline.design.items import Item, Selection
+from pipeline.design.keys import Key
+from pipeline.design.question import part_of
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
-from pipeline.scoring.results import Judgments
-from pipeline.study.blindness import Blindness
-from pipeline.study.items import Item, Selection
-from pipeline.study.keys import Key
+from pipeline.score.results import Judgments
 from pipeline.systems.lineup import TREES
 from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
 from tasks.items import SelectItems
@@ -53,7 +53,7 @@ class DrawTrees(Step):
 
 class WriteReport(Step):
     title = "Writing the report"
-    layer = "report"
+    layer = "questions"
     uses = (
         "name",
         "credit",
@@ -91,13 +91,14 @@ class WriteReport(Step):
         return self.current.language_files
 
     def build(self, stage: Path) -> None:
+        from pipeline.bundle.translation import load_translation
         from pipeline.discourse.segmenter_training import SegmenterScores
         from pipeline.report.data import ReportData
         from pipeline.report.page import write_report
         from pipeline.report.plots import Plot
-        from pipeline.study.translation import load_translation
         from pipeline.systems.cascade import Model
 
+        key, judged = self.read("key.json", Key), self.read_optional("judgments.json", dict)
         data = ReportData(
             settings=self.settings,
             census=self.read("census.json", dict[str, Census]),
@@ -112,12 +113,12 @@ class WriteReport(Step):
             items=self.read("items.json", dict[str, Item]),
             dialogs=by_name(self.read_joined("test-dialogs.json", list[Dialog])),
             selection=self.read("selection.json", Selection),
-            key=self.read("key.json", Key),
-            blindness=self.read("blindness.json", Blindness),
-            judgments=self.read_optional("judgments.json", Judgments),
+            key=key,
+            blindness=self.read("blindness.json", part_of(key.question, "audit").Blindness),
+            judgments=Judgments.of(judged) if judged else None,
             warnings=self.read_joined("warnings.json", list[Problem]),
             parser=f"{model.name} {model.version}" if (model := self.current.parser) else "",
-            texts=load_translation(self.current.corpus, self.settings.language).texts,
+            texts=load_translation(self.current.corpus, self.settings.language, key.question).texts,
         )
         write_report(data, stage)
 

@@ -17,8 +17,8 @@ from pipeline.build.digests import digest_of
 from pipeline.build.journal import Journal, take_lease
 from pipeline.build.records import STATE
 from pipeline.configuration import FOLDERS
+from pipeline.design.options import DESIGN_FILE
 from pipeline.errors import SiturefError, input_error
-from pipeline.study.design_file import DESIGN_FILE
 from pipeline.systems.lineup import TREES
 from tasks.command_line import central_scheduler, is_ours, log_to
 from tasks.corpus import WriteTables

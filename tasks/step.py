@@ -25,11 +25,11 @@ from pipeline.build.store import Store
 from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
+from pipeline.design.file_names import safe_name
 from pipeline.errors import legible
 from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.seeding import stable_hash
-from pipeline.study.files import safe_name
 from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, hub_revision, lineup_with, source_files
 from tasks.command_line import is_ours, logger
 from tasks.options import Options

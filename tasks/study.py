@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.build.files import dump, files_below, load, load_or
+from pipeline.bundle.files import SENT
+from pipeline.collect.answers import answer_files
+from pipeline.collect.database import hosted_fingerprint
+from pipeline.design.file_names import safe_name
+from pipeline.design.items import Selection, Stimulus, pictures_in
+from pipeline.design.keys import Design, Key, load_keys, save_key
+from pipeline.design.options import DESIGN_FILE, changed_flags, design_text, write_design
+from pipeline.design.question import part_of
+from pipeline.design.silencing import Silencing, with_cuts
 from pipeline.errors import legible
-from pipeline.scoring.answers import answer_files
-from pipeline.scoring.database import hosted_fingerprint
-from pipeline.study.design_file import DESIGN_FILE, changed_flags, design_text, write_design
-from pipeline.study.files import SENT, safe_name
-from pipeline.study.items import Selection, Stimulus, pictures_in
-from pipeline.study.keys import Design, Key, load_keys, save_key
-from pipeline.study.silencing import Silencing, with_cuts
 from tasks.corpus import write_warnings
 from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
 from tasks.step import Priority, Step
@@ -29,10 +31,10 @@ class PlanSilence(Step):
     """Has the last word on the items. It sees all recordings, since two dialogs may share one."""
 
     title = "Checking the gaps against the recordings"
-    layer = "study"
+    layer = "design"
     uses = ("silence", "language")
     reads = ("chosen.json", "left-out.json")
-    preloads = ("pipeline.study.hearing", "pipeline.media.copies")
+    preloads = ("pipeline.design.hearing", "pipeline.media.copies")
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:
@@ -62,9 +64,9 @@ class SilenceDialog(Step):
     """One for each spoken test dialog; it writes nothing if none of its items is judged."""
 
     title = "Silencing recordings"
-    preloads = ("pipeline.study.export",)
+    preloads = ("pipeline.audit.export",)
     priority = Priority.SOUND
-    layer = "study"
+    layer = "audit"
 
     def requires(self) -> list[Step]:
         return [self.step(PlanSilence)]
@@ -76,7 +78,7 @@ class SilenceDialog(Step):
 
     def build(self, stage: Path) -> None:
         if gaps := self._gaps():
-            from pipeline.study.export import export_sound
+            from pipeline.audit.export import export_sound
 
             export_sound(self.current.corpus, gaps, self.part, stage / self.work)
 
@@ -107,7 +109,7 @@ class SilenceVideo(SilenceDialog):
 
     def build(self, stage: Path) -> None:
         if (gaps := self._gaps()) and gaps.recordings.video:
-            from pipeline.study.export import export_video
+            from pipeline.audit.export import export_video
 
             folders = self.current.store.out / self.work, stage / self.work
             export_video(self.current.corpus, gaps, self.part, *folders)
@@ -116,7 +118,7 @@ class SilenceVideo(SilenceDialog):
 class DesignTrials(Step):
     title = "Designing the trials"
     preloads = ("pandas",)
-    layer = "study"
+    layer = "questions"
     uses = ("simulated",)
     reads = ("selection.json", "is-recorded.json", "predictions.json")
 
@@ -127,7 +129,7 @@ class DesignTrials(Step):
         return self.current.options.design.flags()
 
     def build(self, stage: Path) -> None:
-        from pipeline.study.design import design_key, items_to_judge, wordings_of
+        from pipeline.design.trials import design_key, items_to_judge, wordings_of
 
         options, system = self.current.options, self.current.options.judged_system
         selection = self.read("selection.json", Selection)
@@ -140,6 +142,7 @@ class DesignTrials(Step):
             system,
             self.settings.simulated,
             options.protocol,
+            options.question,
         )
         design = Design(
             flags=options.design.flags(),
@@ -155,7 +158,7 @@ class WriteBundles(Step):
     """The key is stored once the audit has passed, and before any bundle appears."""
 
     title = "Writing and auditing the bundles"
-    layer = "scoring"
+    layer = "questions"
     uses = tuple("name credit simulated times scene study language lexicon directors".split())
     reads = ("key.json", "stimuli.json", BORROWING, OWN_WORDS)
 
@@ -175,9 +178,9 @@ class WriteBundles(Step):
         return [*media, *self.current.language_files]
 
     def build(self, stage: Path) -> Iterable[str]:
-        from pipeline.scoring.rescue import rescue_answers
-        from pipeline.study.export import export_study
-        from pipeline.study.guessers import check_blindness
+        from pipeline.audit.export import export_study
+        from pipeline.audit.study import Auditor
+        from pipeline.collect.rescue import rescue_answers
 
         run, key = self.current, self.read("key.json", Key)
         stimuli = self.read("stimuli.json", dict[str, Stimulus])
@@ -195,8 +198,10 @@ class WriteBundles(Step):
         rivals = (
             read_materials(self, OWN_WORDS) if key.design and key.design.own_words else materials
         )
-        blindness = check_blindness(key, stimuli, materials, rivals, self.settings.lexicon)
+        auditor: Auditor = part_of(key.question, "audit")
+        blindness = auditor.check_blindness(key, stimuli, materials, rivals, self.settings.lexicon)
         dump(stage / "blindness.json", blindness, indent=2)
+        self.keep(stage, "blindness-lines.json", blindness.summary_lines())
         self._store_key(key)
         if rescued := rescue_answers(run.store.out, run.study):
             kept_in = run.study / "answers" / "rescued"
@@ -242,7 +247,7 @@ class WriteBundles(Step):
 class ScoreAnswers(Step):
     title = "Scoring the judges' answers"
     preloads = ("pandas", "scipy.special")
-    layer = "scoring"
+    layer = "questions"
     uses = ("groups",)
     reads = ("exported-key.json",)
 
@@ -268,10 +273,12 @@ class ScoreAnswers(Step):
 
     def build(self, stage: Path) -> None:
         from pipeline.formats.tables import write_frame
-        from pipeline.scoring.judgments import score_study
+        from pipeline.score.judgments import score_study
+        from pipeline.score.results import summary_lines
 
         key, excluded = self.read("exported-key.json", str), self.current.options.exclude_judges
         judgments, answers = score_study(self.current.study, key, excluded, self.current.groups)
         if judgments:
-            dump(stage / "judgments.json", judgments, indent=2)
+            dump(stage / "judgments.json", judgments.stored(), indent=2)
+            self.keep(stage, "judgment-lines.json", summary_lines(judgments))
             write_frame(stage / "answers.csv", answers)

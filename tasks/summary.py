@@ -6,12 +6,10 @@ from pathlib import Path
 from pipeline.build.files import load
 from pipeline.build.journal import Entry
 from pipeline.build.records import causes
+from pipeline.design.items import Selection
+from pipeline.design.keys import Key, load_keys
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census, counted, total
-from pipeline.scoring.results import Judgments, summary_lines
-from pipeline.study.blindness import Blindness
-from pipeline.study.items import Selection
-from pipeline.study.keys import Key, load_keys
 from tasks.step import Run, Step
 
 MOST_CAUSES = 4
@@ -77,11 +75,11 @@ def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
         yield f"  Test targets not judged: {counted(selection.left_out)}"
     if key.unsent:
         yield f"  Identical pairs, which are ties and not sent: {sum(key.unsent.values()):,}"
-    yield from load(made["blindness.json"], Blindness).summary_lines()
+    yield from load(made["blindness-lines.json"], list[str])
     if others := len(load_keys(run.study)) - 1:
         yield f"  Other keys: {others}. Bundles that were made from those are out of date."
     if "judgments.json" in made:
-        yield from summary_lines(load(made["judgments.json"], Judgments))
+        yield from load(made["judgment-lines.json"], list[str])
     else:
         yield f"  No answers scored yet: put returned files in {_shown(run.study / 'answers')}"
 

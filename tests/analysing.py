@@ -3,14 +3,14 @@
 import pandas as pd
 
 from pipeline.corpus.settings import Settings
+from pipeline.design.casting import Casting
+from pipeline.design.keys import Protocol
 from pipeline.discourse.analysis import analyse
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.predictions import predicted
 from pipeline.features.targets import TargetSet, find_targets
 from pipeline.generation.own_words import own_materials
 from pipeline.generation.usage import Usage
-from pipeline.study.casting import Casting
-from pipeline.study.keys import Protocol
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
 from tests.builders import make_dialog

@@ -21,8 +21,8 @@ from xml.etree import ElementTree
 from pipeline.corpus.dialog import Dialog, Mention, Unit, Word
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.scene import Pose, Scene, SceneObject, Wall
+from pipeline.design.trials import Wordings
 from pipeline.span import Span
-from pipeline.study.design import Wordings
 
 START, WORD, TURN_GAP = 1.0, 0.3, 0.6
 RATE = 8000

@@ -28,12 +28,15 @@ LAYERS = {
     "systems": ("pandas",),
     "generation": (),
     "evaluation": ("sacrebleu",),
-    "study": ("tomli_w",),
-    "scoring": (),
+    "design": ("tomli_w",),
+    "bundle": (),
+    "audit": (),
+    "collect": (),
+    "score": (),
     "report": ("jinja2", "matplotlib"),
+    "questions": (),
     # No step calls these.
     "importers": (),
-    "hosting": (),
     "notebook": (),
     "cli": (),
 }

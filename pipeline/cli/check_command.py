@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pipeline.bundle.translation import translation_problems
 from pipeline.checking.corpus import CheckResult, check_folder, summarise
 from pipeline.checking.proposal import propose_settings
 from pipeline.checking.single_file import check_file
@@ -13,7 +14,6 @@ from pipeline.corpus.settings import Settings
 from pipeline.errors import Severity, SiturefError, input_error
 from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import find_settings, load_settings, parse_settings
-from pipeline.study.translation import translation_problems
 
 _MANY_DIALOGS = 200
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from ipaddress import ip_address
 from pathlib import Path
 
+from pipeline.bundle.contents import read_contents
+from pipeline.collect.database import lost_database
+from pipeline.collect.hosting.platforms import is_web_address
+from pipeline.collect.hosting.server import listen, serve
+from pipeline.collect.hosting.site import Hosting, Site, open_site
 from pipeline.configuration import FOLDERS, configured_folders
+from pipeline.design.options import read_design
 from pipeline.errors import input_error
 from pipeline.formats.text import read_text
-from pipeline.hosting.platforms import is_web_address
-from pipeline.hosting.server import listen, serve
-from pipeline.hosting.site import Hosting, Site, open_site
-from pipeline.scoring.database import lost_database
-from pipeline.study.contents import read_contents
-from pipeline.study.design_file import read_design
 
 _MEANINGS = {
     "out": "where the bundles were exported",
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_parameter,
         metavar="PARAMETER",
         help="offer one link that gives each newcomer a place; PARAMETER carries their ID "
-        "(default: participant). Give PROLIFIC_PID for Prolific, and workerId for MTurk",
+        "(default: participant). Give PROLIFIC_PID for Prolific",
     )
     add(
         "--release-after",

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from pipeline.audit.study import Findings
+from pipeline.bundle.texts import Texts
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import Settings
+from pipeline.design.items import Item, Selection
+from pipeline.design.keys import Key
 from pipeline.discourse.segmenter_training import SegmenterScores
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
 from pipeline.report.plots import Plot
-from pipeline.scoring.results import Judgments
-from pipeline.study.blindness import Blindness
-from pipeline.study.items import Item, Selection
-from pipeline.study.keys import Key
-from pipeline.study.texts import Texts
+from pipeline.score.results import Judgments, KeyResults
 from pipeline.systems.cascade import Model
 from pipeline.systems.lineup import Lineup
 
@@ -42,9 +42,14 @@ class ReportData:
     dialogs: Mapping[str, Dialog]
     selection: Selection
     key: Key
-    blindness: Blindness
+    blindness: Findings
     judgments: Judgments | None
     warnings: Sequence[Problem]
     # The spaCy model's name and version, if there is one.
     parser: str = ""
     texts: Texts = field(default_factory=Texts)
+
+    @property
+    def headline(self) -> KeyResults | None:
+        judgments = self.judgments
+        return judgments.keys[judgments.key] if judgments and judgments.key else None

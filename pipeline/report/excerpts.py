@@ -7,10 +7,10 @@ from itertools import groupby
 import pandas as pd
 
 from pipeline.corpus.dialog import Dialog
+from pipeline.design.items import Item
 from pipeline.report.data import ReportData
 from pipeline.report.system_tables import frame_confusions
 from pipeline.seeding import stable_hash
-from pipeline.study.items import Item
 from pipeline.systems.lineup import TREES
 
 CONFUSIONS, EXAMPLES = 4, 2

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jinja2
 
+from pipeline.design.question import QUESTIONS
 from pipeline.evaluation.results import FEW_GROUPS, MEASURES, SIGNIFICANCE, SUMMED, p_value
 from pipeline.features.census import total
 from pipeline.formats.tables import write_frame
@@ -13,13 +14,7 @@ from pipeline.report import paper, plots, system_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
 from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
-from pipeline.report.judge_tables import (
-    blindness_table,
-    judge_tables,
-    rate_estimate,
-    strength,
-    titles,
-)
+from pipeline.report.judges import judge_tables, rate_estimate, reporter_of, titles
 from pipeline.report.latex import as_latex
 from pipeline.report.plots import Plot
 from pipeline.report.table import (
@@ -37,7 +32,7 @@ from pipeline.systems.lineup import TREES, title_of
 
 def write_report(data: ReportData, folder: Path) -> None:
     environment = _environment(data)
-    found = (*_tables(data), _datasheet(environment, data.settings.simulated))
+    found = (*_tables(data), _datasheet(environment, data))
     tables = {table.name: table for table in found if len(table.cells)}
     drawn = {plot.name: plot for plot in _plots(data)}
     for name in ("tables", "plots"):
@@ -53,13 +48,19 @@ def write_report(data: ReportData, folder: Path) -> None:
     (folder / "report.html").write_bytes(page.encode())
 
 
-def _datasheet(environment: jinja2.Environment, simulated: bool) -> ReportTable:
-    text = environment.get_template("datasheet.txt").render()
-    lines = ([cell.strip() for cell in line.split("|", 2)] for line in text.splitlines())
-    rows = [(*cells[:2], cells[2] or "(open)") for cells in lines if len(cells) == 3]
+def _datasheet(environment: jinja2.Environment, data: ReportData) -> ReportTable:
+    def rows_of(template: str, cells: int) -> list[list[str]]:
+        lines = environment.get_template(template).render().splitlines()
+        return [[cell.strip() for cell in line.split("|", cells - 1)] for line in lines if line]
+
+    own = dict(rows_of(f"{(data.headline or data.key).question}/datasheet.txt", 2))
+    rows = [
+        (number, topic, own.get(number) or answer or "(open)")
+        for number, topic, answer in rows_of("datasheet.txt", 3)
+    ]
     caption = "Answers to the Human Evaluation Datasheet, HEDS 3.0."
     table = ReportTable.of("datasheet", caption, ("Question", "Topic", "Answer"), rows)
-    return replace(table, simulated=simulated)
+    return replace(table, simulated=data.settings.simulated)
 
 
 def _tables(data: ReportData) -> Iterator[ReportTable]:
@@ -70,7 +71,7 @@ def _tables(data: ReportData) -> Iterator[ReportTable]:
         system_tables.text_table(data.metrics),
         system_tables.feature_table(data.model),
         system_tables.borrowing_table(data.predictions, data.lineup),
-        blindness_table(data.blindness),
+        reporter_of(data.key.question).blindness_table(data.blindness),
         *(
             system_tables.analysis_tables(data.analyses, data.dialogs.values())
             if data.analyses
@@ -92,12 +93,12 @@ def _plots(data: ReportData) -> Iterator[Plot]:
         absent = system_tables.absent_families(analyses, data.dialogs.values())
         yield from plots.analysis_plots(analyses, absent)
     for name, key in data.judgments.keys.items() if data.judgments else ():
-        yield from plots.judges_plots(name, key)
+        yield from reporter_of(key.question).plots(name, key)
 
 
 def _environment(data: ReportData) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader([TEMPLATES, QUESTIONS]),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -114,12 +115,11 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "system_label": system_tables.system_label,
         "title_of": title_of,
         "titles": titles,
-        "strength": strength,
     }
-    judgments = data.judgments
-    headline = judgments.keys[judgments.key] if judgments and judgments.key else None
+    headline = data.headline
     environment.globals |= {
         **vars(data),
+        "asked": lambda key: environment.get_template(f"{key.question}/report.html").module,
         "whole": total(data.census.values()),
         "headline": headline,
         # The method describes the key that has answers, which may be an earlier one.
@@ -135,6 +135,7 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "LEVELS": LEVELS,
         "SIGNIFICANCE": SIGNIFICANCE,
         "SLOTS": SLOTS,
+        "Style": Style,
     }
     return environment
 

@@ -6,19 +6,15 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pipeline.evaluation.results import MEASURES, Analyses, Metrics
-from pipeline.report.judge_tables import exclusions, source_label, strength
 from pipeline.report.system_tables import estimates, system_label, variant_label
 from pipeline.report.table import TEMPLATES, Estimate, capitalized
-from pipeline.scoring.results import KeyResults
 from pipeline.systems.lineup import TREES
 
 INK, MUTED, LINE = "#1c2433", "#596377", "#d9dee7"
@@ -88,16 +84,6 @@ def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot
         yield plotted("learning-curve", "Learning curve", simulated, partial(_curve, analyses))
 
 
-def judges_plots(name: str, key: KeyResults) -> Iterator[Plot]:
-    figures = key.results.with_identical
-    if figures.pairs:
-        title = f"The judges' choices, key {name}"
-        yield plotted(f"judges-{name}", title, key.simulated, partial(_choices, key))
-    if figures.ranking:
-        title = f"The judges' ranking, key {name}"
-        yield plotted(f"judges-{name}-ranking", title, key.simulated, partial(_ranking, key))
-
-
 def _axes(figure: Figure, height: float, left: float = 1.6, right: float = 0.7) -> Axes:
     """Margins are in inches. Fixing them is several times faster than a layout engine."""
     whole = height + 0.95
@@ -107,7 +93,7 @@ def _axes(figure: Figure, height: float, left: float = 1.6, right: float = 0.7) 
     )
 
 
-def _rows(figure: Figure, labels: Collection[str], right: float = 0.7) -> Axes:
+def labelled_rows(figure: Figure, labels: Collection[str], right: float = 0.7) -> Axes:
     labels = [label if len(label) <= _LONGEST else f"{label[: _LONGEST - 1]}…" for label in labels]
     left = max(1.6, 0.2 + 0.072 * max(map(len, labels)))
     axes = _axes(figure, _ROW * len(labels), left, right)
@@ -119,7 +105,7 @@ def _rows(figure: Figure, labels: Collection[str], right: float = 0.7) -> Axes:
 
 def _bars(bars: Mapping[str, Estimate], figure: Figure) -> None:
     """The first bar is the one that the others are compared with."""
-    axes = _rows(figure, bars)
+    axes = labelled_rows(figure, bars)
     axes.grid(axis="x")
     ranged = any(each.interval for each in bars.values())
     axes.set_xlabel("Accuracy, with 95% intervals" if ranged else "Accuracy")
@@ -157,46 +143,3 @@ def _curve(analyses: Analyses, figure: Figure) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.grid(axis="y")
     axes.legend(loc="lower right", ncols=3)
-
-
-def _choices(key: KeyResults, figure: Figure) -> None:
-    pairs = key.results.with_identical.pairs
-    labels = [" vs ".join(source_label(key, source) for source in pair.sources) for pair in pairs]
-    axes = _rows(figure, labels, right=1.1)
-    _label_below(axes, f"All answers{exclusions(key)}")
-    colours = {"first won": PALETTE[0], "equal": PALETTE[4], "second won": PALETTE[1]}
-    look: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.5}
-    swatches = [Patch(facecolor=colour, label=what, **look) for what, colour in colours.items()]
-    axes.legend(handles=swatches, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0.8)
-    for row, pair in enumerate(pairs):
-        left = 0.0
-        for colour, count in zip(
-            colours.values(), (pair.first, pair.equal, pair.second), strict=True
-        ):
-            width, ink = count / pair.n, "white" if colour == PALETTE[0] else INK
-            axes.barh(row, width, left=left, height=0.72, color=colour, **look)
-            if width > 0.026 * (len(text := str(count)) + 1):
-                axes.text(left + width / 2, row, text, ha="center", va="center", color=ink, size=8)
-            left += width
-
-
-def _ranking(key: KeyResults, figure: Figure) -> None:
-    ranking = key.results.with_identical.ranking
-    axes = _rows(figure, [source_label(key, each.source) for each in ranking])
-    _label_below(axes, f"Strength, with 95% intervals{exclusions(key)}")
-    axes.grid(axis="x")
-    for row, each in enumerate(map(strength, ranking)):
-        axes.plot(
-            each.interval or (), [row] * len(each.interval or ()), "|-", color=INK, linewidth=1
-        )
-        axes.plot([each.value or 0], [row], "o", color=BLUE)
-        axes.text(
-            1.15, row, str(each), ha="right", va="center", transform=axes.get_yaxis_transform()
-        )
-    axes.autoscale(axis="x")
-    axes.xaxis.set_major_formatter(ScalarFormatter())
-
-
-def _label_below(axes: Axes, text: str) -> None:
-    """In the middle of the figure, since the axes may be narrower than the text."""
-    axes.set_xlabel(text, x=(0.55 - axes.get_position().x0) / axes.get_position().width)

@@ -15,7 +15,7 @@ from pipeline.systems.protocol import System
 
 class Standing(StrEnum):
     # The subject of the verdicts and the analyses.
-    TREES = "lead"
+    LEAD = "lead"
     # Scored beside it, and can be judged in its place.
     RIVAL = "rival"
     # What it has to beat.

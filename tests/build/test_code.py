@@ -8,10 +8,10 @@ from importlib import metadata
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
 from tests.tasks.running import ROOT
 
-# Locks, thread limits and downloads.
-WITHOUT_EFFECT = {"filelock", "threadpoolctl", "huggingface_hub"}
+# Locks, thread limits, downloads and the web server.
+WITHOUT_EFFECT = {"filelock", "threadpoolctl", "huggingface_hub", "flask", "waitress", "werkzeug"}
 PACKAGE = ROOT / "pipeline"
-IN_STEPS = list(LAYERS)[: list(LAYERS).index("report") + 1]
+IN_STEPS = list(LAYERS)[: list(LAYERS).index("questions") + 1]
 
 
 def imported(tree):

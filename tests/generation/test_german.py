@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from pipeline.corpus.frame import Det, Frame, Head, Mod
 from pipeline.corpus.scene import Pose, SceneObject
+from pipeline.design.casting import UNSETTLED
+from pipeline.design.gaps import MISMARKED, RELATIVE
 from pipeline.discourse.agreement import cells_by_words
 from pipeline.discourse.analysis import analyse
 from pipeline.discourse.phrases import read_phrase
@@ -18,8 +20,6 @@ from pipeline.generation.modifiers import Modifier
 from pipeline.generation.realization import Material, Slot, realize
 from pipeline.generation.spelling import spelled
 from pipeline.loading.settings_file import load_settings, parse_settings
-from pipeline.study.casting import UNSETTLED
-from pipeline.study.gaps import MISMARKED, RELATIVE
 from pipeline.systems.lineup import TREES
 from pipeline.systems.situations import fitted, situations_of
 from tests.analysing import cast, corpus_of, last_features, own_words_of

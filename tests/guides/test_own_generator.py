@@ -31,15 +31,15 @@ def test_three_generators_are_ranked_on_a_tenth_of_onecommon(real_data, tmp_path
     assert predictions.words_text.to_dict() == mine.to_dict()
     assert metrics["texts"]["words"]["exact"] == round((mine == predictions.human_text).mean(), 6)
     key = pd.read_csv(next((tmp_path / "study/keys").glob("*.csv")))
-    shown = key[key.source_1 == "words"]
+    shown = key[key.sources[0] == "words"]
     assert len(shown) > 100
-    assert all(map(str.startswith, shown.text_1, mine[shown["item"]]))
+    assert all(map(str.startswith, shown.texts[0], mine[shown["item"]]))
 
     draw = random.Random(0)
-    leads = key.source_1.map(WORTH) - key.source_2.map(WORTH)
+    leads = key.sources[0].map(WORTH) - key.sources[1].map(WORTH)
     liking = [lead + draw.gauss(0, 1.5) for lead in leads]
     key["choice"] = pd.cut(liking, [-99, -0.5, 0.5, 99], labels=["2", "equal", "1"])
-    key.loc[key.text_1 == key.text_2, "choice"] = "equal"
+    key.loc[key.texts[0] == key.texts[1], "choice"] = "equal"
     (tmp_path / "study/answers").mkdir()
     key[["trial", "choice"]].to_csv(tmp_path / "study/answers/simulated.csv", index=False)
     assert "Ranking, by all answers: human" in shell(score, tmp_path)

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from pipeline import load_corpus, load_results
+from pipeline.design.keys import load_keys
 from pipeline.errors import SiturefError
-from pipeline.study.keys import load_keys
 from tests.builders import make_dialog, small_corpus, small_dialog, write_corpus
 from tests.guides.following import blocks, shell
 from tests.scoring.builders import prefer, return_table

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.hosting import LOOPBACK, running_server
-from pipeline.study.keys import Source, load_keys
+from pipeline.design.keys import Source, load_keys
 from tests.guides.following import blocks, shell
 from tests.scoring.builders import prefer
 from tests.study.simulated_judge import answer_trials, download, start
@@ -76,7 +76,7 @@ def test_a_study_on_the_sample(browser, tmp_path):
         given |= answer_trials(page, choose, count=2)
         assert changes and "NEW KEY" in shell(correct, tmp_path)
 
-    pairs = Counter(frozenset((trials[t].source_1, trials[t].source_2)) for t in given)
+    pairs = Counter(frozenset((trials[t].sources[0], trials[t].sources[1])) for t in given)
     for name, counts in judgments()["comparisons"].items():
         asked = pairs[frozenset(name.split("_vs_"))]
         winner = "second" if name == "system_vs_human" else "first"

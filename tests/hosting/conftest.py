@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.hosting.server import create_app
-from pipeline.hosting.site import Hosting, open_site
+from pipeline.collect.hosting.server import create_app
+from pipeline.collect.hosting.site import Hosting, open_site
 from tests.study.builders import exported_study
 
 
@@ -61,7 +61,7 @@ class Visitor:
     def get(self, path, **options):
         return self.client.get(path, buffered=True, **options)
 
-    def answer(self, trial, choice="1", link=None, at="", **fields):
+    def answer(self, trial, choice="1", link=None, at=2**53, **fields):
         body = {"trial": trial.trial, "choice": choice, "seconds": 2.5, "plays": 1}
         body |= {"answered_at": "2026-01-01T10:00:00.000Z"} | fields
         return self.client.post(f"{link or self.link(trial.judge)}api/answer?at={at}", json=body)

@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.hosting import LOOPBACK, running_server
+from pipeline.collect.database import hosted_sheets
 from pipeline.corpus.settings import Settings, StudySettings
-from pipeline.scoring.database import hosted_sheets
 from tests.study.builders import exported_study
 from tests.study.simulated_judge import answer_trials, current_trial, start
 
@@ -80,11 +80,9 @@ def test_delayed_repeated_and_reordered_saves_across_restarts(host, exported, se
         assert device.answers == last
 
 
-def test_a_page_that_dates_nothing_goes_by_its_own_clock(host, exported):
-    visitor, trial = host(), exported.trials()[0]
-    for choice, minute in (("1", 1), ("2", 3), ("equal", 2)):
-        visitor.answer(trial, choice, answered_at=f"2026-01-01T10:0{minute}:00.000Z")
-    assert counted(exported.study)[0] == {trial.trial: "2"}
+def test_a_save_that_is_not_dated_is_refused(host, exported):
+    reply = host().answer(exported.trials()[0], at="")
+    assert reply.status_code == 400 and "reload the page" in reply.json["error"]
 
 
 def test_a_date_in_the_future_blocks_no_later_choice(host, exported):

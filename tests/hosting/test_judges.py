@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from pipeline.hosting import saves
-from pipeline.hosting.limits import BURST, MAX_BODY_BYTES, REQUESTS_PER_SECOND, RateLimiter
-from pipeline.scoring.database import hosted_fingerprint
+from pipeline.collect.database import hosted_fingerprint
+from pipeline.collect.hosting import saves
+from pipeline.collect.hosting.limits import BURST, MAX_BODY_BYTES, REQUESTS_PER_SECOND, RateLimiter
 from tests.scoring.builders import judgments_of, return_table
 
 
@@ -34,7 +34,7 @@ def test_a_repeat_counts_once_and_a_change_keeps_its_history(host, exported):
 def test_hosted_answers_are_scored_with_files_while_the_server_runs(host, exported):
     visitor, (one, two, three, *_) = host(), exported.trials()
     about = {"Language'); DROP TABLE answers; --": "<b>Māori</b>"}
-    visitor.client.post(f"{visitor.link()}api/about", json=about)
+    visitor.client.post(f"{visitor.link()}api/about?at=1", json=about)
     visitor.answer(one, "1")
     visitor.answer(two, "1")
     return_table(exported.study, "mailed.csv", {two: "2", three: "2"})
@@ -108,7 +108,7 @@ def test_malformed_and_oversized_requests_are_refused(host):
 
 def test_replies_cannot_pile_up(host):
     visitor = host()
-    address = f"{visitor.link()}api/about"
+    address = f"{visitor.link()}api/about?at=1"
     statuses = [visitor.client.post(address, json={q: "a" * 30_000}).status_code for q in "abc"]
     assert statuses == [200, 200, 400]
 

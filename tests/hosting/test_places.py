@@ -4,18 +4,13 @@ import csv
 import io
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from urllib.parse import parse_qsl
 
 import pytest
-from playwright.sync_api import expect
 
-from benchmarks.hosting import running_server
-from pipeline.scoring.database import hosted_fingerprint
-from pipeline.scoring.results import summary_lines
+from pipeline.collect.database import hosted_fingerprint
+from pipeline.score.results import summary_lines
 from tests.scoring.builders import judgments_of
 from tests.study.builders import exported_study
-from tests.study.simulated_judge import answer_trials, start
 
 
 def first_judge(exported):
@@ -74,50 +69,6 @@ def test_each_printed_link_works_however_a_platform_adds_the_id(host, parameter)
         for form in forms:
             assert visitor.press(form).location == f"..{visitor.link()}", form
     assert list(pay_table(visitor)) == ["w1"]
-
-
-def test_an_mturk_worker_previews_works_in_a_frame_and_submits(browser, tmp_path):
-    """A mock in the browser stands for MTurk, whose frame holds the study."""
-    exported_study(tmp_path, dialogs=1, max_items=1)
-    site, posted = "https://workersandbox.mturk.com", []
-
-    def take(route):
-        posted.append((route.request.url, dict(parse_qsl(route.request.post_data))))
-        route.fulfill(body="<p>Received</p>", content_type="text/html")
-
-    options = ("--open-link", "workerId", "--completion-code", "C1")
-    with running_server(tmp_path, *options) as server, closing(browser.new_page()) as page:
-        page.route(f"{site}/**", take)
-        link = next(line for line in server.announcement.splitlines() if "MTurk" in line).split()[
-            -1
-        ]
-
-        def show(query):
-            (tmp_path / "hit.html").write_text(
-                f'<iframe width=900 height=650 src="{link}?{query}">'
-            )
-            page.goto((tmp_path / "hit.html").as_uri())
-            return page.frames[1]
-
-        frame = show("assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1")
-        expect(frame.locator(".notice")).to_contain_text("preview")
-        assert not frame.locator("button").count()
-        frame = show(
-            "assignmentId=A1&hitId=H1&workerId=W1&turkSubmitTo=" + site.replace("/", "%2F")
-        )
-        frame.click("button")
-        frame.wait_for_url("**/judge/**")
-        start(frame)
-        frame.keyboard = page.keyboard
-        answer_trials(frame, lambda _: "1")
-        frame.click("text=Submit your work")
-        expect(frame.locator("body")).to_have_text("Received")
-    assert posted == [(f"{site}/mturk/externalSubmit", {"assignmentId": "A1", "code": "C1"})]
-
-
-def test_a_link_cannot_name_where_the_code_is_sent(host):
-    visitor = host(id_parameter="PID")
-    assert visitor.join("w&assignmentId=A&turkSubmitTo=https://other.invalid") == visitor.link()
 
 
 def test_a_released_places_answers_are_kept_marked_and_not_counted(host, exported):

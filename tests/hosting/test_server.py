@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 
 from benchmarks.hosting import LOOPBACK, TRIALS_EACH, put_under_load, running_server
 from pipeline.cli.main import main
-from pipeline.hosting.limits import MAX_BODY_BYTES
-from pipeline.hosting.server import hide_links
-from pipeline.study.design_file import StudyOptions, write_design
-from pipeline.study.keys import Source
+from pipeline.collect.hosting.limits import MAX_BODY_BYTES
+from pipeline.collect.hosting.server import hide_links
+from pipeline.design.keys import Source
+from pipeline.design.options import StudyOptions, write_design
 from tests.scoring.builders import judgments_of, prefer
 from tests.study.builders import exported_study
 from tests.study.simulated_judge import answer_trials, current_trial, listen, start
@@ -57,7 +57,7 @@ def test_two_judges_finish_in_a_browser_one_across_a_restart(browser, tmp_path):
                 expect(other_device.locator("#finished-code")).to_have_text("DONE42")
             judgments = judgments_of(exported.study, exported.key.id, [])
 
-    counts = [(each.n, each.first) for each in vars(judgments.comparisons).values()]
+    counts = [(each.n, each.first) for each in vars(judgments.headline["comparisons"]).values()]
     assert counts == [(4, 4), (2, 2), (2, 2)]
     assert [judge.answered for judge in judgments.keys[exported.key.id].judges[:3]] == [4, 0, 4]
     assert (tmp_path / "server.log").read_text() == ""

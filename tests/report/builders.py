@@ -9,6 +9,10 @@ import pandas as pd
 
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
+from pipeline.design.items import gather_stimuli, select_items
+from pipeline.design.keys import Design, Protocol
+from pipeline.design.options import StudyOptions
+from pipeline.design.trials import design_key, wordings_of
 from pipeline.discourse.analysis import analyse
 from pipeline.evaluation.cross_validation import run_fold, summarize
 from pipeline.evaluation.metrics import score
@@ -18,14 +22,10 @@ from pipeline.features.census import total
 from pipeline.features.tables import dialog_tables
 from pipeline.features.tracker import FeatureSettings
 from pipeline.formats.tables import write_table
+from pipeline.questions.prefer.audit import check_blindness
 from pipeline.report.data import ReportData
 from pipeline.report.page import write_report
 from pipeline.report.tree_drawing import tree_plots
-from pipeline.study.design import design_key, wordings_of
-from pipeline.study.design_file import StudyOptions
-from pipeline.study.guessers import check_blindness
-from pipeline.study.items import gather_stimuli, select_items
-from pipeline.study.keys import Design, Protocol
 from pipeline.systems.cascade import FORMAT, Model
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.design.keys import Protocol, save_key
+from pipeline.design.trials import design_key, wordings_of
 from pipeline.discourse.segmenter_training import BoundaryScore, SegmenterScores
 from pipeline.errors import Problem, Severity
 from pipeline.evaluation.results import ANALYSES
-from pipeline.study.design import design_key, wordings_of
-from pipeline.study.keys import Protocol, save_key
 from tests.report.builders import Report, make_findings, small_dialogs
 from tests.scoring.builders import (
     judgments_of,
@@ -39,7 +39,7 @@ def several(full, tmp_path_factory):
         t: draw.sample(["human", "own", "trees", "boosting"], 4, counts=[4, 3, 2, 1])
         for t in key.trials
     }
-    choices = {t: "equal" if t.text_1 == t.text_2 else prefer(t, *liked[t]) for t in key.trials}
+    choices = {t: "equal" if t.texts[0] == t.texts[1] else prefer(t, *liked[t]) for t in key.trials}
     return_table(study, "all.csv", choices | dict.fromkeys(trials_of(key, "judge01"), "1"))
     findings = replace(findings, key=key, judgments=judgments_of(study, key.id, []))
     return Report(findings, tmp_path_factory.mktemp("report"))
@@ -57,7 +57,7 @@ def full(tmp_path_factory):
     for judge in key.judges:
         liked = ("system", "human") if judge == "judge04" else ("human", "system")
         choices = {
-            trial: "equal" if trial.text_1 == trial.text_2 else prefer(trial, *liked)
+            trial: "equal" if trial.texts[0] == trial.texts[1] else prefer(trial, *liked)
             for trial in trials_of(key, judge)
         }
         about = {"Native language?": f"=<b>{judge} & $x$"}

@@ -6,14 +6,14 @@ from dataclasses import replace
 import msgspec
 import pytest
 
+from pipeline.bundle.page import page_frame
+from pipeline.bundle.translation import load_translation
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Scene
+from pipeline.design.items import Item
+from pipeline.design.keys import save_key
 from pipeline.evaluation.results import ANALYSES
 from pipeline.report.excerpts import commonest_errors, lines_around
-from pipeline.study.items import Item
-from pipeline.study.keys import save_key
-from pipeline.study.page import page_frame
-from pipeline.study.translation import load_translation
 from tests.builders import OBJECTS, make_dialog
 from tests.report.builders import SEED, Report, make_findings, small_dialogs
 from tests.scoring.builders import judgments_of, return_table
@@ -95,9 +95,9 @@ def test_the_method_is_that_of_the_code_and_the_run(full):
 
 def test_judges_are_reported_with_and_without_identical_pairs_and_exclusions(full):
     key, measure = full.findings.key, "System equal or preferred to human"
-    main = [t for t in key.trials if "random" not in (t.source_1, t.source_2)]
+    main = [t for t in key.trials if "random" not in (t.sources[0], t.sources[1])]
     kept = [trial for trial in main if trial.judge != "judge04"]
-    identical = sum(trial.text_1 == trial.text_2 for trial in kept)
+    identical = sum(trial.texts[0] == trial.texts[1] for trial in kept)
     row = full.row(f"judges-{key.id}", measure)
     assert (int(row["n (all)"]), int(row["n (differing)"])) == (len(kept), len(kept) - identical)
     assert float(row["All pairs"]) == pytest.approx(identical / len(kept), abs=1e-6)

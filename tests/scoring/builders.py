@@ -2,12 +2,12 @@
 
 import json
 
+from pipeline.design.items import Item
+from pipeline.design.keys import Protocol, save_key
+from pipeline.design.trials import design_key
 from pipeline.formats.anvil import Annotation, Track, write_anvil
-from pipeline.scoring.judgments import score_study
+from pipeline.score.judgments import score_study
 from pipeline.span import Span
-from pipeline.study.design import design_key
-from pipeline.study.items import Item
-from pipeline.study.keys import Protocol, save_key
 from tests.builders import worded
 
 
@@ -36,7 +36,7 @@ def trials_of(key, judge):
 
 def prefer(trial, *sources):
     """The choice of a judge who likes `sources` in this order, and otherwise says equal."""
-    sides = {trial.source_1: "1", trial.source_2: "2"}
+    sides = {trial.sources[0]: "1", trial.sources[1]: "2"}
     return next((sides[source] for source in sources if source in sides), "equal")
 
 
@@ -56,7 +56,7 @@ def return_table(study, name, choices):
 def return_download(study, name, key, choices, at="2026-01-01T10:00:00Z", **fields):
     answers = [
         {"trial": trial.trial, "choice": choice, "seconds": 2.0 + n, "plays": 1, "answered_at": at}
-        | {"option_1": trial.text_1, "option_2": trial.text_2}
+        | {"option_1": trial.texts[0], "option_2": trial.texts[1]}
         for n, (trial, choice) in enumerate(choices.items())
     ]
     download = {"format": 1, "kind": "situref-answers", "key": key.id, "about": {}}
@@ -70,7 +70,7 @@ def write_judge_anvil(path, choices, shift=0.0):
         (
             trial.start + shift,
             trial.end + shift,
-            {"trial": trial.trial, "option_1": trial.text_1, "option_2": trial.text_2}
+            {"trial": trial.trial, "option_1": trial.texts[0], "option_2": trial.texts[1]}
             | ({"choice": choice} if choice else {}),
         )
         for trial, choice in choices.items()

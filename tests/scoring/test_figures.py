@@ -10,10 +10,10 @@ from scipy.stats import binomtest, t
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.proportion import proportion_confint
 
-from pipeline.scoring.figures import analyse, rate_of
-from pipeline.scoring.judgments import score_study
-from pipeline.scoring.results import summary_lines
-from pipeline.study.keys import Source
+from pipeline.design.keys import Source
+from pipeline.questions.prefer.figures import analyse, rate_of
+from pipeline.score.judgments import score_study
+from pipeline.score.results import summary_lines
 from tests.scoring.builders import (
     judgments_of,
     make_key,
@@ -29,7 +29,7 @@ SYSTEM, HUMAN, RANDOM = Source.SYSTEM, Source.HUMAN, Source.RANDOM
 def doubly_judged(key):
     by_item = defaultdict(list)
     for trial in key.trials:
-        if RANDOM not in (trial.source_1, trial.source_2):
+        if RANDOM not in (trial.sources[0], trial.sources[1]):
             by_item[trial.item].append(trial)
     return list(by_item.values())
 
@@ -69,14 +69,14 @@ def test_kappa_equals_statsmodels(tmp_path, seed):
 def test_agreement_is_on_sources_and_not_on_sides(tmp_path):
     key = make_key(tmp_path, items=40)
     return_table(tmp_path, "left.csv", dict.fromkeys(key.trials, "1"))
-    same_order = sum(one.source_1 == other.source_1 for one, other in doubly_judged(key))
+    same_order = sum(one.sources[0] == other.sources[0] for one, other in doubly_judged(key))
     assert 0 < judgments_of(tmp_path, key.id, []).agreement.agreed == same_order < 40
 
 
 def test_every_subset(tmp_path):
     key = make_key(tmp_path)
     choices = {trial: prefer(trial, HUMAN, SYSTEM) for trial in key.trials}
-    choices |= {trial: "equal" for trial in key.trials if trial.text_1 == trial.text_2}
+    choices |= {trial: "equal" for trial in key.trials if trial.texts[0] == trial.texts[1]}
     # Items 0, 4 and 8 are identical; 0, 3, 6 and 9 borrowed; and item 1 now has one judge.
     del choices[next(pair[0] for pair in doubly_judged(key) if pair[0].item == "d000-1")]
     return_table(tmp_path, "all.csv", choices)
@@ -112,7 +112,7 @@ def test_side_bias_speed_and_attention(tmp_path):
 
 def test_the_attention_check_counts_identical_pairs(tmp_path):
     key = make_key(tmp_path)
-    identical = [trial for trial in key.trials if trial.text_1 == trial.text_2]
+    identical = [trial for trial in key.trials if trial.texts[0] == trial.texts[1]]
     careless, *rest = [trial for trial in identical if trial.judge == identical[0].judge]
     return_table(tmp_path, "a.csv", {careless: "2"} | dict.fromkeys(rest, "equal"))
     judges = judgments_of(tmp_path, key.id, []).keys[key.id].judges
@@ -121,8 +121,10 @@ def test_the_attention_check_counts_identical_pairs(tmp_path):
 
 def test_a_careless_judge_is_flagged_and_a_careful_one_is_not(tmp_path):
     key = make_key(tmp_path, items=41)
-    careful = {t: "equal" if t.text_1 == t.text_2 else prefer(t, HUMAN, SYSTEM) for t in key.trials}
-    checked = next(trial.judge for trial in key.trials if trial.text_1 == trial.text_2)
+    careful = {
+        t: "equal" if t.texts[0] == t.texts[1] else prefer(t, HUMAN, SYSTEM) for t in key.trials
+    }
+    checked = next(trial.judge for trial in key.trials if trial.texts[0] == trial.texts[1])
     lazy, *good = (judge for judge in key.judges if judge != checked)
     habits = {checked: "1", lazy: "equal"}
     return_table(tmp_path, "a.csv", {t: habits.get(t.judge, careful[t]) for t in key.trials})

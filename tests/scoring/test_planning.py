@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from pipeline.cli.main import main
-from pipeline.scoring.figures import analyse
-from pipeline.scoring.planning import Expectation, Plan, power_of, smallest_plan
+from pipeline.questions.prefer.figures import analyse
+from pipeline.questions.prefer.simulation import Expectation, power_of
+from pipeline.score.planning import Forecast, Plan, smallest_plan
 from tests.scoring.builders import make_key
 
 PLAIN = Expectation(lead=0.25, ties=0.2, identical=0, by_group=0, by_item=0, by_judge=0)
@@ -17,7 +18,7 @@ USUAL = Expectation(0.2, 0.2, 0.35, 0.05, 0.5, 0.03)
 def test_the_power_is_how_often_the_report_finds_the_lead(tmp_path):
     trials = pd.DataFrame(map(vars, make_key(tmp_path, items=72, judges=10).trials))
     trials, draw, found = trials.assign(group=trials.dialog, identical=False), random.Random(0), 0
-    trials = trials[trials.source_1.ne("random") & trials.source_2.ne("random")]
+    trials = trials[trials.sources[0].ne("random") & trials.sources[1].ne("random")]
     for _ in range(60):
         preferred = draw.choices(["system", "equal", "human"], [52.5, 20, 27.5], k=len(trials))
         (pair,) = analyse(trials.assign(preferred=preferred)).without_identical.pairs
@@ -36,10 +37,11 @@ def test_power_goes_the_way_it_should():
 
 
 def test_the_smallest_plan_is_just_enough_and_asks_no_judge_for_too_much():
-    plan = smallest_plan(Plan(1, 300, 4, 10), USUAL, 0.8, 100, 1.0)
+    forecast = Forecast(lambda plan: power_of(plan, USUAL), 4, "", "")
+    plan = smallest_plan(Plan(1, 300, 4, 10), forecast, 0.8, 100)
     assert power_of(plan, USUAL) >= 0.8 > power_of(replace(plan, items=plan.items - 100), USUAL)
-    assert 90 < plan.trials_each(1.0) <= 100
-    assert smallest_plan(Plan(1, 300, 4, 5000), USUAL, 0.8, 10**6, 1.0) is None
+    assert 90 < forecast.trials_each(plan) <= 100
+    assert smallest_plan(Plan(1, 300, 4, 5000), forecast, 0.8, 10**6) is None
 
 
 def test_the_command(capsys):

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from pipeline.scoring.figures import agreement_of, analyse
-from pipeline.scoring.ranking import PRIOR, rank
+from pipeline.questions.prefer.figures import agreement_of, analyse
+from pipeline.questions.prefer.ranking import PRIOR, rank
 
 WINS = {"vae": 1413, "sep_ae": 913, "lbow": 779, "dips": 495}
 
@@ -36,7 +36,7 @@ def test_real_peoples_choices_between_paraphrases(real_data):
     assert round(by_side.kappa, 3) == 0.539
 
     number = list(WINS).index
-    losers = answers.source_1.where(answers.chosen == "b", answers.source_2)
+    losers = answers.sources[0].where(answers.chosen == "b", answers.sources[1])
     games = list(zip(answers.preferred.map(number), losers.map(number), strict=True))
     expected = dict(zip(WINS, choix.ilsr_pairwise(4, games), strict=True))
     assert [each.source for each in figures.ranking] == list(WINS)

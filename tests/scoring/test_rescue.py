@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from pipeline.collect.rescue import rescue_answers
 from pipeline.formats.text import read_text
-from pipeline.scoring.rescue import rescue_answers
 from tests.scoring.builders import judgments_of, make_key, trials_of, write_judge_anvil
 from tests.study.builders import exported_study
 

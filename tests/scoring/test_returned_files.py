@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.collect.reading import read_sheets
+from pipeline.design.keys import Source
 from pipeline.errors import SiturefError
-from pipeline.scoring.reading import read_sheets
-from pipeline.scoring.results import summary_lines
-from pipeline.study.keys import Source
+from pipeline.score.results import summary_lines
 from tests.scoring.builders import (
     judgments_of,
     make_key,
@@ -126,13 +126,13 @@ def test_a_changed_mind_is_named_until_it_is_settled(tmp_path, key, score):
 
 @pytest.mark.parametrize("edit", ["reworded", "swapped", "emptied"])
 def test_an_edited_option_is_named_and_not_counted(tmp_path, key, score, edit):
-    trial = next(trial for trial in key.trials if trial.text_1 != trial.text_2)
+    trial = next(trial for trial in key.trials if trial.texts[0] != trial.texts[1])
     first, second = {
-        "reworded": ("my own words", trial.text_2),
-        "swapped": (trial.text_2, trial.text_1),
-        "emptied": ("", trial.text_2),
+        "reworded": ("my own words", trial.texts[1]),
+        "swapped": (trial.texts[1], trial.texts[0]),
+        "emptied": ("", trial.texts[1]),
     }[edit]
-    return_anvil(tmp_path, "a.anvil", {replace(trial, text_1=first, text_2=second): "1"})
+    return_anvil(tmp_path, "a.anvil", {replace(trial, texts=(first, second)): "1"})
     assert score().keys[key.id].answered == 0
     [problem] = score().problems
     assert (problem.file, problem.where) == ("answers/a.anvil", "element 0")
@@ -140,8 +140,12 @@ def test_an_edited_option_is_named_and_not_counted(tmp_path, key, score, edit):
 
 
 def test_spacing_and_unicode_form_are_no_edit(tmp_path, key, score):
-    trial = next(trial for trial in key.trials if "é" in trial.text_1)
-    return_anvil(tmp_path, "a.anvil", {replace(trial, text_1="\nthe cafe\u0301  door "): "1"})
+    trial = next(trial for trial in key.trials if "é" in trial.texts[0])
+    return_anvil(
+        tmp_path,
+        "a.anvil",
+        {replace(trial, texts=("\nthe cafe\u0301  door ", trial.texts[1])): "1"},
+    )
     assert (score().keys[key.id].answered, score().problems) == (1, ())
 
 
@@ -222,7 +226,11 @@ def test_an_archive_scores_the_same_as_its_files(tmp_path, key, score):
 def test_a_bad_archive_is_reported_even_with_no_answers(tmp_path, score, content, cause):
     (tmp_path / "answers").mkdir()
     (tmp_path / "answers" / "judge01.zip").write_bytes(content)
-    assert (score().key, score().keys, score().comparisons.system_vs_human.n) == (None, {}, 0)
+    assert (score().key, score().keys, score().headline["comparisons"].system_vs_human.n) == (
+        None,
+        {},
+        0,
+    )
     assert cause in summary_lines(score())[-1]
 
 
@@ -269,7 +277,7 @@ def test_exclusion_shows_both_ways(tmp_path, key, score):
     return_table(tmp_path, "a.csv", choices_of(key, "judge01") | choices_of(key, "judge02"))
     everyone, judgments = score(), score("judge02")
     results = judgments.keys[key.id]
-    assert sum(each.n for each in vars(judgments.comparisons).values()) == 12
+    assert sum(each.n for each in vars(judgments.headline["comparisons"]).values()) == 12
     assert results.before_exclusions == everyone.keys[key.id].results
     assert [judge.excluded for judge in results.judges] == [False, True, False, False]
     assert "Excluded above: judge02" in "".join(summary_lines(judgments))

@@ -8,9 +8,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from pipeline.design.keys import load_keys
 from pipeline.generation.generator import Generator, SceneObject
 from pipeline.loading.settings_file import load_settings
-from pipeline.study.keys import load_keys
 from tests.scoring.builders import judgments_of
 
 STORED = Path(__file__).with_name("format1")
@@ -40,5 +40,7 @@ def test_a_key_and_answers_by_every_route(tmp_path):
     judgments = judgments_of(study, key.id, [])
     assert not judgments.problems
     assert [judge.answered for judge in judgments.keys[key.id].judges] == [4] * 4
-    counts = [(each.first, each.second) for each in vars(judgments.comparisons).values()]
+    counts = [
+        (each.first, each.second) for each in vars(judgments.headline["comparisons"]).values()
+    ]
     assert counts == [(0, 8), (4, 0), (4, 0)]

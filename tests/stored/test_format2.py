@@ -8,8 +8,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from pipeline.hosting.places import Register
-from pipeline.study.keys import load_keys
+from pipeline.collect.hosting.places import Register
+from pipeline.design.keys import load_keys
 from tests.scoring.builders import judgments_of
 
 STORED = Path(__file__).with_name("format2")
@@ -22,7 +22,7 @@ def test_each_judge_ranked_the_sources_alike_and_a_late_save_overruled_nothing(t
     (key,) = load_keys(study)
     judgments = judgments_of(study, key.id, [])
     assert not judgments.problems
-    assert [(pair.sources, pair.first, pair.second) for pair in judgments.pairs] == [
+    assert [(pair.sources, pair.first, pair.second) for pair in judgments.headline["pairs"]] == [
         (("A", "B"), 4, 0),
         (("A", "human"), 0, 4),
         (("B", "human"), 0, 4),

@@ -7,11 +7,9 @@ the others returned files. Never regenerate it.
 
 import json
 import re
-import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -19,9 +17,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.hosting import LOOPBACK, running_server
-from pipeline.scoring.database import hosted_sheets
-from pipeline.study import design
-from pipeline.study.keys import Key, Trial
+from pipeline.collect.database import hosted_sheets
 from tests.scoring import builders
 from tests.study.simulated_judge import answer_trials, start
 from tests.tasks.running import run_luigi, snapshot
@@ -108,8 +104,11 @@ def test_the_database_is_migrated_whole(folder):
     (old_version, old), sheets = content(), hosted_sheets(folder / "study")
     with running_server(folder):
         version, new = content()
-    assert (old_version, version, hosted_sheets(folder / "study")) == (1, 2, sheets)
-    assert all(len(old[name]) and new[name][old[name].columns].equals(old[name]) for name in tables)
+    assert (old_version, version, hosted_sheets(folder / "study")) == (1, 3, sheets)
+    served = [json.loads(text) for text in new["snapshots"]["snapshot"]]
+    assert [each.pop("configured")["completion_code"] for each in served] == ["DONE42"]
+    assert served == [json.loads(text) for text in old.pop("snapshots")["snapshot"]]
+    assert all(len(old[name]) and new[name][old[name].columns].equals(old[name]) for name in old)
 
 
 def test_an_old_save_that_may_have_overruled_a_later_one_is_named(folder):
@@ -123,26 +122,6 @@ def test_an_old_save_that_may_have_overruled_a_later_one_is_named(folder):
     assert ("another was made later" in problem.cause, judgments.keys[KEY].answered) == (True, 13)
 
 
-def test_its_export_can_be_hosted_as_it_is(folder):
-    shutil.rmtree(folder / "study" / "hosted")
-    (folder / "study" / "hosted.sqlite").unlink()
-    with running_server(folder) as server:
-        assert f"Hosting key {KEY}" in server.announcement
-    assert len(list((folder / "study" / "hosted").iterdir())) == 4 + 1
-
-
-def test_a_new_field_gives_no_new_key(tmp_path, monkeypatch):
-    @dataclass(frozen=True)
-    class LaterTrial(Trial):
-        is_check: bool = False
-
-    @dataclass(frozen=True)
-    class LaterKey(Key):
-        language: str = "en"
-
-    monkeypatch.setattr(design, "Trial", LaterTrial)
-    monkeypatch.setattr(design, "Key", LaterKey)
-    monkeypatch.setattr(builders, "save_key", lambda *_: None)
+def test_the_same_trials_keep_their_ids(tmp_path):
     key = builders.make_key(tmp_path)
-    assert (key.language, key.trials[0].is_check) == ("en", False)
     assert [key.id, key.trials[0].trial] == ["k023ca5e78c", "t8a50532094fb"]

@@ -10,14 +10,14 @@ import av
 import numpy as np
 import soundfile
 
+from pipeline.audit.export import export_sound, export_study, export_video
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
-from pipeline.study import hearing
-from pipeline.study.design import design_key
-from pipeline.study.export import export_sound, export_study, export_video
-from pipeline.study.items import Item, Stimulus, select_items
-from pipeline.study.keys import Key, Protocol, save_key
-from pipeline.study.silencing import Silencing, with_cuts
+from pipeline.design import hearing
+from pipeline.design.items import Item, Stimulus, select_items
+from pipeline.design.keys import Key, Protocol, save_key
+from pipeline.design.silencing import Silencing, with_cuts
+from pipeline.design.trials import design_key
 from tests.builders import small_dialog, worded, write_noise
 
 SETTINGS = Settings(simulated=True)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from pipeline.bundle.texts import english_entries, read_entries
 from pipeline.corpus.language import SHIPPED
 from pipeline.corpus.lexicon import ENGLISH
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings, StudySettings
-from pipeline.study.texts import english_entries, read_entries
 from tests.builders import make_dialog
 from tests.study.builders import exported_study
 

@@ -10,15 +10,16 @@ import av
 import pytest
 import soundfile
 
+from pipeline.audit import export
+from pipeline.audit.media import audit_media
+from pipeline.audit.study import audit_study, key_faults
+from pipeline.bundle.files import pack
+from pipeline.bundle.translation import load_translation
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject
+from pipeline.design import blinding
+from pipeline.design.silencing import Silencing
 from pipeline.errors import SiturefError
-from pipeline.study import blinding, export
-from pipeline.study.audit.media import audit_media
-from pipeline.study.audit.study import audit_study, key_faults
-from pipeline.study.files import pack
-from pipeline.study.silencing import Silencing
-from pipeline.study.translation import load_translation
 from tests.builders import make_dialog, write_noise
 from tests.study.builders import exported_study, page_data, write_picture, write_video
 from tests.study.test_design import comparison, design, grouped
@@ -175,8 +176,8 @@ def test_ids_that_tell_the_source():
     key = design(40, 4)
     digit = {"human": "0", "system": "1", "random": "2"}
     for rename, message in [
-        (lambda trial: f"{trial.trial}-{trial.source_1}", "not all opaque"),
-        (lambda trial: trial.trial[:-1] + digit[trial.source_1], "character 13"),
+        (lambda trial: f"{trial.trial}-{trial.sources[0]}", "not all opaque"),
+        (lambda trial: trial.trial[:-1] + digit[trial.sources[0]], "character 13"),
     ]:
         trials = tuple(replace(trial, trial=rename(trial)) for trial in key.trials)
         assert message in "".join(key_faults(replace(key, trials=trials)))
@@ -188,8 +189,8 @@ def test_sides_that_follow_a_rule(swap):
     paired = grouped(key.trials, lambda trial: (trial.judge, comparison(trial)))
     trials = []
     for number, trial in enumerate(paired["judge01", "human-system"]):
-        first, second = sorted((trial.source_1, trial.source_2), reverse=bool(swap(number)))
-        trials.append(replace(trial, source_1=first, source_2=second))
+        sources = sorted(trial.sources, reverse=bool(swap(number)))
+        trials.append(replace(trial, sources=tuple(sources)))
     assert "by their sides" in "".join(key_faults(replace(key, trials=tuple(trials))))
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import SceneSettings, Settings
+from pipeline.design.casting import ANTECEDENT, INDISTINCT, OVERLAPPING, PART
+from pipeline.design.gaps import MISMARKED
 from pipeline.generation.realization import realize
 from pipeline.span import Span
-from pipeline.study.casting import ANTECEDENT, INDISTINCT, OVERLAPPING, PART
-from pipeline.study.gaps import MISMARKED
 from tests.analysing import SETTINGS, VOCABULARY, cast, items
 from tests.builders import make_dialog
 

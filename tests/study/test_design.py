@@ -4,13 +4,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from pipeline.audit.study import key_faults
+from pipeline.design.casting import UNSETTLED
+from pipeline.design.gaps import UNTIMED
+from pipeline.design.items import Selection
+from pipeline.design.keys import Protocol
+from pipeline.design.trials import design_key, items_to_judge
 from pipeline.errors import SiturefError
-from pipeline.study.audit.study import key_faults
-from pipeline.study.casting import UNSETTLED
-from pipeline.study.design import design_key, items_to_judge
-from pipeline.study.gaps import UNTIMED
-from pipeline.study.items import Selection
-from pipeline.study.keys import Protocol
 from tests.builders import worded
 from tests.study.test_selection import dialogs
 
@@ -25,7 +25,7 @@ def design(count, judges=10, seed=0, wordings=WORDINGS):
 
 
 def comparison(trial):
-    return "-".join(sorted((trial.source_1, trial.source_2)))
+    return "-".join(sorted((trial.sources[0], trial.sources[1])))
 
 
 def grouped(trials, by):
@@ -65,12 +65,12 @@ def test_the_design_is_balanced(count, judges, seed):
 
     for by in (comparison, lambda trial: (trial.judge, comparison(trial))):
         for trials in grouped(key.trials, by).values():
-            in_order = sum(trial.source_1 < trial.source_2 for trial in trials)
+            in_order = sum(trial.sources[0] < trial.sources[1] for trial in trials)
             assert abs(2 * in_order - len(trials)) <= 1
 
     for trial in key.trials:
-        assert (trial.text_1, trial.text_2) == (trial.source_1, trial.source_2)
-        assert trial.borrowed == ("system" in comparison(trial))
+        assert (trial.texts[0], trial.texts[1]) == (trial.sources[0], trial.sources[1])
+        assert trial.facts["borrowed"] == ("system" in comparison(trial))
     assert not list(key_faults(key))
 
 
@@ -79,7 +79,7 @@ def test_a_trials_place_tells_neither_its_comparison_nor_its_sides():
     for place in (0, 1, 7, 31):
         trials = [key.trials[place] for key in keys]
         assert len(set(map(comparison, trials))) == 3
-        assert 110 < sum(trial.source_1 < trial.source_2 for trial in trials) < 190
+        assert 110 < sum(trial.sources[0] < trial.sources[1] for trial in trials) < 190
     ids = [trial.trial for trial in keys[0].trials]
     assert ids != sorted(ids)
 

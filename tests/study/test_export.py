@@ -14,16 +14,16 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.audit.export import export_study
 from pipeline.build.files import files_below
 from pipeline.corpus.dialog import Recordings, Word
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import Settings, StudySettings
+from pipeline.design.file_names import safe_name
 from pipeline.errors import SiturefError
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec
 from pipeline.span import Span
-from pipeline.study.export import export_study
-from pipeline.study.files import safe_name
 from tests.analysing import items
 from tests.builders import make_dialog
 from tests.study.builders import exported_study, page_data, write_picture, write_video

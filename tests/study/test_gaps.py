@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.design.gaps import MISMARKED, UNTIMED
 from pipeline.span import Span
-from pipeline.study.gaps import MISMARKED, UNTIMED
 from tests.analysing import items
 from tests.builders import make_dialog
 

@@ -14,11 +14,11 @@ from scipy.signal import fftconvolve
 
 from pipeline.corpus.dialog import Recordings, Word
 from pipeline.corpus.settings import Settings
+from pipeline.design import hearing
+from pipeline.design.hearing import ODD_LENGTH, SILENT, SPILLING, WIDE
+from pipeline.design.silencing import COPIED, STRICT_MARGIN
 from pipeline.seeding import stable_hash
 from pipeline.span import Span
-from pipeline.study import hearing
-from pipeline.study.hearing import ODD_LENGTH, SILENT, SPILLING, WIDE
-from pipeline.study.silencing import COPIED, STRICT_MARGIN
 from tests.alignment.speech import RATE, ami, timit
 from tests.builders import make_dialog, small_dialog, write_anvil_tracks, write_corpus
 from tests.media.builders import noise

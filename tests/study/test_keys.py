@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.design.keys import load_keys, save_key, stray_key_files
 from pipeline.errors import SiturefError
-from pipeline.study.keys import load_keys, save_key, stray_key_files
 from tests.builders import worded
 from tests.study.test_design import design
 

@@ -59,8 +59,8 @@ def test_a_whole_bundle_with_a_reload_is_scored_as_chosen(page, tmp_path):
     assert len({trial.dialog for trial in trials.values()}) == 2
 
     def prefer_human(shown):
-        sides = {trials[shown].source_1: "1", trials[shown].source_2: "2"}
-        assert page.inner_text("#option-1") == trials[shown].text_1
+        sides = {trials[shown].sources[0]: "1", trials[shown].sources[1]: "2"}
+        assert page.inner_text("#option-1") == trials[shown].texts[0]
         return sides.get("human", "equal")
 
     page.goto(study.url("judge02"))
@@ -77,7 +77,7 @@ def test_a_whole_bundle_with_a_reload_is_scored_as_chosen(page, tmp_path):
     assert saved["about"] == {"Native language": "Welsh"}
     assert {answer["trial"]: answer["choice"] for answer in saved["answers"]} == given
     assert all(answer["seconds"] > 0 and answer["plays"] >= 1 for answer in saved["answers"])
-    scored = judgments_of(study.study, study.key.id, []).comparisons
+    scored = judgments_of(study.study, study.key.id, []).headline["comparisons"]
     assert scored.system_vs_human.n + scored.human_vs_random.n + scored.system_vs_random.n == 19
     assert scored.system_vs_human.second == scored.system_vs_human.n > 0
     assert scored.human_vs_random.first == scored.human_vs_random.n > 0

@@ -4,8 +4,8 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.design.items import OVER_THE_LIMIT, Item, select_items
 from pipeline.span import Span
-from pipeline.study.items import OVER_THE_LIMIT, Item, select_items
 
 
 def item(dialog, first, last=None, speaker="g"):

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.audit.study import key_faults
+from pipeline.design.items import Item
+from pipeline.design.keys import Protocol, load_keys, save_key
+from pipeline.design.trials import Wordings, design_key
 from pipeline.span import Span
-from pipeline.study.audit.study import key_faults
-from pipeline.study.design import Wordings, design_key
-from pipeline.study.items import Item
-from pipeline.study.keys import Protocol, load_keys, save_key
 from tests.scoring.builders import judgments_of, prefer, return_table
 
 
@@ -33,7 +33,7 @@ def design(systems, items, judges=6, seed=0, protocol=Protocol.PAPER):
 
 
 def pair_of(trial):
-    return frozenset((trial.source_1, trial.source_2))
+    return frozenset((trial.sources[0], trial.sources[1]))
 
 
 def spread(counts):
@@ -51,7 +51,7 @@ def test_pairs_are_balanced_over_items_and_judges(count, items, judges, seed):
     for judge in key.judges:
         own = Counter(pair_of(trial) for trial in key.trials if trial.judge == judge)
         assert spread({pair: own[pair] for pair in pairs}) <= 3
-    assert all(trial.borrowed == ("B" in pair_of(trial)) for trial in key.trials)
+    assert all(trial.facts["borrowed"] == ("B" in pair_of(trial)) for trial in key.trials)
 
 
 @given(st.integers(2, 5), st.integers(20, 120), st.integers(4, 15), st.sampled_from(Protocol))
@@ -82,11 +82,11 @@ def test_either_file_of_such_a_key_is_enough_to_rank(tmp_path, lost):
     order = ["small", "human", "Big", "random"]
     return_table(tmp_path, "a.csv", {trial: prefer(trial, *order) for trial in key.trials})
     judgments = judgments_of(tmp_path, key.id, [])
-    assert [each.source for each in judgments.ranking][:2] == order[:2]
-    assert [(pair.sources, pair.first, pair.second) for pair in judgments.pairs] == [
+    assert [each.source for each in judgments.headline["ranking"]][:2] == order[:2]
+    assert [(pair.sources, pair.first, pair.second) for pair in judgments.headline["pairs"]] == [
         (("Big", "small"), 0, 36),
         (("Big", "human"), 0, 36),
         (("small", "human"), 36, 0),
         (("human", "random"), 36, 0),
     ]
-    assert (judgments.agreement.pairs, judgments.agreement.alpha) == (36, 1)
+    assert (judgments.headline["agreement"].pairs, judgments.headline["agreement"].alpha) == (36, 1)

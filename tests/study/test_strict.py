@@ -10,21 +10,22 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from pipeline.audit.study import key_faults
+from pipeline.audit.words import Allowed
 from pipeline.corpus.dialog import Dialog, Recordings, in_order
 from pipeline.corpus.scene import Pose, Scene, SceneObject
 from pipeline.corpus.settings import Settings
+from pipeline.design import blinding, silencing
+from pipeline.design.items import Stimulus, gather_stimuli
+from pipeline.design.keys import Protocol
+from pipeline.design.trials import design_key
 from pipeline.errors import SiturefError
 from pipeline.media import mp4
 from pipeline.media.cuts import Cuts, Gap
+from pipeline.questions.prefer.audit import check_blindness
+from pipeline.questions.prefer.blindness import Guesses, Verdict
+from pipeline.questions.prefer.trials import ATTENTION_CHECKS
 from pipeline.span import Span
-from pipeline.study import blinding, silencing
-from pipeline.study.audit.study import key_faults
-from pipeline.study.audit.words import Allowed
-from pipeline.study.blindness import Guesses, Verdict
-from pipeline.study.design import ATTENTION_CHECKS, design_key
-from pipeline.study.guessers import check_blindness
-from pipeline.study.items import Stimulus, gather_stimuli
-from pipeline.study.keys import Protocol
 from tests.analysing import SETTINGS, cast, items
 from tests.builders import make_dialog, worded
 from tests.media.builders import noise, write_video
@@ -201,13 +202,13 @@ def test_only_differing_pairs_are_sent_and_a_few_checks(said, judges, seed):
     items = dialogs(a=len(said) // 2, b=len(said) - len(said) // 2)
     wordings = {item.id: worded(*each) for item, each in zip(items, said, strict=True)}
     key = design_key(items, wordings, judges, seed, "trees", False, Protocol.STRICT)
-    differing = [trial for trial in key.trials if trial.text_1 != trial.text_2]
+    differing = [trial for trial in key.trials if trial.texts[0] != trial.texts[1]]
     assert len(differing) == sum(2 * (h != s) + (s != r) + (h != r) for h, s, r in said)
     assert len(key.trials) + Counter(key.unsent).total() == 4 * len(items)
     loads = grouped(key.trials, lambda trial: trial.judge).values()
     assert max(map(len, loads)) - min(map(len, loads)) <= 1
     assert all(len({trial.item for trial in load}) == len(load) for load in loads)
-    (checks,) = {sum(trial.text_1 == trial.text_2 for trial in load) for load in loads}
+    (checks,) = {sum(trial.texts[0] == trial.texts[1] for trial in load) for load in loads}
     assert checks <= ATTENTION_CHECKS
     assert not list(key_faults(key))
 
@@ -216,7 +217,7 @@ def test_each_judge_gets_attention_checks_and_all_ties_is_an_error():
     items = dialogs(a=80)
     wordings = {item.id: worded("it", "it" if item.first % 2 else "that", "a") for item in items}
     key = design_key(items, wordings, 10, 0, "trees", False, Protocol.STRICT)
-    assert sum(trial.text_1 == trial.text_2 for trial in key.trials) == 10 * ATTENTION_CHECKS
+    assert sum(trial.texts[0] == trial.texts[1] for trial in key.trials) == 10 * ATTENTION_CHECKS
     assert key.unsent == {"system_vs_human": 50}
     with pytest.raises(SiturefError, match="nothing to judge"):
         design_key(items, dict.fromkeys(wordings, worded(*"aaa")), 4, 0, "", False, Protocol.STRICT)

@@ -9,10 +9,10 @@ import pytest
 import tomli_w
 from playwright.sync_api import expect
 
+from pipeline.bundle.texts import RETIRED, english_entries, read_entries
+from pipeline.bundle.translation import load_translation, translation_problems
 from pipeline.corpus.language import SHIPPED
 from pipeline.errors import Severity, SiturefError
-from pipeline.study.texts import english_entries, read_entries
-from pipeline.study.translation import load_translation, translation_problems
 from tests.scoring.builders import judgments_of
 from tests.study import simulated_judge as judge
 from tests.study.german import GERMAN, assert_german, english_in, german_study
@@ -47,15 +47,13 @@ def test_a_language_that_ships_is_whole(code):
 
 
 def test_the_code_names_exactly_the_entries_that_there_are():
-    files = [
-        *(path for layer in ("study", "hosting") for path in ROOT.glob(f"pipeline/{layer}/*.py")),
-        *ROOT.glob("pipeline/hosting/templates/*"),
-        *ROOT.glob("pipeline/study/assets/*"),
-    ]
+    folders = (ROOT / "pipeline" / name for name in ("bundle", "collect", "questions"))
+    files = [p for f in folders for p in f.rglob("*") if p.suffix in (".py", ".js", ".html")]
     sections = "|".join({name.partition(".")[0] for name in english_entries()})
     pattern = rf"""(?:["']|{{{{ )((?:{sections})\.\w+)(?:["']| }}}})"""
     named = {name for path in files for name in re.findall(pattern, path.read_text("utf-8"))}
-    named -= {"receipt.message", "welcome.html", "instructions.txt"}  # a variable, and files
+    named -= {"receipt.message", "receipt.return_url", "trial.trial"}  # variables
+    named -= {"welcome.html", "keys.html", "instructions.txt", *RETIRED}
     assert named == {name.removesuffix("_one") for name in english_entries()}
 
 

@@ -88,7 +88,7 @@ def test_a_run_stores_judges_and_cross_validates_it(tiny, tmp_path):
     assert {"lm.safetensors", "lm/model.safetensors"} <= snapshot(out).keys()
     assert not {file.suffix for file in (out / "lm").iterdir()} & {".bin", ".pt", ".pkl"}
     assert "lm" in pd.read_csv(out / "cv-predictions.csv")
-    assert "lm" in set(pd.read_csv(next(tmp_path.glob("study/keys/*.csv"))).source_1)
+    assert "lm" in set(pd.read_csv(next(tmp_path.glob("study/keys/*.csv"))).sources[0])
     manifest = (out / "manifest.json").read_text("utf-8")
     assert "torch" in json.loads(manifest)["versions"] and str(tiny) not in manifest
     assert "Everything was up to date" in run_luigi(tmp_path, *options).stdout

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import pytest
 import soundfile
 
-from pipeline.study.gaps import UNTIMED
+from pipeline.design.gaps import UNTIMED
 from tests.builders import small_dialog, write_anvil_tracks
 from tests.study.builders import page_data
 

@@ -123,12 +123,14 @@ def test_the_run_says_why(built, change, reason):
 def test_changed_code_rebuilds_from_its_layer_on(built, tmp_path):
     for name in ("pipeline", "tasks", "anvil_specs"):
         shutil.copytree(ROOT / name, tmp_path / "code" / name)
-    with (tmp_path / "code/pipeline/scoring/figures.py").open("a", encoding="utf-8") as file:
+    with (tmp_path / "code/pipeline/questions/prefer/figures.py").open(
+        "a", encoding="utf-8"
+    ) as file:
         file.write("# changed\n")
     env = {"PYTHONPATH": str(tmp_path / "code")}
     result = run_luigi(built.folder, task="ScoreJudgments", env=env)
     assert "situref or a library changed" in result.stdout, result.stderr
-    assert built.rebuilt() == {"WriteBundles", "ScoreAnswers"}
+    assert built.rebuilt() == {"DesignTrials", "WriteBundles", "ScoreAnswers"}
 
 
 def test_damage_to_linked_media_is_repaired(unbuilt, reference):

@@ -1,0 +1,191 @@
+"""A judge's page: the frame of its language, around data of which each field is known."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+from urllib.parse import unquote
+
+import msgspec
+
+from pipeline.audit.words import Allowed, Read
+from pipeline.bundle.page import page_frame
+from pipeline.bundle.translation import Translation
+from pipeline.corpus.settings import Settings
+from pipeline.design.keys import Key, Protocol, Trial
+from pipeline.design.question import form_of
+from pipeline.discourse.phrases import noun_for
+
+# Seconds by which two times may differ, and still be the same edge.
+_EDGE = 0.002
+
+
+class _Closed(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _Turn(_Closed):
+    speaker: str
+    tokens: list[tuple[float, float, str, bool]]
+
+
+class _Dialog(_Closed):
+    audio: str
+    video: str
+    picture: str
+    walls: list[tuple[float, float, float, float]]
+    poses: list[tuple[float, float, float, float]]
+    turns: list[_Turn]
+    labels: dict[str, str]
+
+
+class _Thing(_Closed):
+    id: str
+    category: str = ""
+    name: str = ""
+    image: str = ""
+    x: float = 0
+    y: float = 0
+    size: float = 0
+    shade: float = 0
+
+
+class _PageTrial(_Closed):
+    trial: str
+    dialog: int
+    scene: int
+    turn: int
+    token: int
+    start: float
+    end: float
+    moment: float
+    until: float | None
+    target: str
+    known_as: str
+    pose: tuple[float, float, float] | None
+
+
+_Shown = TypeVar("_Shown", bound=_PageTrial)
+
+
+class _Page(_Closed, Generic[_Shown]):
+    format: Literal[1]
+    key: str
+    judge: str
+    simulated: bool
+    credit: str
+    instructions: str
+    activity: str
+    names: dict[str, str]
+    questions: tuple[str, ...]
+    field_of_view: float
+    trials: list[_Shown]
+    scenes: list[list[_Thing]]
+    dialogs: list[_Dialog]
+
+
+def page_faults(
+    path: Path,
+    key: Key,
+    trials: Sequence[Trial],
+    dialogs: Mapping[str, Allowed],
+    settings: Settings,
+    translation: Translation,
+    files: Set[str],
+) -> Iterator[str]:
+    """`dialogs` are the judge's own, in order, and `files` all that the bundle holds."""
+    text = path.read_bytes().decode()
+    before, after = page_frame(translation)
+    data = text[len(before) : -len(after)]
+    if not (text.startswith(before) and text.endswith(after)) or "<" in data:
+        yield "it has markup or script that other studies' pages do not"
+        return
+    options = form_of(key.question).OPTIONS
+    kind: Any = msgspec.defstruct("_Asked", [(name, str) for name in options], bases=(_PageTrial,))
+    try:
+        page: _Page[_PageTrial] = msgspec.json.decode(data, type=_Page[kind])
+    except msgspec.DecodeError as error:
+        yield f"its data is not as expected ({error})"
+        return
+    study = settings.study
+    own = key.id, trials[0].judge, settings.credit, study.instructions, study.activity, study.names
+    found = page.key, page.judge, page.credit, page.instructions, page.activity, page.names
+    if found != own or page.questions != tuple(settings.study.questions):
+        yield "its heading, instructions or questions are not those of the study"
+    due = [(t.trial, dialogs[t.dialog].items[t.item].referent, *t.texts) for t in trials]
+    if due != [(t.trial, t.target, *(getattr(t, name) for name in options)) for t in page.trials]:
+        yield "its trials are not exactly the key's IDs, targets and options, in time order"
+    if len(page.dialogs) != len(dialogs):
+        yield "it has other dialogs than this judge's"
+        return
+    for dialog, allowed in zip(page.dialogs, dialogs.values(), strict=True):
+        yield from _dialog_faults(dialog, allowed)
+        yield from _label_faults(dialog.labels, allowed, settings)
+    for shown, trial in zip(page.trials, trials, strict=False):
+        allowed = dialogs[trial.dialog]
+        if shown.known_as and not any(
+            allowed.is_excerpt(who, shown.known_as) for who in allowed.words
+        ):
+            yield "it describes a target in words that the transcript does not show"
+        if allowed.hides_lengths and shown.moment != round((shown.start + shown.end) / 2, 3):
+            yield "a trial's moment is not the middle of its blank"
+    if not all(_is_at_blank(trial, page) for trial in page.trials):
+        yield "a trial's place or times are not its blank's, so they may count the hidden words"
+    elif key.protocol is Protocol.STRICT and any(_gives_reply(t, page) for t in page.trials):
+        yield "a trial shows or plays what another speaker says after its gap"
+    yield from _scene_faults(page, dialogs, settings, files)
+
+
+def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
+    transcript: dict[str, list[Read]] = defaultdict(list)
+    for turn in dialog.turns:
+        for start, end, text, blank in turn.tokens:
+            transcript[turn.speaker].append((start, end, f"[{text}]" if blank else text))
+    yield from allowed.faults(transcript)
+    if allowed.hides_lengths and dialog.poses:
+        yield "it has poses, whose times or steps would count the hidden words"
+
+
+def _label_faults(labels: Mapping[str, str], allowed: Allowed, settings: Settings) -> Iterator[str]:
+    for name, label in labels.items():
+        categories = {"", *(row.category for row in allowed.stimulus.dialog.scene.rows_of(name))}
+        noun, _, number = label.rpartition(" ")
+        if not (number.isdigit() and noun in {noun_for(c, settings.lexicon) for c in categories}):
+            yield f"the label {label!r} says more than a category and a number"
+
+
+def _is_at_blank(trial: _PageTrial, page: _Page[_PageTrial]) -> bool:
+    try:
+        token = page.dialogs[trial.dialog].turns[trial.turn].tokens[trial.token]
+    except IndexError:
+        return False
+    return token == (trial.start, trial.end, trial.target, True)
+
+
+def _gives_reply(trial: _PageTrial, page: _Page[_PageTrial]) -> bool:
+    """The page shows the turns up to a trial's own, and plays the sound `until` its time."""
+    if trial.until is None:
+        return True
+    turns = page.dialogs[trial.dialog].turns
+    return any(
+        number < trial.turn or (end > trial.end + _EDGE and max(start, trial.end) < trial.until)
+        for number, turn in enumerate(turns)
+        if turn.speaker != turns[trial.turn].speaker and turn.tokens[-1][0] >= trial.start
+        for start, end, _, _ in turn.tokens
+        if start >= trial.start
+    )
+
+
+def _scene_faults(
+    page: _Page[_PageTrial], dialogs: Mapping[str, Allowed], settings: Settings, files: Set[str]
+) -> Iterator[str]:
+    things = [thing for scene in page.scenes for thing in scene]
+    rows = (row for allowed in dialogs.values() for row in allowed.stimulus.dialog.scene.objects)
+    described = {(thing.id, thing.category, thing.name) for thing in things}
+    due = {(r.id, r.category and noun_for(r.category, settings.lexicon), r.name) for r in rows}
+    if unknown := described - due:
+        yield f"it describes an object as the corpus does not: {min(unknown)}"
+    urls = {url for dialog in page.dialogs for url in (dialog.audio, dialog.video, dialog.picture)}
+    urls |= {thing.image for thing in things}
+    if missing := {unquote(url) for url in urls if url} - files:
+        yield f"it names a file that the bundle does not hold: {min(missing)}"

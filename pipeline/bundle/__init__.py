@@ -1,0 +1,1 @@
+"""What judges get: their page, their Anvil files and the clips."""

@@ -1,0 +1,41 @@
+"""bundles.json: which key the bundles show, and which files make up each judge's page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.build.digests import read_digest
+from pipeline.build.files import dump, files_below, load_or
+from pipeline.bundle.texts import Texts
+from pipeline.design.keys import Key
+
+CONTENTS = "bundles.json"
+PAGE = "index.html"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """By judge: the SHA-256 of their page, and the paths of its media within their bundle.
+
+    `texts` are those that a server shows around the pages.
+    """
+
+    key: str = ""
+    pages: Mapping[str, str] = field(default_factory=dict)
+    media: Mapping[str, list[str]] = field(default_factory=dict)
+    format: int = 1
+    texts: Texts = field(default_factory=Texts)
+
+
+def write_contents(key: Key, texts: Texts, out: Path) -> None:
+    pages, media = {}, {}
+    for judge in key.judges:
+        bundle = out / "bundles" / judge
+        pages[judge] = read_digest(bundle / PAGE)
+        media[judge] = [f"media/{name}" for name in files_below(bundle / "media")]
+    dump(out / CONTENTS, Contents(key.id, pages, media, texts=texts.for_server()), indent=1)
+
+
+def read_contents(out: Path) -> Contents:
+    """Without a key if `out` holds no export."""
+    return load_or(out / CONTENTS, Contents, Contents())

@@ -1,0 +1,95 @@
+"""A dialog with all that a bundle holds of it: its transcript, its media and its pictures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from pipeline.build.digests import read_digest
+from pipeline.corpus.scene import PICTURE_ENDINGS, SceneObject
+from pipeline.design.blinding import Transcript, blanked_transcript
+from pipeline.design.file_names import safe_name
+from pipeline.design.items import Item, Stimulus
+from pipeline.errors import input_error
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`name` is its path in a bundle, made from the content: the user's own could describe it."""
+
+    name: str
+    source: Path
+
+
+@dataclass
+class Pictures:
+    """The corpus's pictures, each read once."""
+
+    corpus: Path
+    _found: dict[str, Picture] = field(default_factory=dict)
+
+    def find(self, name: str) -> Picture:
+        if name not in self._found:
+            self._found[name] = self._read(name)
+        return self._found[name]
+
+    def _read(self, name: str) -> Picture:
+        # Windows' rules are the stricter ones: both slashes part folders, and drives are roots.
+        relative = PureWindowsPath(name)
+        suffix = relative.suffix.lower()
+        source = self.corpus.joinpath(*relative.parts)
+        if relative.anchor or ".." in relative.parts:
+            cause, remedy = "lies outside the corpus folder", "Move it inside."
+        elif suffix not in PICTURE_ENDINGS:
+            cause, remedy = "is of a kind that browsers do not show", "Save it as PNG or JPEG."
+        else:
+            try:
+                return Picture(f"media/pictures/{read_digest(source)[:16]}{suffix}", source)
+            except (OSError, ValueError):
+                cause, remedy = "cannot be read", "Check its name and that it is there."
+        raise input_error(name, f"judges need this picture, which {cause}", remedy)
+
+
+@dataclass(frozen=True)
+class BlindDialog:
+    """`audio` and `video` are paths both in a bundle and under `media_folder`, or empty.
+
+    `views` has the objects before each item's speaker at its onset, so a page needs none of their
+    times. `pictures` goes by the corpus's names.
+    """
+
+    stimulus: Stimulus
+    transcript: Transcript
+    items: Mapping[str, Item]
+    views: Mapping[str, Mapping[str, SceneObject]]
+    pictures: Mapping[str, Picture]
+    media_folder: Path
+    audio: str
+    video: str
+
+
+def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -> BlindDialog:
+    dialog = stimulus.dialog
+    views = {
+        item.id: dialog.scene.objects_at(item.phrase.start, item.speaker) for item in stimulus.items
+    }
+    images = {thing.image for view in views.values() for thing in view.values()}
+    needed = sorted({stimulus.recordings.picture, *images} - {""})
+    recorded = stimulus.is_played
+
+    def exported(*suffixes: str) -> str:
+        names = (f"media/{safe_name(dialog.name)}{suffix}" for suffix in suffixes)
+        return next((name for name in names if recorded and media and (media / name).exists()), "")
+
+    audio, video = exported(".wav", ".flac"), exported(".mp4")
+    if recorded and not (audio or video):
+        raise input_error(dialog.name, "its silenced recording is missing", "Run the export again.")
+    return BlindDialog(
+        stimulus=stimulus,
+        transcript=blanked_transcript(stimulus),
+        items={item.id: item for item in stimulus.items},
+        views=views,
+        pictures={name: pictures.find(name) for name in needed},
+        media_folder=media or Path(),
+        audio=audio,
+        video=video,
+    )

@@ -1,0 +1,224 @@
+"""The judges' page, its data and their instructions, from `assets/`, a question and a language.
+
+The question brings its controls in page.html, their keys in keys.html, page.css, and page.js, which
+defines `createQuestion` as app.js calls it.
+The audit has its own list of what may stand in the data.
+"""
+
+import base64
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+import msgspec
+
+from pipeline.bundle.dialogs import BlindDialog
+from pipeline.bundle.other_tools import options_of
+from pipeline.bundle.texts import fill_in
+from pipeline.bundle.translation import Translation
+from pipeline.corpus.dialog import Word
+from pipeline.corpus.lexicon import Lexicon
+from pipeline.corpus.scene import Pose, SceneObject
+from pipeline.corpus.settings import Settings
+from pipeline.design.blinding import Blank
+from pipeline.design.keys import Key, Trial
+from pipeline.design.question import QUESTIONS, form_of
+from pipeline.discourse.phrases import noun_for
+from pipeline.formats.cells import parse_number
+
+_ASSETS = Path(__file__).parent / "assets"
+_SCRIPTS = ("dom", "store", "transcript", "player", "scene", "items", "ending")
+_SLOT = re.compile(r"\{\{ ([\w.]+) \}\}")
+# What stands for the placeholders of the texts in page.html.
+_MARKUP = {
+    "count": '<strong class="trial-count"></strong>',
+    "label": '<span class="blank current">B2</span>',
+}
+FORMAT = 1
+# Seconds between the poses that move the listener on the map.
+_POSE_STEP = 0.2
+_SHORT_ID = re.compile(r"[^\W\d_][\w-]{0,7}")
+_Json = dict[str, object]
+
+
+def page_text(data: object, translation: Translation) -> str:
+    before, after = page_frame(translation)
+    return before + _inline(data) + after
+
+
+@lru_cache(maxsize=1)
+def page_frame(translation: Translation) -> tuple[str, str]:
+    """All of the page before and after its data. Only the question and the language shape it."""
+    own = QUESTIONS / translation.question
+    texts, sound = translation.texts.for_page(), base64.b64encode(translation.sound).decode()
+    constants = {
+        "texts": texts,
+        "optionNames": form_of(translation.question).OPTIONS,
+        "practice": translation.practice,
+        "practiceSound": sound and f"data:audio/mpeg;base64,{sound}",
+    }
+    script = "".join(f"const {name} = {_inline(value)};\n" for name, value in constants.items())
+    scripts = [*(_ASSETS / f"{name}.js" for name in _SCRIPTS), own / "page.js", _ASSETS / "app.js"]
+    script += _joined(*scripts)
+    slots = {name: fill_in(escape(text), _MARKUP) for name, text in texts.items()}
+    slots |= {"language": escape(translation.texts.language)}
+    slots |= {"style": _joined(_ASSETS / "page.css", own / "page.css"), "script": script}
+    frame = _joined(_ASSETS / "page.html")
+    for name in ("page.html", "keys.html"):
+        frame = frame.replace(f"<!-- question:{name} -->", _joined(own / name))
+    # In one pass, so that nothing in a user's text is taken for a slot.
+    before, after = (
+        _SLOT.sub(lambda slot: slots[slot[1]], half) for half in frame.split("{{ data }}")
+    )
+    return before, after
+
+
+def instructions_text(key: Key, settings: Settings, translation: Translation) -> str:
+    parts, texts = [translation.instructions], translation.texts
+    if settings.study.activity:
+        parts += [texts["instructions.activity"], settings.study.activity.strip()]
+    if settings.study.instructions:
+        parts += [texts["instructions.researcher"], settings.study.instructions.strip()]
+    if key.simulated:
+        parts.append(texts["welcome.simulated"])
+    return "\n\n".join(filter(None, [*parts, settings.credit])) + "\n"
+
+
+def _inline(value: object) -> str:
+    """Without a raw "<", no text of a corpus can close the script or open a comment."""
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
+
+
+def _joined(*files: Path) -> str:
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+
+
+def page_data(
+    key: Key, trials: Sequence[Trial], dialogs: Mapping[str, BlindDialog], settings: Settings
+) -> _Json:
+    """`dialogs` are those of this judge's `trials`."""
+    numbers = {name: number for number, name in enumerate(dialogs)}
+    # Most trials of a dialog share their scene, which is then stored once.
+    scenes: dict[bytes, int] = {}
+    rows, last_view, scene = [], None, 0
+    for trial in trials:
+        shown = dialogs[trial.dialog]
+        if (view := list(shown.views[trial.item].values())) != last_view:
+            things = [_thing(row, shown, settings) for row in view]
+            last_view, scene = view, scenes.setdefault(msgspec.json.encode(things), len(scenes))
+        place = {"dialog": numbers[trial.dialog], "scene": scene}
+        rows.append(_trial(trial, shown) | options_of(key.question, trial) | place)
+    return {
+        "format": FORMAT,
+        "key": key.id,
+        "judge": trials[0].judge,
+        "simulated": key.simulated,
+        "credit": settings.credit,
+        "instructions": settings.study.instructions,
+        "activity": settings.study.activity,
+        "names": settings.study.names,
+        "questions": settings.study.questions,
+        "field_of_view": settings.scene.field_of_view,
+        "trials": rows,
+        "scenes": [msgspec.Raw(scene) for scene in scenes],
+        "dialogs": [_dialog(shown, settings.lexicon) for shown in dialogs.values()],
+    }
+
+
+def _trial(trial: Trial, shown: BlindDialog) -> _Json:
+    item = shown.items[trial.item]
+    turn, token = shown.transcript.places[item.id]
+    blank = shown.transcript.blank_of(item.id)
+    pose = shown.stimulus.dialog.scene.pose_at(item.phrase.start)
+    start, end = round(blank.span.start, 3), round(blank.span.end, 3)
+    return {
+        "trial": trial.trial,
+        "turn": turn,
+        "token": token,
+        "start": start,
+        "end": end,
+        # When the video shows what the map does.
+        "moment": round(item.phrase.start if _keeps_time(shown) else (start + end) / 2, 3),
+        "until": shown.transcript.played_until(item.id),
+        "target": item.referent,
+        "known_as": " ".join(item.known_as.split()),
+        "pose": pose and _place(pose),
+    }
+
+
+def _keeps_time(shown: BlindDialog) -> bool:
+    return shown.stimulus.is_played and not shown.stimulus.cuts.length
+
+
+def _dialog(shown: BlindDialog, lexicon: Lexicon) -> _Json:
+    scene = shown.stimulus.dialog.scene
+    picture = shown.pictures.get(shown.stimulus.recordings.picture)
+    return {
+        "audio": quote(shown.audio),
+        "video": quote(shown.video),
+        "picture": picture.name if picture else "",
+        "walls": [(wall.x1, wall.y1, wall.x2, wall.y2) for wall in scene.walls],
+        # The listener's way across a cut would show how long that was.
+        "poses": list(_path(scene.poses)) if _keeps_time(shown) else [],
+        # A picture of the scene may have the IDs written on it.
+        "labels": {} if picture else _labels(shown, lexicon),
+        "turns": [
+            {"speaker": turn.speaker, "tokens": [_token(word) for word in turn.words]}
+            for turn in shown.transcript.turns
+        ],
+    }
+
+
+def _labels(shown: BlindDialog, lexicon: Lexicon) -> dict[str, str]:
+    """By ID, such as "car 3". Numbers follow the objects table. IDs like B2 are kept."""
+    categories = {row.id: row.category for row in shown.stimulus.dialog.scene.objects}
+    names = dict.fromkeys([*categories, *(item.referent for item in shown.items.values())])
+    if all(_SHORT_ID.fullmatch(name) for name in names):
+        return {}
+    counts: Counter[str] = Counter()
+    labels = {}
+    for name in names:
+        noun = noun_for(categories.get(name, ""), lexicon)
+        counts[noun] += 1
+        labels[name] = f"{noun} {counts[noun]}"
+    return labels
+
+
+def _token(word: Word) -> tuple[float, float, str, bool]:
+    return round(word.span.start, 3), round(word.span.end, 3), word.text, isinstance(word, Blank)
+
+
+def _place(pose: Pose) -> tuple[float, float, float]:
+    return pose.x, pose.y, round(pose.heading, 1)
+
+
+def _path(poses: Sequence[Pose]) -> Iterator[tuple[float, ...]]:
+    due = -math.inf
+    for pose in poses:
+        if pose.time >= due:
+            due = pose.time + _POSE_STEP * 0.99
+            yield round(pose.time, 3), *_place(pose)
+
+
+def _thing(row: SceneObject, shown: BlindDialog, settings: Settings) -> _Json:
+    def scale(column: str) -> float | None:
+        value = parse_number(row.extra.get(column, ""))
+        return None if value is None else max(-1.0, min(1.0, value))
+
+    picture = shown.pictures.get(row.image)
+    values = {
+        "id": row.id,
+        "category": row.category and noun_for(row.category, settings.lexicon),
+        "name": row.name,
+        "x": row.x,
+        "y": row.y,
+        "size": scale(settings.scene.size_column),
+        "shade": scale(settings.scene.shade_column),
+        "image": picture and picture.name,
+    }
+    return {name: value for name, value in values.items() if value not in (None, "")}

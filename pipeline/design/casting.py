@@ -1,0 +1,204 @@
+"""Which of a dialog's targets are blanked, and the words that each one's options are made of.
+
+The two are decided together, in the dialog's order: an option may draw on other phrases, but
+only on those that are not blanked.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.corpus.dialog import Dialog, Mention
+from pipeline.corpus.frame import Head
+from pipeline.corpus.scene import SceneObject
+from pipeline.design.gaps import gap_of
+from pipeline.design.items import Item, reading_order
+from pipeline.design.keys import Protocol
+from pipeline.discourse.analysis import Reference
+from pipeline.discourse.phrases import known_nouns, noun_for
+from pipeline.generation.modifiers import description_in, means_a_part, true_modifier, words_for
+from pipeline.generation.realization import Material, Slot, has_alternative
+from pipeline.generation.usage import Recalled, Recollection, Usage
+from pipeline.seeding import stable_hash
+
+OVERLAPPING = "inside or overlapping another item"
+UNSETTLED = "gender or case is not known"
+ANTECEDENT = "left in view as an antecedent"
+NO_ANTECEDENT = "a gap would hide an antecedent"
+INDISTINCT = "judges could not tell the target from its neighbours"
+PART = "it means only a part of the object"
+
+
+@dataclass(frozen=True)
+class Casting:
+    usage: Usage
+    protocol: Protocol
+    seed: int
+
+    def items_in(self, dialog: Dialog, is_pictured: bool = False) -> list[tuple[Item, Material]]:
+        """Every target. `is_pictured` says that judges get a picture of the whole scene."""
+        walk = _Walk(self, dialog, is_pictured)
+        found = list(walk.items())
+        return [(item, walk.with_later_words(item, material)) for item, material in found]
+
+
+class _Walk:
+    def __init__(self, casting: Casting, dialog: Dialog, is_pictured: bool) -> None:
+        self.casting, self.dialog, self.is_pictured = casting, dialog, is_pictured
+        self.usage, self.vocabulary = casting.usage, casting.usage.vocabulary
+        self.is_strict = casting.protocol is Protocol.STRICT
+        self.references = self.usage.references_in(dialog)
+        self.hidden: set[tuple[str, int]] = set()
+        self.in_view = Recollection(self.usage, dialog, self.references, self.hidden)
+        self.blanked: list[Item] = []
+        # The items for which no speaker had a modifier yet.
+        self.undescribed: set[str] = set()
+        # Antecedents of blanked items, which a later gap could still reach.
+        self.needed: list[Mention] = []
+        self.heads: dict[str, set[str]] = defaultdict(set)
+        for reference in self.references:
+            self.heads[reference.mention.referent].update(reference.phrase.head)
+
+    def items(self) -> Iterator[tuple[Item, Material]]:
+        nouns = known_nouns(self.dialog.scene.objects, self.vocabulary.lexicon)
+        targets = [
+            (gap_of(target, self.dialog, nouns, self.vocabulary), target, is_due, antecedents)
+            for target, is_due, antecedents in self._chains()
+            if not target.left_out
+        ]
+        targets.sort(key=lambda entry: reading_order(entry[0][0]))
+        for (item, slot), target, is_due, antecedents in targets:
+            # What has ended by the gap's start is already known to be blanked, or not.
+            known = self.in_view.by(item.referent, item.gap.start)
+            material = self._material(target, slot, known)
+            if not self._is_distinct(item):
+                quoted = self.dialog.text_of(known.mention) if known.mention else ""
+                item = replace(item, is_distinct=False, known_as=quoted)
+            left_out = item.left_out or self._why_not(item, material)
+            if self.is_strict and not left_out:
+                left_out = (
+                    self._why_not_strictly(item, target, antecedents) if is_due else ANTECEDENT
+                )
+            if not left_out:
+                self.blanked.append(item)
+                self.hidden |= item.hidden
+                self.needed = [m for m in self.needed if m.span.end >= item.gap.start] + antecedents
+            yield replace(item, left_out=left_out), material
+
+    def with_later_words(self, item: Item, material: Material) -> Material:
+        """Once all gaps are known, a description further on can take a template's place."""
+        if not self.is_strict:
+            return material
+        later = self.in_view.by(item.referent, math.inf)
+        if item.id in self.undescribed and later.modifier:
+            material = replace(material, modifier=later.modifier)
+        return self._with_noun(material, material.noun or later.noun)
+
+    def _chains(self) -> Iterator[tuple[Reference, bool, list[Mention]]]:
+        """With whether it is due, and its referent's last mentions: alone, and in any set."""
+        count: Counter[str] = Counter()
+        alone: dict[str, Mention] = {}
+        among: dict[str, Mention] = {}
+        for reference in self.references:
+            said, referent = reference.mention, reference.mention.referent
+            start = stable_hash("start", self.casting.seed, self.dialog.name, referent)
+            antecedents = [last[referent] for last in (alone, among) if referent in last]
+            yield reference, (count[referent] + start) % 2 == 0, antecedents
+            if reference.is_history:
+                count[referent] += 1
+                alone[referent] = said
+                among |= dict.fromkeys(said.referents, said)
+
+    def _why_not(self, item: Item, material: Material) -> str:
+        inflects = self.vocabulary.lexicon.inflection.cases
+        if inflects and not has_alternative(material, self.vocabulary):
+            return UNSETTLED
+        shares_time = bool(self.blanked) and not self.blanked[-1].gap.ended_by(item.gap.start)
+        return OVERLAPPING if shares_time or not self.hidden.isdisjoint(item.hidden) else ""
+
+    def _why_not_strictly(
+        self, item: Item, target: Reference, antecedents: Sequence[Mention]
+    ) -> str:
+        if any(_hides(item, said) for said in (*self.needed, *antecedents)):
+            return NO_ANTECEDENT
+        if any(_hides(earlier, said) for said in antecedents for earlier in self._near(said)):
+            return NO_ANTECEDENT
+        if self._means_a_part(target):
+            return PART
+        return "" if item.is_distinct or item.known_as else INDISTINCT
+
+    def _near(self, said: Mention) -> list[Item]:
+        """The blanked items that touch it in time."""
+        first = bisect_left(self.blanked, said.span.widened.start, key=lambda item: item.gap.end)
+        stop = bisect_right(self.blanked, said.span.widened.end, key=lambda item: item.gap.start)
+        return self.blanked[first:stop]
+
+    def _material(self, target: Reference, slot: Slot, known: Recalled) -> Material:
+        said, scene, onset = target.mention, self.dialog.scene, target.mention.span.start
+        row = scene.describe(said.referent, said.speaker, onset)
+        true = true_modifier(
+            row, scene, self.dialog.words, onset, scene.pose_at(onset), self.vocabulary
+        )
+        own = description_in(target.phrase, self.vocabulary)
+        # A template among speakers' words would mark its option as the machine's.
+        used = known.modifier or self.usage.for_like_objects(row)
+        added = (used or true) if self.is_strict else (true or used)
+        material = Material(
+            category=row.category if row else "",
+            modifier=(own.modifier or added) if own else None,
+            is_borrowed=bool(own and own.modifier),
+            spoken=target.phrase,
+            slot=slot.for_object(row),
+        )
+        if not self.is_strict:
+            return self._with_noun(material, "")
+        if own and not (own.modifier or known.modifier):
+            self.undescribed.add(target.item)
+        material = replace(material, opening=" ".join(target.phrase.words[:1]))
+        return self._with_noun(material, (own and own.noun) or known.noun)
+
+    def _with_noun(self, material: Material, noun: str) -> Material:
+        """With the category's if there is none, or if it is among the phrase's modifiers."""
+        spoken, lexicon = material.spoken, self.vocabulary.lexicon
+        if spoken and noun in spoken.before + spoken.after and noun not in spoken.head:
+            noun = ""
+        gender = self.usage.gender_of(noun or noun_for(material.category, lexicon).lower())
+        return replace(material, noun=noun, gender=gender)
+
+    def _means_a_part(self, target: Reference) -> bool:
+        """Also "the tip", for what judges know only as "green bay" and the dialog calls a bay."""
+        said, phrase = target.mention, target.phrase
+        if not (row := self.dialog.scene.describe(said.referent, said.speaker, said.span.start)):
+            return False
+        names = words_for(row, self.vocabulary.lexicon)
+        is_only_named = row.name and not (self.is_pictured or row.image or row.x is not None)
+        has_noun = phrase.frame is not None and phrase.frame.head is Head.NOUN
+        is_other = has_noun and names.isdisjoint(phrase.words) and names & self.heads[row.id]
+        return bool(is_only_named and is_other) or means_a_part(phrase, row, self.vocabulary)
+
+    def _is_distinct(self, item: Item) -> bool:
+        """Whether the page shows enough of the target to match it to the dialog's words."""
+        scene, onset, looks = self.dialog.scene, item.phrase.start, self.usage.settings.scene
+        view = scene.objects_at(onset, item.speaker)
+        thing = view.get(item.referent)
+        if self.is_pictured or thing is None:
+            return self.is_pictured
+
+        def shown(row: SceneObject) -> tuple[str | None, ...]:
+            drawn = (row.extra.get(column) for column in (looks.size_column, looks.shade_column))
+            return row.category, row.name, row.image, *drawn
+
+        if [shown(row) for row in view.values()].count(shown(thing)) == 1:
+            return True
+        # A place means something to the dialog only in a layout that all speakers have.
+        theirs = (row for who in self.dialog.words for row in scene.objects_at(onset, who).values())
+        is_shared = all((r.x, r.y) == (view[r.id].x, view[r.id].y) for r in theirs if r.id in view)
+        places = [(row.x, row.y) for row in view.values()]
+        return is_shared and thing.x is not None and places.count((thing.x, thing.y)) == 1
+
+
+def _hides(item: Item, said: Mention) -> bool:
+    words = ((said.speaker, at) for at in range(said.first, said.last + 1))
+    return not item.hidden.isdisjoint(words) or item.gap.overlaps(said.span)

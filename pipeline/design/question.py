@@ -1,0 +1,44 @@
+"""Finds a question's parts by its name. `pipeline.questions` lists them."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from pipeline.design.keys import Trial
+
+QUESTIONS = Path(__file__).parent.parent / "questions"
+# Also that of every key which names none.
+DEFAULT_QUESTION = "prefer"
+
+
+class Form(Protocol):
+    # The names under which a trial's texts are shown: on the page, in Anvil and in tables.
+    OPTIONS: Sequence[str]
+    # What judges fill in. A choice is their values, with spaces between.
+    FIELDS: Sequence[str]
+    # What a choice may be, as a sentence for messages.
+    CHOICES: str
+    # Those of answers.csv.
+    COLUMNS: Sequence[str]
+
+    def choice_of(self, trial: "Trial", written: str) -> str | None:
+        """In its one spelling, or None if it is no answer to this trial."""
+
+
+@cache
+def question_names() -> list[str]:
+    """The default comes first."""
+    names = (path.parent.name for path in QUESTIONS.glob("*/form.py"))
+    return sorted(names, key=lambda name: (name != DEFAULT_QUESTION, name))
+
+
+def part_of(question: str, module: str) -> Any:
+    return import_module(f"pipeline.questions.{question}.{module}")
+
+
+def form_of(question: str) -> Form:
+    form: Form = part_of(question, "form")
+    return form

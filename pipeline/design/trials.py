@@ -1,0 +1,160 @@
+"""Makes a key: a question deals the items to judges, and each trial gets its texts and its ID."""
+
+import hashlib
+import typing
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import msgspec
+import pandas as pd
+
+from pipeline.design.casting import UNSETTLED
+from pipeline.design.gaps import UNTIMED
+from pipeline.design.hearing import SILENT
+from pipeline.design.items import Item, Selection, reading_order
+from pipeline.design.keys import Key, Protocol, Source, Trial, sources_of
+from pipeline.design.question import DEFAULT_QUESTION, part_of
+from pipeline.errors import input_error
+from pipeline.features.census import counted
+from pipeline.systems.lineup import CONTROL
+
+
+@dataclass(frozen=True)
+class Wordings:
+    """An item's texts by source, as judges see them.
+
+    `borrowed` are the systems whose text has the speaker's own modifier.
+    """
+
+    texts: Mapping[str, str]
+    borrowed: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """`items` are in reading order, and `systems` are named as their sources."""
+
+    items: Sequence[Item]
+    wordings: Mapping[str, Wordings]
+    systems: Sequence[str]
+    judges: int
+    seed: int
+    protocol: Protocol
+
+
+@dataclass(frozen=True)
+class Deal:
+    """Each judge's load has an item's index and the sources to show, in the items' order."""
+
+    loads: Sequence[Sequence[tuple[int, tuple[str, ...]]]]
+    unsent: Mapping[str, int] = field(default_factory=dict)
+
+
+class Dealer(typing.Protocol):
+    def deal(self, brief: Brief) -> Deal: ...
+
+    def facts_of(
+        self, item: Item, wordings: Wordings, sources: Sequence[str]
+    ) -> Mapping[str, str | bool]:
+        """What else the key must say of a trial, for its answer to be scored."""
+
+
+def wordings_of(
+    items: Sequence[Item], predictions: pd.DataFrame, judged: str
+) -> dict[str, Wordings]:
+    """From realized predictions. `judged` names the systems, with commas between."""
+    names = dict(zip(sources_of(judged.split(",")), judged.split(","), strict=True))
+    said = {
+        source: predictions[predictions["system"] == name].set_index("item").to_dict("index")
+        for source, name in {**names, Source.RANDOM: CONTROL.name}.items()
+    }
+    wordings = {}
+    for item in items:
+        texts = {source: rows[item.id]["text"] for source, rows in said.items()}
+        for name in (name for source, name in names.items() if not texts[source]):
+            cause = f"{name} only chooses between pronoun and description, so it has no texts"
+            raise input_error("--judged-system", cause, "Judge one that gives frames or texts.")
+        texts[Source.HUMAN] = said[Source.RANDOM][item.id]["human_text"]
+        wordings[item.id] = Wordings(
+            {source: item.option(text) for source, text in texts.items()},
+            frozenset(source for source in names if said[source][item.id]["borrowed"] is True),
+        )
+    return wordings
+
+
+def items_to_judge(selection: Selection) -> tuple[Item, ...]:
+    """Raises if there are none, with the remedy for the commonest reason."""
+    if selection.items:
+        return selection.items
+    reasons = selection.left_out
+    remedies = {
+        UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",
+        SILENT: "Check that the word times belong to the recording, or set [offsets].",
+        UNSETTLED: "Give the nouns their genders under [lexicon.genders] in corpus.toml.",
+    }
+    remedy = remedies.get(
+        max(reasons, key=reasons.__getitem__, default=""),
+        "Choose test dialogs in which a director mentions single objects, "
+        "and give those a name, a place or an image in the objects table.",
+    )
+    cause = f"they hold no target that can be judged ({counted(reasons) or 'they have none'})"
+    raise input_error("the test dialogs", cause, remedy)
+
+
+def design_key(
+    items: Sequence[Item],
+    wordings: Mapping[str, Wordings],
+    judges: int,
+    seed: int,
+    system: str,
+    simulated: bool,
+    protocol: Protocol,
+    question: str = DEFAULT_QUESTION,
+) -> Key:
+    """Every judge's trials, in reading order. The same trials always get the same IDs."""
+    dealer: Dealer = part_of(question, "trials")
+    items, digits = sorted(items, key=reading_order), max(2, len(str(judges)))
+    deal = dealer.deal(
+        Brief(items, wordings, sources_of(system.split(",")), judges, seed, protocol)
+    )
+
+    def trial(judge: int, item: Item, sources: tuple[str, ...]) -> Trial:
+        return Trial(
+            trial="",
+            judge=f"judge{judge:0{digits}}",
+            item=item.id,
+            dialog=item.dialog,
+            # Milliseconds, so that the drift of times in a re-saved Anvil file makes no new key.
+            start=round(float(item.gap.start), 3),
+            end=round(float(item.gap.end), 3),
+            sources=sources,
+            texts=tuple(wordings[item.id].texts[source] for source in sources),
+            facts=dealer.facts_of(item, wordings[item.id], sources),
+        )
+
+    trials = tuple(
+        trial(judge, items[index], sources)
+        for judge, load in enumerate(deal.loads, start=1)
+        for index, sources in load
+    )
+    return _with_ids(Key("", trials, system, simulated, protocol, deal.unsent, question=question))
+
+
+def _with_ids(key: Key) -> Key:
+    """IDs from a digest of the whole key, which no judge gets, so none can be worked backwards."""
+    # Running studies depend on this content, so anything new counts only where it is no default.
+    rows = [trial.row() for trial in key.trials]
+    content = {"id": "", "trials": rows, "system": key.system, "simulated": key.simulated}
+    if key.protocol is not Protocol.PAPER:
+        # Earlier releases showed the reply. The same trials without it are another study.
+        content |= {"protocol": key.protocol, "unsent": key.unsent, "hides_replies": True}
+    if key.question != DEFAULT_QUESTION:
+        content["question"] = key.question
+    secret = hashlib.sha256(msgspec.json.encode(content)).digest()
+
+    def opaque(label: object) -> str:
+        return hashlib.sha256(secret + str(label).encode()).hexdigest()
+
+    # The leading letters keep spreadsheets from reading an ID as a number.
+    trials = (replace(row, trial=f"t{opaque(n)[:12]}") for n, row in enumerate(key.trials))
+    return replace(key, id=f"k{opaque('key')[:10]}", trials=tuple(trials))

@@ -1,0 +1,1 @@
+"""Which of two phrases fits better? This is the paper's question."""

@@ -1,0 +1,184 @@
+"""Comparisons, agreement and the ranking, from the data frame of answers that count.
+
+Intervals treat both the judges and the groups of dialogs as samples.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pipeline.design.keys import Key, Source
+from pipeline.evaluation.jackknife import Array, jackknife, mean_of
+from pipeline.proportions import wilson
+from pipeline.questions.prefer.care import with_choices
+from pipeline.questions.prefer.form import Choice
+from pipeline.questions.prefer.ranking import rank
+from pipeline.questions.prefer.results import (
+    Agreement,
+    Comparison,
+    Comparisons,
+    Figures,
+    Pair,
+    Results,
+    Scores,
+)
+from pipeline.score.results import Bounds, Rate
+
+FIRST, SECOND, EQUAL = range(3)
+_LAST = (Source.HUMAN, Source.RANDOM)
+
+
+def described(trials: pd.DataFrame) -> pd.DataFrame:
+    choice = trials["choice"]
+    sides = [
+        (choice == Choice.OPTION_1, trials["source_1"]),
+        (choice == Choice.OPTION_2, trials["source_2"]),
+    ]
+    return trials.assign(
+        preferred=choice.case_when(sides),
+        identical=trials["text_1"] == trials["text_2"],
+        # A key's table may have lost this column.
+        borrowed=trials["borrowed"].eq(True) if "borrowed" in trials else False,
+    )
+
+
+def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> Results:
+    answers = trials[trials["choice"] != ""]
+    judges = (with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
+    return Results(
+        **{**common, "judges": tuple(judges)},
+        results=analyse(answers[~answers["excluded"]], key.systems),
+        before_exclusions=analyse(answers, key.systems) if trials["excluded"].any() else None,
+        borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
+        identical_share=_identical_shares(key),
+    )
+
+
+def _identical_shares(key: Key) -> dict[str, float]:
+    order = [*key.systems, Source.HUMAN, Source.RANDOM]
+    pairs, identical = Counter(key.unsent), Counter(key.unsent)
+    for trial in key.trials:
+        name = "_vs_".join(sorted(trial.sources, key=order.index))
+        pairs[name] += 1
+        identical[name] += len(set(trial.texts)) == 1
+    return {name: round(identical[name] / count, 6) for name, count in sorted(pairs.items())}
+
+
+def analyse(answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,)) -> Scores:
+    """Where all answers are on one `group`, its items stand in for groups."""
+    order = {source: at for at, source in enumerate((*systems, *_LAST))}
+    one, other = answers["source_1"], answers["source_2"]
+    in_order = one.map(order) < other.map(order)
+    first, second = one.where(in_order, other), other.where(in_order, one)
+    preferred = [answers["preferred"] == first, answers["preferred"] == second]
+    answers = answers.assign(
+        first=first,
+        second=second,
+        outcome=np.select(preferred, [FIRST, SECOND], EQUAL),
+        group=answers["group" if answers["group"].nunique() > 1 else "item"],
+    )
+    differing = answers[~answers["identical"].astype(bool)]
+    return Scores(_figures(answers, list(order)), _figures(differing, list(order)))
+
+
+def rate_of(
+    hits: "pd.Series[bool] | pd.Series[float]", groups: "pd.Series[str]", judges: "pd.Series[str]"
+) -> Rate:
+    """With Wilson's interval, for as many independent answers as these are worth."""
+    if hits.empty:
+        return Rate(None, None)
+    found = mean_of(hits, groups, judges)
+    rate, error = float(found.values[0]), float(found.errors[0])
+    if math.isnan(error):
+        return Rate(rate, None)
+    size = rate * (1 - rate) / error**2 or groups.nunique()
+    centre, reach = wilson(rate, size, found.critical())
+    return Rate(
+        rate, Bounds(max(0.0, round(centre - reach, 6)), min(1.0, round(centre + reach, 6)))
+    )
+
+
+def _figures(answers: pd.DataFrame, sources: Sequence[str]) -> Figures:
+    """The paper's comparisons take all judged systems together."""
+    answers = answers.reset_index(drop=True)
+    by_system = answers[~answers["first"].isin(_LAST)]
+    main = by_system[by_system["second"] == Source.HUMAN]
+    compared = ["item", "first", "second"]
+    doubled = answers[answers.duplicated(compared, keep=False)]
+    rows = dict(list(answers.groupby(["first", "second"])))
+    pairs = [pair for pair in combinations(sources, 2) if pair in rows]
+    return Figures(
+        comparisons=Comparisons(
+            system_vs_human=_compare(main),
+            system_vs_random=_compare(by_system[by_system["second"] == Source.RANDOM]),
+            human_vs_random=_compare(answers[answers["first"] == Source.HUMAN]),
+        ),
+        agreement=agreement_of(doubled.assign(unit=doubled.groupby(compared).ngroup())),
+        doubly_judged=_compare(main[main.index.isin(doubled.index)]),
+        borrowed=_compare(main[main["borrowed"].astype(bool)]),
+        not_borrowed=_compare(main[~main["borrowed"].astype(bool)]),
+        pairs=tuple(_pair(pair, rows[pair].reset_index(), len(pairs)) for pair in pairs),
+        ranking=rank(answers),
+    )
+
+
+def _counts(answers: pd.DataFrame) -> list[int]:
+    return [len(answers), *(int((answers["outcome"] == o).sum()) for o in (FIRST, SECOND, EQUAL))]
+
+
+def _compare(answers: pd.DataFrame) -> Comparison:
+    answers = answers.reset_index(drop=True)
+    (n, first, second, equal), lost = _counts(answers), answers["outcome"] == SECOND
+    rates = (rate_of(hits, answers["group"], answers["judge"]) for hits in (~lost, lost))
+    return Comparison(n, first, second, equal, *rates)
+
+
+def _pair(sources: tuple[str, str], answers: pd.DataFrame, among: int) -> Pair:
+    n, first, second, equal = _counts(answers)
+    gains = answers["outcome"].map({FIRST: 1, SECOND: -1, EQUAL: 0})
+    found = mean_of(gains, answers["group"], answers["judge"])
+    lead = Rate((first - second) / n, Bounds.of(found.interval(0, (-1, 1), among)))
+    return Pair(sources, n, first, second, equal, lead, found.p(among))
+
+
+def agreement_of(answers: pd.DataFrame) -> Agreement:
+    """On the `outcome`, among the two or more answers to each `unit`, which are numbered from 0."""
+    if answers.empty:
+        return Agreement(0, 0, None, None, None, None, None)
+    chosen = pd.crosstab(answers["unit"], answers["outcome"]).to_numpy()
+    size = chosen.sum(axis=1)
+    pairs, agreed = size * (size - 1) // 2, (chosen * (chosen - 1)).sum(axis=1) // 2
+    clusters = answers.groupby("unit")["group"].first(), answers.set_index("unit")["judge"]
+    counts = np.column_stack([size * agreed / pairs, chosen])
+    found, raw = (
+        jackknife(counts, _beyond_chance, *clusters),
+        rate_of(pd.Series(agreed / pairs), *clusters),
+    )
+    kappa, alpha, expected = (None if math.isnan(v) else float(v) for v in found.values)
+    # Full agreement has no spread to make an interval from.
+    ends = [Bounds.of(found.interval(at, (-1, 1))) if kappa != 1 else None for at in (0, 1)]
+    return Agreement(
+        pairs=int(pairs.sum()),
+        agreed=int(agreed.sum()),
+        raw=raw.value,
+        expected=expected,
+        kappa=kappa,
+        raw_interval=raw.interval,
+        kappa_interval=ends[0],
+        alpha=alpha,
+        alpha_interval=ends[1],
+    )
+
+
+def _beyond_chance(sums: Array) -> Array:
+    """Fleiss's kappa, Krippendorff's alpha, and the agreement expected from the pooled answers."""
+    agreeing, pooled = sums[:, 0], sums[:, 1:]
+    answers = pooled.sum(axis=1)
+    expected = (pooled**2).sum(axis=1) / answers**2
+    kappa = (agreeing / answers - expected) / (1 - expected)
+    return np.column_stack([kappa, 1 - (1 - kappa) * (answers - 1) / answers, expected])

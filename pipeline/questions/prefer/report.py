@@ -1,0 +1,178 @@
+"""Tables of the judges' answers to one key."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from pipeline.questions.prefer.blindness import Blindness, Guesses
+from pipeline.questions.prefer.plots import plots
+from pipeline.questions.prefer.results import Comparison, Figures, JudgeChoices, Results, Scores
+from pipeline.report import paper
+from pipeline.report.judges import exclusions, judge_label, rate_estimate, source_label, titles
+from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
+from pipeline.score.results import Rate
+
+__all__ = ["blindness_table", "plots", "tables"]
+
+_MEASURES = {
+    "System equal or preferred to human": Number(paper.SYSTEM_EQUAL_OR_PREFERRED),
+    "Random preferred to system": Number(paper.RANDOM_OVER_SYSTEM),
+    "Random preferred to human": Number(paper.RANDOM_OVER_HUMAN),
+    "Raw agreement": Number(paper.RAW_AGREEMENT, Style.WHOLE_RATE),
+    "Expected agreement": Number(paper.EXPECTED_AGREEMENT, Style.WHOLE_RATE),
+    "Kappa": Number(paper.KAPPA, Style.HUNDREDTHS),
+    "Krippendorff's alpha": None,
+}
+_PAPERS_RATES = (
+    ("system_vs_human", "first_or_equal"),
+    ("system_vs_random", "second_preferred"),
+    ("human_vs_random", "second_preferred"),
+)
+_BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
+
+
+def tables(name: str, key: Results) -> Iterator[ReportTable]:
+    scopes = {"": (f"key {name}{exclusions(key)}", key.results)}
+    if everyone := key.before_exclusions:
+        scopes["-everyone"] = (f"key {name}, before exclusions", everyone)
+    for suffix, (scope, scores) in scopes.items():
+        yield _ranking_table(f"judges-{name}{suffix}-ranking", scope, scores, key)
+        yield _pair_table(f"judges-{name}{suffix}-counts", scope, scores, key)
+        yield _main_table(f"judges-{name}{suffix}", scope, scores, key)
+    both = (key.results.with_identical, key.results.without_identical)
+    yield ReportTable.of(
+        f"judges-{name}-parts",
+        f"How often {titles(key.system)} {'together ' * key.has_several}did as well as the speaker "
+        f"or better, in parts of {scopes[''][0]}, with 95% intervals.",
+        ("Items", *_BOTH),
+        [
+            [label, *(cell for figures in both for cell in _part(getattr(figures, part)))]
+            for part, label in (
+                ("doubly_judged", "Answered by two judges"),
+                ("borrowed", "With the speaker's modifier"),
+                ("not_borrowed", "Without the speaker's modifier"),
+            )
+        ],
+    )
+    yield ReportTable.of(
+        f"judges-{name}-each",
+        f"Each judge of key {name}. Side bias is a binomial test of option 1 against option 2.",
+        (
+            *("Judge", "Trials", "Answered", "Disputed", "Owed", "Option 1", "Option 2", "Equal"),
+            *("Side bias p", "Median seconds", "Identical pairs", "Of these, called equal"),
+        ),
+        [_judge_row(judge) for judge in key.judges],
+    )
+
+
+def blindness_table(blindness: Blindness) -> ReportTable:
+    def cells(guesses: Guesses) -> tuple[int, Estimate]:
+        interval = guesses.interval if guesses.decided else None
+        return round(guesses.decided), Estimate(guesses.share, Style.RATE, interval)
+
+    return ReportTable.of(
+        "blindness",
+        "How often a guesser that never reads the dialog before the gap finds the speaker's "
+        "option, with 95% intervals. The control is the mean of all the ways to shuffle the "
+        "speakers' own frames among the items.",
+        ("Against", "Going by", "Pairs", "Found", "Pairs (control)", "Found (control)", "Control"),
+        [
+            (source, title, *cells(real), *cells(control), str(control.verdict))
+            for source, title, real, control in blindness.rows()
+        ],
+    )
+
+
+def _ranking_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+    differing = {
+        each.source: rate_estimate(each.rate, Style.STRENGTH)
+        for each in scores.without_identical.ranking
+    }
+    return ReportTable.of(
+        name,
+        f"The judges' ranking of the speaker, a random frame, {titles(key.system)} for {scope}: "
+        "Bradley-Terry strengths, with 95% intervals.",
+        ("Source", "All pairs", "Without identical pairs"),
+        [
+            (
+                source_label(key, each.source),
+                rate_estimate(each.rate, Style.STRENGTH),
+                differing.get(each.source),
+            )
+            for each in scores.with_identical.ranking
+        ],
+    )
+
+
+def _pair_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+    both = {"differing": scores.without_identical, "all": scores.with_identical}
+    return ReportTable.of(
+        name,
+        f"The judges' choices on {titles(key.system)} for {scope}. The lead is wins less losses, "
+        "in points; its 95% interval and p allow for the number of pairs.",
+        ("Source", "Verdict", "Against", "Pairs", "Won", "Tied", "Lost", "Lead", "p"),
+        [
+            (
+                *(source_label(key, pair.sources[0]), pair.verdict, key.title(pair.sources[1])),
+                *(which, pair.first, pair.equal, pair.second),
+                *(rate_estimate(pair.lead, Style.POINTS), Number(pair.p, Style.P)),
+            )
+            for which, figures in both.items()
+            for pair in figures.pairs
+        ],
+    )
+
+
+def _main_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+    measured = (_measured(scores.with_identical), _measured(scores.without_identical))
+    rows = [
+        (label, *every, *differing, quoted)
+        for (label, quoted), every, differing in zip(_MEASURES.items(), *measured, strict=True)
+    ]
+    if key.has_several:
+        caption = f"The judges' agreement on {titles(key.system)} for {scope}, with 95% intervals."
+        return ReportTable.of(name, caption, ("Measure", *_BOTH), (row[:-1] for row in rows[3:]))
+    caption = (
+        f"The judges' preferences and agreement for {scope}, with 95% intervals. “System” is "
+        f"{titles(key.system)}. For preferences n counts trials; for agreement, items that two "
+        "judges answered."
+    )
+    if key.protocol == "paper":
+        return ReportTable.of(name, caption, ("Measure", *_BOTH, paper.COLUMN), rows)
+    tied = [rate_estimate(key.with_all_ties(scores, *each)) for each in _PAPERS_RATES]
+    return ReportTable.of(
+        name,
+        f"{caption} The paper sent identical pairs and counted them. This study followed the "
+        "strict protocol, which holds them back, so the column with all ties is the one that "
+        "counts as the paper does. Its gaps, options and context differ from the paper's too.",
+        ("Measure", *_BOTH[2:], "With all identical pairs as ties", paper.COLUMN),
+        [(row[0], *row[3:5], rate, row[5]) for row, rate in zip_longest(rows, tied)],
+    )
+
+
+def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
+    """In the order of `_MEASURES`."""
+    main, *with_random = vars(figures.comparisons).values()
+    agreement = figures.agreement
+    kappa = Rate(agreement.kappa, agreement.kappa_interval)
+    alpha = Rate(agreement.alpha, agreement.alpha_interval)
+    return [
+        _part(main),
+        *((each.n, rate_estimate(each.second_preferred)) for each in with_random),
+        (agreement.pairs, rate_estimate(Rate(agreement.raw, agreement.raw_interval))),
+        (agreement.pairs, Estimate(agreement.expected)),
+        (agreement.pairs, rate_estimate(kappa, Style.HUNDREDTHS)),
+        (agreement.pairs, rate_estimate(alpha, Style.HUNDREDTHS)),
+    ]
+
+
+def _part(comparison: Comparison) -> tuple[int, Estimate]:
+    return comparison.n, rate_estimate(comparison.first_or_equal)
+
+
+def _judge_row(judge: JudgeChoices) -> list[Cell]:
+    return [
+        *(judge_label(judge), judge.trials, judge.answered, judge.disputed),
+        *(sum(judge.owed.values()), judge.option_1, judge.option_2, judge.equal),
+        *(Number(judge.side_bias_p, Style.P), Number(judge.median_seconds, Style.TENTHS)),
+        *(judge.identical, judge.identical_called_equal),
+    ]

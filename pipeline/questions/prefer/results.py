@@ -1,0 +1,201 @@
+"""What the choices came to. Rates are fractions, and what the answers cannot give is None."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.evaluation.results import verdict
+from pipeline.score.results import Bounds, JudgeResults, KeyResults, Rate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How often each source was preferred, in the order of the comparison's name.
+
+    The paper gives `first_or_equal` for system against human, and `second_preferred` for the two
+    comparisons with random.
+    """
+
+    n: int
+    first: int
+    second: int
+    equal: int
+    first_or_equal: Rate
+    second_preferred: Rate
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    system_vs_human: Comparison
+    system_vs_random: Comparison
+    human_vs_random: Comparison
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Its `lead` is the first source's wins less its losses, as a share of the trials.
+
+    That interval and `p` allow for the number of pairs.
+    """
+
+    sources: tuple[str, str]
+    n: int
+    first: int
+    second: int
+    equal: int
+    lead: Rate
+    p: float
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.first - self.second, self.p)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A difference of two strengths is the log odds of one source being preferred to the other."""
+
+    source: str
+    strength: float
+    interval: Bounds | None
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.strength, self.interval)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Whether the judges who compared the same two sources on an item preferred the same."""
+
+    pairs: int
+    agreed: int
+    raw: float | None
+    expected: float | None
+    kappa: float | None
+    raw_interval: Bounds | None
+    kappa_interval: Bounds | None
+    alpha: float | None = None
+    alpha_interval: Bounds | None = None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Every result for one set of answers."""
+
+    comparisons: Comparisons
+    agreement: Agreement
+    # Parts of system against human. Only the items that both of their judges answered.
+    doubly_judged: Comparison
+    # Only the items whose system text has the speaker's own modifier, and only the others.
+    borrowed: Comparison
+    not_borrowed: Comparison
+    pairs: tuple[Pair, ...] = ()
+    ranking: tuple[Ranked, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scores:
+    with_identical: Figures
+    without_identical: Figures
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeChoices(JudgeResults):
+    option_1: int
+    option_2: int
+    equal: int
+    # The share of option 1 where a side was chosen, and a two-sided binomial test against half.
+    option_1_share: float | None
+    side_bias_p: float | None
+    # The attention check: answered trials with the same text twice, and those called equal.
+    identical: int
+    identical_called_equal: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(KeyResults):
+    judges: tuple[JudgeChoices, ...]
+    # After the declared exclusions.
+    results: Scores
+    # With every judge; None if no one is excluded.
+    before_exclusions: Scores | None
+    borrowed_items: tuple[str, ...]
+    # By comparison: the share of the design's pairs, sent or not, whose two texts are the same.
+    identical_share: Mapping[str, float]
+
+    @property
+    def identical(self) -> int:
+        """Answers to pairs in which the system's text is the speaker's."""
+        every, differing = self.results.with_identical, self.results.without_identical
+        return every.comparisons.system_vs_human.n - differing.comparisons.system_vs_human.n
+
+    def with_all_ties(self, scores: Scores, comparison: str, rate: str) -> Rate:
+        """A rate as the paper counts it: with every identical pair, sent or not, as a tie."""
+        found: Rate = getattr(getattr(scores.without_identical.comparisons, comparison), rate)
+        share = self.identical_share.get(comparison, 0.0)
+
+        def mixed(value: float) -> float:
+            return round((1 - share) * value + share * (rate == "first_or_equal"), 6)
+
+        ends = found.interval and Bounds(mixed(found.interval.low), mixed(found.interval.high))
+        return Rate(None if found.value is None else mixed(found.value), ends)
+
+    def headline(self) -> Mapping[str, Any]:
+        names = ("comparisons", "agreement", "pairs", "ranking")
+        return {name: getattr(self.results.with_identical, name) for name in names}
+
+    def with_everyone(self) -> str:
+        scores = self.before_exclusions or self.results
+        if self.has_several:
+            return f"the ranking is {_ranking(scores.with_identical)}"
+        return f"the system {_outcomes(scores.without_identical.comparisons.system_vs_human)}"
+
+    def lines(self) -> Iterator[str]:
+        differing = self.results.without_identical
+        yield "  Where the two texts differ:"
+        for pair in differing.pairs:
+            first, second = pair.sources
+            name = first if self.has_several else first.title()
+            reliably = " (a reliable difference)" * pair.verdict.startswith("reliably")
+            yield f"    {name} against {second}: {_outcomes(pair)}{reliably}"
+        if (agreement := differing.agreement).pairs:
+            kappa = _kappa(agreement.kappa) + _range(agreement.kappa_interval, ".2f")
+            yield f"    Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
+        if self.has_several:
+            yield f"  Ranking, by all answers: {_ranking(self.results.with_identical)}."
+            return
+        unsent = (
+            f"; {count} more were not sent" if (count := self.unsent.get("system_vs_human")) else ""
+        )
+        yield f"  The system's text was the speaker's in {self.identical} further trials{unsent}."
+        if self.protocol == "paper":
+            main = self.results.with_identical.comparisons.system_vs_human
+            rate = _rate(main.first_or_equal, main.n)
+            yield f"  With those, as in the paper: equal or preferred in {rate}"
+        elif (tied := self.with_all_ties(self.results, "system_vs_human", "first_or_equal")).value:
+            rate = f"{tied.value:.1%}{_range(tied.interval, '.1%')}"
+            yield f"  With all those as ties, as the paper counts: equal or preferred in {rate}"
+
+
+def _ranking(figures: Figures) -> str:
+    ranked = (f"{r.source} {r.strength:+.2f}{_range(r.interval, '+.2f')}" for r in figures.ranking)
+    return ", ".join(ranked) or "not yet known"
+
+
+def _outcomes(comparison: Comparison | Pair) -> str:
+    return f"won {comparison.first}, tied {comparison.equal}, lost {comparison.second}"
+
+
+def _rate(rate: Rate, count: int) -> str:
+    if rate.value is None:
+        return "unknown (no answers)"
+    return f"{rate.value:.1%} of {count}{_range(rate.interval, '.1%')}"
+
+
+def _kappa(kappa: float | None) -> str:
+    return "kappa undefined" if kappa is None else f"kappa {kappa:.2f}"
+
+
+def _range(interval: Bounds | None, style: str) -> str:
+    return f" (95% CI {interval.low:{style}} to {interval.high:{style}})" if interval else ""

@@ -1,0 +1,1 @@
+"""Which answers count, and how many a study needs."""

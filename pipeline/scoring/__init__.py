@@ -1,1 +1,0 @@
-"""Judges' answers, read and scored against their keys."""

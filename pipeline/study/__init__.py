@@ -1,1 +1,0 @@
-"""The judging study: its design, keys, bundles and leak audit."""
