@@ -49,10 +49,10 @@ def test_the_papers_counts_give_its_kappa(tmp_path):
     differing = [(None, HUMAN)] * 35 + [(SYSTEM, None)] * 20 + [(HUMAN, SYSTEM)] * 30
     return_pairs(tmp_path, key, agreeing + differing)
     judgments = judgments_of(tmp_path, key.id, [])
-    agreement = judgments.agreement
+    agreement = judgments.headline["agreement"]
     assert (agreement.pairs, agreement.agreed, round(agreement.expected, 2)) == (282, 197, 0.37)
     assert 0.50 < agreement.kappa < 0.53
-    assert round(judgments.comparisons.system_vs_human.first_or_equal.value, 3) == 0.626
+    assert round(judgments.headline["comparisons"].system_vs_human.first_or_equal.value, 3) == 0.626
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -63,14 +63,14 @@ def test_kappa_equals_statsmodels(tmp_path, seed):
     pairs = [draw.choices([SYSTEM, HUMAN, None], weights, k=2) for _ in doubly_judged(key)]
     return_pairs(tmp_path, key, pairs)
     table, _ = aggregate_raters([[str(source) for source in pair] for pair in pairs])
-    assert judgments_of(tmp_path, key.id, []).agreement.kappa == pytest.approx(fleiss_kappa(table))
+    assert judgments_of(tmp_path, key.id, []).headline["agreement"].kappa == pytest.approx(fleiss_kappa(table))
 
 
 def test_agreement_is_on_sources_and_not_on_sides(tmp_path):
     key = make_key(tmp_path, items=40)
     return_table(tmp_path, "left.csv", dict.fromkeys(key.trials, "1"))
     same_order = sum(one.sources[0] == other.sources[0] for one, other in doubly_judged(key))
-    assert 0 < judgments_of(tmp_path, key.id, []).agreement.agreed == same_order < 40
+    assert 0 < judgments_of(tmp_path, key.id, []).headline["agreement"].agreed == same_order < 40
 
 
 def test_every_subset(tmp_path):
