@@ -113,8 +113,9 @@ def read_options(stated: Mapping[str, Any]) -> Options:
     judged = _names(given["judged_system"]) or ("",)
     own = parse_own_systems(stated["own_system"])
     # A system is remembered only for as long as it is judged.
-    for name in sorted({*design.own_system} & {*judged} - {*own}):
-        own[name] = parse_own_systems(design.own_system[name])[OWN]
+    for name, source in design.own_system.items():
+        if name in judged and name not in own:
+            own[name] = parse_own_systems(source)[OWN]
     is_wanted = stated["language_model"] or LANGUAGE_MODEL.name in judged
     pretrained = _pretrained(given["language_model"].strip() if is_wanted else "")
     judgeable = [name for name, each in lineup_with(own, pretrained).items() if each.is_judgeable]
@@ -123,6 +124,9 @@ def read_options(stated: Mapping[str, Any]) -> Options:
             raise input_error("--judged-system", f"there is no {name} system", f"Give {flag}.")
         _require_among("--judged-system", name, judgeable)
     _require_among("--protocol", given["protocol"].lower(), list(Protocol))
+    # In one order, so that giving them in another makes no new key.
+    remembered = design.judged_system.split(",")
+    order = remembered if set(remembered) == set(judged) else judgeable
     options = Options(
         corpus=folder_of(given, "corpus"),
         out=folder_of(given, "out"),
@@ -135,8 +139,7 @@ def read_options(stated: Mapping[str, Any]) -> Options:
         protocol=Protocol(given["protocol"].lower()),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
-        # In one order, so that giving them in another makes no new key.
-        judged_system=",".join(name for name in judgeable if name in judged),
+        judged_system=",".join(name for name in order if name in judged),
         exclude_judges=_names(given["exclude_judges"]),
         language_model=pretrained,
     )

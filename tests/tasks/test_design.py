@@ -83,3 +83,13 @@ def test_a_task_that_exports_nothing_leaves_the_design_alone(built):
 def test_a_damaged_design_is_named(built, old, new, cause):
     built.edit("study/design.toml", old, new)
     assert cause in built.refuse()
+
+
+def test_remembered_systems_keep_their_order(built):
+    items = [json.loads(line)["item"] for line in (built.out / "contexts.jsonl").open("rb")]
+    for name in "za":
+        table = "".join(f"{item},that {name} thing\n" for item in items)
+        (built.folder / f"{name}.csv").write_text(f"item,text\n{table}")
+    built.build("--own-system", "z=z.csv,a=a.csv", "--judged-system", "a,z", task="ExportStimuli")
+    assert "up to date" in built.build(task="ExportStimuli")
+    assert "NEW KEY" not in built.build("--own-system", "a=a.csv", task="ExportStimuli")
