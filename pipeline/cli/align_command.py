@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
             else:
                 write_word_times(realigned(draft, aligner), settings, target)
             written += 1
-            recognised += filter(None, [draft.dialog.recognised_in])
+            recognised += [draft.dialog.recognised_in] if draft.recognised else []
         problems += draft.findings.problems if is_wanted or draft.findings.failed else ()
     raise_errors(problems := summarise(problems))
     for problem in problems:

@@ -128,7 +128,7 @@ class Dialog:
     A `typed` dialog has nominal times. They give the order of the words, and a gap of
     `MESSAGE_GAP` or more between two words starts a new message. They mean nothing else.
     `recognised_in` names the file of the words' times if a recogniser or an unknown program may
-    have made them: any but an Anvil, ELAN or TextGrid file, whose times are an annotator's.
+    have made them: any but an Anvil or ELAN file, or a TextGrid with an annotator's own tiers.
     """
 
     name: str

@@ -157,6 +157,8 @@ class CorpusReader:
         recognised = {
             s: file for s, file in origins.items() if not file.lower().endswith(ANNOTATION_ENDINGS)
         }
+        tiers = (each.spoken[0].tier for each in given.values())
+        by_program = [*recognised.values(), *(t.source.file for t in tiers if t.is_aligners)]
         times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
         dialog = Dialog(
             files.name,
@@ -165,7 +167,7 @@ class CorpusReader:
             units,
             scene,
             settings.is_typed,
-            next(iter(recognised.values()), ""),
+            next(iter(by_program), ""),
             WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times,
         )
         draft = Draft(

@@ -134,6 +134,12 @@ class Tier:
     layer: Layer
     speaker: str
 
+    @property
+    def is_aligners(self) -> bool:
+        """Named as aligners, and `situref align`, name the words in a TextGrid."""
+        name = self.track.name.lower().rpartition(" - ")[2]
+        return self.source.file.lower().endswith(".textgrid") and name in UNNAMED_WORDS
+
 
 def annotated_tiers(source: SourceFile, tracks: TrackSettings, speakers: Speakers) -> list[Tier]:
     return [

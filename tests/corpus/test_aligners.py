@@ -21,7 +21,7 @@ def test_only_words_become_words(tmp_path, tool):
     dialog = dialog_with(tmp_path, f"{name}.{ending}", OUTPUTS[tool])
     assert [(w.span.start, w.span.end, w.text) for w in dialog.words["ann"]] == SAID
     assert list(dialog.words) == (["ann", "bo"] if stem == "mfa" else ["ann"])
-    assert dialog.recognised_in == ("" if ending == "TextGrid" else f"{name}.{ending}")
+    assert dialog.recognised_in == f"{name}.{ending}"
 
 
 def test_elans_other_tiers_are_no_speakers(tmp_path):

@@ -60,7 +60,8 @@ def wordless(tmp_path):
 )
 def test_words_from_an_alignment(wordless, files):
     write(wordless, files)
-    recognised = "".join(name for name in files if name.endswith((".json", ".ctm", ".csv")))
+    is_annotators = "giver.words" in files.get("d01.TextGrid", "")
+    recognised = "" if is_annotators else min(name for name in files if name.startswith("d01"))
     assert clean(wordless) == replace(DIALOG, recognised_in=recognised)
 
 
@@ -135,7 +136,7 @@ def test_a_dialog_wholly_in_praat(tmp_path):
         "subject@giver": [(3.7, 4.0, "yes")],
     }
     write(tmp_path, {"d01.TextGrid": textgrid(TIERS | marks)})
-    assert clean(tmp_path) == DIALOG
+    assert clean(tmp_path) == replace(DIALOG, recognised_in="d01.TextGrid")
     write(tmp_path, {"d01.TextGrid": textgrid(TIERS | marks | {"giver.role": [(1, 2, "COMP")]})})
     told(load(tmp_path), "error", "'COMP' has the times of nothing")
 

@@ -18,7 +18,7 @@ from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError
 from pipeline.loading.settings_file import load_settings, parse_settings
 from pipeline.resources import SAMPLE_CORPUS
-from tests.analysing import VOCABULARY, analysed_dialog, items, targets_of
+from tests.analysing import VOCABULARY, analysed_dialog, cast, targets_of
 from tests.builders import make_dialog
 from tests.programs import spacy_model
 
@@ -89,12 +89,11 @@ def test_it_supplies_heads_and_subjects_and_annotations_win():
 
 @pytest.mark.extra
 def test_it_supplies_a_case_that_the_word_lists_leave_open():
-    script = "g: Der Roboter repariert [das rote Regal|R] heute"
+    script = "g: Der Roboter holt [das rote Regal|R]"
     dialog, settings = parsed(script, "de")
-    settings = replace(settings, lexicon=replace(settings.lexicon, default_noun="schrank"))
-    assert (
-        not items(dialog, settings)[0].left_out and items(make_dialog(script), settings)[0].left_out
-    )
+    slots = (cast(each, settings)[0][1].slot for each in (dialog, make_dialog(script)))
+    cases = [[cell.case for cell in slot.cells] for slot in slots]
+    assert cases == [["accusative"], ["nominative", "accusative"]]
 
 
 @pytest.mark.extra

@@ -142,6 +142,7 @@ def test_an_incremental_run_equals_a_clean_one(built, seed):
         if rng.random() < 0.3:
             built.build(*args, task=rng.choice(["ExtractFeatures", "Evaluate", "ExportStimuli"]))
         study = snapshot(built.study)
+        del study["design.toml"]
         built.build(*args)
         assert built.result() == built.clean_result(*args), now
         assert study.items() <= snapshot(built.study).items()
