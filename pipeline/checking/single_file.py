@@ -9,7 +9,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
 from pipeline.formats.tables import read_table
-from pipeline.formats.text import decode, read_bytes
+from pipeline.formats.text import read_bytes
 from pipeline.loading.discovery import (
     ANNOTATION_ENDINGS,
     AUDIO_ENDINGS,
@@ -47,7 +47,7 @@ def check_file(path: Path) -> CheckResult:
             found = "Read the settings. Check the folder to see whether they fit its dialogs."
         elif suffix in (*AUDIO_ENDINGS, *VIDEO_ENDINGS):
             found = f"Read a recording of {measure(path)[0]:.2f} s."
-        elif suffix == ".xml" and "<annotation-spec" in decode(read_bytes(path), path, "latin-1"):
+        elif suffix == ".xml" and b"<annotation-spec" in read_bytes(path).replace(b"\0", b""):
             found = f"Read a spec of {len(read_spec(path).tracks)} track(s)."
         elif suffix in (".csv", ".tsv") and (kind := _table_kind(path)):
             found = _check_table(path, kind, settings, findings)

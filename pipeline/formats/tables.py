@@ -106,13 +106,14 @@ def read_table(
     aliases: Mapping[str, str] = MappingProxyType({}),
     *,
     case_twins: bool = False,
+    read: Callable[[Path], str] = read_text,
 ) -> Table:
     """Read a table, finding its separator and its header.
 
     `aliases` maps another name to its column, and applies where that column itself is absent.
     `case_twins` allows further columns that differ only in case, such as `Type` beside `type`.
     """
-    table, sheet = _open_sheet(path, required, aliases, case_twins)
+    table, sheet = _open_sheet(read(path), path, required, aliases, case_twins)
     body = list(sheet.records())
     sheet.records = lambda: body
     return replace(table, rows=tuple(Row(line, cells, sheet) for line, cells in body))
@@ -120,14 +121,13 @@ def read_table(
 
 def stream_table(path: Path, required: Sequence[str]) -> tuple[Table, Iterator[Row]]:
     """For a table too long to hold: its rows come apart from it, parsed as they are read."""
-    table, sheet = _open_sheet(path, required, {}, case_twins=False)
+    table, sheet = _open_sheet(read_text(path), path, required, {}, case_twins=False)
     return table, (Row(line, cells, sheet) for line, cells in sheet.records())
 
 
 def _open_sheet(
-    path: Path, required: Sequence[str], aliases: Mapping[str, str], case_twins: bool
+    text: str, path: Path, required: Sequence[str], aliases: Mapping[str, str], case_twins: bool
 ) -> tuple[Table, _Sheet]:
-    text = read_text(path)
     required = [column_name(name) for name in required]
     aliases = {column_name(alias): column_name(name) for alias, name in aliases.items()}
     separator, header_line = _find_header(text, required, aliases, path)

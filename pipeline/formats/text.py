@@ -1,36 +1,50 @@
-"""Text files in the encodings that editors and spreadsheets save."""
+"""Text files, in UTF-8 or in UTF-16 with its mark. Any other encoding could only be guessed."""
 
-import codecs
-import re
+import json
+from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import TypeVar
 
 import msgspec
+import webencodings
 
-from pipeline.errors import input_error
+from pipeline.errors import SiturefError, input_error
 
 T = TypeVar("T")
 MAX_BYTES = 128 * 2**20
-_SAVE_AS_UTF8 = "Save the file as plain text in UTF-8."
-# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
+_SAVE_AS_UTF8 = (
+    'Save it as UTF-8: in Excel as "CSV UTF-8", in Praat after choosing UTF-8 under Settings > '
+    "Text writing settings, and in ELAN or a text editor by choosing that encoding as you save."
 )
-# Any bytes decode as Windows-1252. These patterns betray another script, or Mac Roman.
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{5}|[a-z][\x83\x87\x88\x8a\x8c\x8e\x9f]")
 
 
 def read_text(path: Path) -> str:
     """The file's text, with every line end as LF."""
-    text = decode(read_bytes(path), path)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\x1a")
+    data = read_bytes(path)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise input_error(path, "this is a workbook or an archive, not text", _SAVE_AS_UTF8)
+    try:
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+    except UnicodeDecodeError as error:
+        before = _tidied(error.object[: error.start].decode(error.encoding), path)
+        line = before.count("\n") + 1
+        cause = f"the file is not saved as {error.encoding.upper()}, or it is damaged"
+        raise input_error(path, cause, _SAVE_AS_UTF8, f"line {line}") from error
+    return _tidied(text, path)
+
+
+def read_stored_text(path: Path) -> str:
+    """Also takes UTF-32, UTF-16 without its mark, and Windows-1252, as earlier releases did.
+
+    Only for answers, keys and settings, which must keep opening. The last is a guess, so callers
+    must hold the letters against something: an answer's options against its key, for one.
+    """
+    data = read_bytes(path)
+    for encoding in (json.detect_encoding(data), "windows-1252"):
+        with suppress(UnicodeDecodeError, SiturefError):
+            return _tidied(data.decode(encoding), path)
+    return read_text(path)  # To say what is wrong.
 
 
 def read_stored(path: Path, kind: type[T], newest: int, what: str, remedy: str) -> T:
@@ -61,56 +75,11 @@ def read_bytes(path: Path) -> bytes:
         raise input_error(path, cause, "Check its name and permissions.") from error
 
 
-def decode(data: bytes, path: Path, declared: str = "") -> str:
-    """Declarations are often wrong, so `declared` counts only for bytes that are not Unicode."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise input_error(path, "this is a workbook or an archive, not text", _SAVE_AS_UTF8)
-    encoding = _unicode_encoding(data) or _legacy_encoding(data, path, declared)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        cause = f"the file is damaged, or its encoding is not {encoding.upper()} throughout"
-        raise input_error(path, cause, _SAVE_AS_UTF8, f"line {line}") from error
+def _tidied(text: str, path: Path) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        cause = "the file is damaged or not text: it holds a zero byte"
+        cause = "the file holds a zero byte, so it is not saved as UTF-8, or it is damaged"
         raise input_error(path, cause, _SAVE_AS_UTF8, f"line {line}")
-    return text.lstrip("\ufeff")
-
-
-def encoding_name(data: bytes, path: Path) -> str:
-    """As an editor would call it."""
-    name = (_unicode_encoding(data) or _legacy_encoding(data, path, "")).upper()
-    has_mark = data.startswith(tuple(mark for mark, _ in _MARKS))
-    return name.replace("CP", "Windows-") + " with a byte order mark" * has_mark
-
-
-def _unicode_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > min(len(data), 400) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if data.isascii():
-        return "utf-8"
-    # Mostly valid UTF-8 is damaged UTF-8: read as Windows-1252, every accent would be garbled.
-    text = data.decode("utf-8", "replace")
-    invalid = text.count("\ufffd") - data.count("\ufffd".encode())
-    accented = len(text) - len(text.encode("ascii", "ignore"))
-    return "utf-8" if accented >= 2 * invalid else None
-
-
-def _legacy_encoding(data: bytes, path: Path, declared: str) -> str:
-    try:
-        if "<?xml".encode(declared) == b"<?xml" and not declared.lower().startswith("utf"):
-            name = codecs.lookup(declared).name
-            return "cp1252" if name in ("iso8859-1", "ascii") else name
-    except (LookupError, UnicodeError):
-        pass
-    if found := _NOT_WESTERN.search(data):
-        line = data.count(b"\n", 0, found.start()) + 1
-        cause = "the encoding is neither Unicode nor Windows-1252"
-        raise input_error(path, cause, _SAVE_AS_UTF8, f"line {line}")
-    return "cp1252"
+    return text.lstrip("\ufeff").removesuffix("\x1a")

@@ -1,5 +1,6 @@
 """Reads corpus.toml into the settings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import is_dataclass, replace
 from pathlib import Path
@@ -13,13 +14,16 @@ from pipeline.corpus.settings import (
     OffsetSettings,
     Settings,
 )
-from pipeline.errors import input_error
+from pipeline.errors import SiturefError, input_error
 from pipeline.formats.tables import column_name
+from pipeline.formats.text import read_stored_text
 from pipeline.loading.lexicons import lexicon_misfits, load_lexicon, with_entries
 from pipeline.loading.toml_files import KeyPath, Misfit, fit, parse_toml, raise_misfits, read_toml
 
 # Seconds. Clocks count from 1970 at the earliest, or from 1601 on Windows.
 _LONGEST_OFFSET = 1e11
+# Other signs of Windows-1252 may as well be Polish or Czech letters, or those of a Mac.
+_IN_DOUBT = re.compile(r"[^\0-\x7fÄÖÜäöüßÉáéíóú„“”‘’–—…€°]")
 
 
 def find_settings(folder: Path) -> Path | None:
@@ -36,7 +40,14 @@ def load_settings(folder: Path) -> Settings:
 
 
 def read_settings(path: Path) -> Settings:
-    return parse_settings(read_toml(path, path.name), path.name, path.parent)
+    try:
+        text = read_toml(path, path.name)
+    except SiturefError:
+        # Settings that were stored in another encoding still open, unless that risks a misreading.
+        text = read_stored_text(path)
+        if _IN_DOUBT.search(str(parse_toml(text, path.name))):
+            raise
+    return parse_settings(text, path.name, path.parent)
 
 
 def parse_settings(text: str, file: str = SETTINGS_FILE, corpus: Path | None = None) -> Settings:

@@ -17,9 +17,10 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from pipeline.errors import SiturefError, input_error, legible, warning
-from pipeline.formats.anvil import read_anvil
+from pipeline.formats.anvil.reader import annotation_of
+from pipeline.formats.safe_xml import parse_xml, read_xml
 from pipeline.formats.tables import Row, read_table
-from pipeline.formats.text import MAX_BYTES, read_text
+from pipeline.formats.text import MAX_BYTES, read_stored_text
 from pipeline.scoring.answers import BACKUP, Answer, Choice, Sheet, candidates_among
 from pipeline.study.files import CLIP_COLUMNS
 
@@ -35,6 +36,7 @@ _CHOICES = {
 # Anvil shows an unset value as "none".
 _UNANSWERED = ("", "none")
 _ROOT_ELEMENT = re.compile(r"<([A-Za-z][\w-]*)")
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -157,7 +159,13 @@ def _opening(path: Path) -> str:
 
 
 def _read_anvil(path: Path, name: str) -> Sheet:
-    track = read_anvil(path).tracks.get("trials")
+    try:
+        root = read_xml(path, "annotation")
+    except SiturefError:
+        # A judge's editor may have changed the encoding and left the declaration.
+        text = _DECLARATION.sub("", read_stored_text(path))
+        root = parse_xml(text.encode(), path, "annotation")
+    track = annotation_of(root, path).tracks.get("trials")
     if track is None:
         raise input_error(name, 'it has no track "trials", so it is no judge\'s file', _ASK_AGAIN)
     entries = []
@@ -172,7 +180,7 @@ def _read_anvil(path: Path, name: str) -> Sheet:
 
 
 def _read_download(path: Path, name: str) -> Sheet:
-    text = read_text(path)
+    text = read_stored_text(path)
     try:
         header = msgspec.json.decode(text, type=_Header)
         if header.kind != "situref-answers":
@@ -198,10 +206,10 @@ def _read_download(path: Path, name: str) -> Sheet:
 
 def _read_table(path: Path, name: str) -> Sheet:
     try:
-        table = read_table(path, required=("trial", "choice"))
+        table = read_table(path, required=("trial", "choice"), read=read_stored_text)
     except SiturefError:
         with suppress(SiturefError):
-            if read_table(path).columns == CLIP_COLUMNS:
+            if read_table(path, read=read_stored_text).columns == CLIP_COLUMNS:
                 return Sheet(name)
         raise
     return _sheet(name, ((f"line {row.line}", _table_entry(row)) for row in table.rows), "a table")

@@ -45,7 +45,7 @@ def options(settings, script, *frames):
     return [realize(Frame.parse(f), material, Vocabulary(settings.lexicon)) for f in frames]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_third_language_needs_only_a_folder(tmp_path, encoding):
     settings, frames = dutch(tmp_path, encoding=encoding), ("a/noun/+", "that/noun/+", "none/it/-")
     window = options(settings, "open [het grote raam|R]", *frames)

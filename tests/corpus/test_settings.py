@@ -32,6 +32,21 @@ def test_settings_as_editors_save_them(tmp_path, encoding):
     assert (settings.study.consent, settings.study.completion_code) == ("Sí", "007")
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Paweł", "cp1250"), ("Kučera", "cp1250"), ("Иван", "cp1251"), ("Hörer", "mac_roman")],
+)
+def test_settings_that_might_be_misread_are_refused(tmp_path, name, encoding):
+    (tmp_path / "corpus.toml").write_bytes(f'\ndirectors = ["{name}"]'.encode(encoding))
+    with pytest.raises(SiturefError, match=r"corpus\.toml, line 2: .*Save it as UTF-8"):
+        load_settings(tmp_path)
+
+
+def test_the_encoding_of_a_comment_does_not_matter(tmp_path):
+    (tmp_path / "corpus.toml").write_bytes('directors = ["g"] # Paweł'.encode("cp1250"))
+    assert load_settings(tmp_path).directors == ("g",)
+
+
 def test_every_misspelling_is_reported_with_its_line_and_the_nearest_name():
     first, second, third = faults('director = ["a"]\n[tracks]\nword = "w"\n[atributes]\n')
     assert "line 1" in first and "Did you mean directors?" in first

@@ -14,7 +14,7 @@ def causes(annotation):
 
 
 @pytest.mark.parametrize("name", ALIGNMENTS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_every_format_gives_the_same_words(saved, name, encoding):
     content = ALIGNMENTS[name].replace("\n", "\r\n").encode(encoding)
     annotation = read_annotation(saved(name.upper(), content))

@@ -82,26 +82,43 @@ def test_an_unknown_track_type_is_named_and_carried_through(saved, tmp_path):
     assert xml_content(tmp_path / "out.anvil") == xml_content(source)
 
 
-@pytest.mark.parametrize(
-    ("declared", "actual", "token"),
-    [
-        ("UTF-16", "utf-16", "Tür"),
-        ("UTF-16", "utf-16-be", "Tür"),
-        ("UTF-16", "utf-8", "Tür"),
-        ("ISO-8859-1", "utf-8", "Tür"),
-        ("ISO-8859-1", "latin-1", "Tür"),
-        ("UTF-8", "cp1252", "Tür"),
-        ("nonsense", "cp1252", "Tür"),
-        ("windows-1251", "cp1251", "кнопка"),
-        ("Shift_JIS", "shift_jis", "ボタン"),
-    ],
-)
-def test_encodings_even_when_declared_wrongly(saved, declared, actual, token):
+def encoded(token, declared, actual):
     element = (
         f'<el index="0" start="0" end="1"><attribute name="token">\r\n {token}\r\n</attribute>'
     )
-    text = document(words(element + "</el>"), prolog=f'<?xml version="1.0" encoding="{declared}"?>')
-    assert labels(read_anvil(saved("d.anvil", text.encode(actual))).tracks["w"]) == [(0, 1, token)]
+    prolog = f'<?xml version="1.0" encoding="{declared}"?>'
+    return document(words(element + "</el>"), prolog=prolog).encode(actual)
+
+
+@pytest.mark.parametrize(
+    ("token", "declared", "actual"),
+    [
+        ("Tür", "UTF-16", "utf-16"),
+        ("Tür", "UTF-16", "utf-16-be"),
+        ("Tür", "ISO-8859-1", "latin-1"),
+        ("krzesło", "windows-1250", "cp1250"),
+        ("кнопка", "windows-1251", "cp1251"),
+        ("ボタン", "Shift_JIS", "shift_jis"),
+    ],
+)
+def test_a_file_is_read_in_the_encoding_that_it_declares(saved, token, declared, actual):
+    annotation = read_anvil(saved("d.anvil", encoded(token, declared, actual)))
+    assert labels(annotation.tracks["w"]) == [(0, 1, token)]
+
+
+@pytest.mark.parametrize(
+    ("token", "declared", "actual", "line"),
+    [
+        ("Tür", "UTF-16", "utf-8", 1),
+        ("Tür", "ISO-8859-1", "utf-8", 1),
+        ("it’s", "ISO-8859-1", "cp1252", 1),
+        ("Tür", "UTF-8", "cp1252", 3),
+        ("Tür", "nonsense", "cp1252", 1),
+    ],
+)
+def test_a_wrong_declaration_is_refused(saved, token, declared, actual, line):
+    with pytest.raises(SiturefError, match=f"line {line}: .*encoding that it declares"):
+        read_anvil(saved("d.anvil", encoded(token, declared, actual)))
 
 
 def span(attributes, ref="w"):

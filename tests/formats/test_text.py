@@ -10,19 +10,22 @@ TEXT = "id,name\n1,Tür – “café” €\n"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
-)
-def test_every_usual_encoding_gives_the_same_text(saved, encoding, line_end):
-    assert read_text(saved("t", TEXT.replace("\n", line_end).encode(encoding))) == TEXT
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-be", "utf-16-le"])
+def test_unicode_with_its_mark_gives_the_same_text(saved, encoding, line_end):
+    content = f"\ufeff{TEXT}".replace("\n", line_end).encode(encoding)
+    assert read_text(saved("t", content)) == TEXT
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("Tür\nnäher\n".encode() + b"\xff", "line 3: .*not UTF-8 throughout"),
-        ("id\nкнопка".encode("cp1251"), "line 2: .*neither Unicode nor Windows-1252"),
-        ("Tür".encode("mac_roman").lower(), "neither Unicode nor Windows-1252"),
+        ("Tür\nnäher\n".encode("utf-8-sig") + b"\xff", "line 3: .*not saved as UTF-8"),
+        (TEXT.encode("cp1252"), "line 2: .*not saved as UTF-8.*Excel.*Praat.*ELAN"),
+        ("id\r\nkrzesło".encode("cp1250"), "line 2: .*not saved as UTF-8"),
+        ("id\nон".encode("cp1251"), "line 2: .*not saved as UTF-8"),
+        ("id\rMöbel".encode("mac_roman"), "line 2: .*not saved as UTF-8"),
+        (TEXT.encode("utf-16-le"), "line 1: .*not saved as UTF-8"),
+        (TEXT.encode("utf-32"), "line 1: .*not saved as UTF-8"),
         (codecs.BOM_UTF16_BE + b"\0a\0", "damaged"),
         (b"PK\x03\x04....", "workbook"),
         (b"a long enough line\n\0", "line 2: .*zero byte"),

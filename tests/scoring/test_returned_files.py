@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import SiturefError
+from pipeline.scoring.answers import Choice
 from pipeline.scoring.reading import read_sheets
 from pipeline.scoring.results import summary_lines
 from pipeline.study.keys import Source
@@ -89,6 +90,33 @@ def test_a_table_scores_the_same_from_a_spreadsheet(tmp_path, key, score):
     lines = ["My answers;", " Trial ;CHOICE", f"{one.upper()};1,0", ";", f"{two}; 2"]
     path.write_bytes("\r\n".join([*lines, f"{three};Equal", f"{four};"]).encode("utf-8-sig"))
     assert score() == expected
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "content",
+    [
+        "trial;choice;option_1\r\nt1;2;Tür’s\r\n",
+        '{"format": 1, "kind": "situref-answers", "key": "k",'
+        ' "answers": [{"trial": "t1", "choice": "2", "option_1": "Tür’s"}]}',
+        *(
+            f'<?xml version="1.0" encoding="{declared}"?><annotation><body>'
+            '<track name="trials" type="primary"><el index="0" start="0" end="1">'
+            '<attribute name="trial">t1</attribute><attribute name="choice">2</attribute>'
+            '<attribute name="option_1">Tür’s</attribute></el></track></body></annotation>'
+            for declared in ("UTF-8", "UTF-16", "ISO-8859-1")
+        ),
+    ],
+    ids=["table", "download", "anvil-8", "anvil-16", "anvil-latin"],
+)
+def test_an_answer_is_read_in_whatever_encoding_the_judge_saved_it(tmp_path, content, encoding):
+    (tmp_path / "returned").write_bytes(content.encode(encoding))
+    (sheet,) = read_sheets(tmp_path / "returned", "returned")
+    assert [(each.trial, each.choice, each.option_1) for each in sheet.answers] == [
+        ("t1", Choice.OPTION_2, "Tür’s")
+    ]
 
 
 def test_a_file_returned_twice_counts_once(tmp_path, key, score):

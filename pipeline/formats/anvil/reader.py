@@ -33,8 +33,10 @@ _Place = tuple[float, float, int | None, int | None]
 
 def read_anvil(path: str | PathLike[str]) -> Annotation:
     """Raises SiturefError with every fault that keeps an element from having its times."""
-    path = Path(path)
-    root = read_xml(path, "annotation")
+    return annotation_of(read_xml(Path(path), "annotation"), Path(path))
+
+
+def annotation_of(root: Node, path: Path) -> Annotation:
     head, bodies = next(root.iterchildren("head"), None), list(root.iterchildren("body"))
     if len(bodies) != 1:
         cause = f"an Anvil file has one <body>, but this has {len(bodies)}"
