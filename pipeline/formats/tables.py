@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 from typing import TYPE_CHECKING
 
 from pipeline.errors import SiturefError, input_error
@@ -23,7 +23,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
 _NO_NUMBER = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a"})
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_SPELLED = {"None": "", "nan": "", "<NA>": "", "True": "true", "False": "false"}
 _FENCE = ["```"]  # Of a table copied from Markdown.
 _LINE = re.compile(r".*\n|.+")
 _Record = tuple[int, list[str]]
@@ -268,17 +268,13 @@ def write_frame(path: Path, frame: "pd.DataFrame") -> None:
 
 
 def format_rows(rows: Iterable[Sequence[object]]) -> str:
-    # The csv module's quoting differs between Python versions, and output must not.
-    return "".join((",".join(map(_format_cell, row)) or '""') + "\n" for row in rows)
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(_cell, row) for row in rows)
+    # Told to end rows in LF, some Pythons would leave a cell with a CR unquoted.
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
-def _format_cell(value: object) -> str:
-    if isinstance(value, str):
-        text = guard(str(value))
-    elif value is None or str(value) in ("nan", "<NA>"):
-        return ""
-    else:
-        # Going by the text also serves NumPy's and pandas' scalars, without importing them.
-        text = str(value)
-        text = text.lower() if text in ("True", "False") else guard(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _cell(value: object) -> str:
+    text = str(value)
+    # Going by the text also serves NumPy's and pandas' scalars, without importing them.
+    return guard(text) if isinstance(value, str) else _SPELLED.get(text, guard(text))

@@ -86,6 +86,8 @@ def test_values_are_written_as_the_contract_says():
     assert format_rows([plain]) == ",,true,false,-1.5,-2,+,-,'s,nan,True\n"
     assert format_rows([[np.float64(0.5), np.True_, np.float32("nan")]]) == "0.5,true,\n"
     assert format_rows([["=1+1", "@a", "-x", "'=1", " =1"]]) == "'=1+1,'@a,'-x,''=1,' =1\n"
+    quoted = format_rows([["a,b", 'a"b', "a\r=1", "a\r\nb", " a", "None"], [""]])
+    assert quoted == '"a,b","a""b","a\r=1","a\r\nb", a,None\n""\n'
 
 
 CELLS = st.text("=+-@' \t\n\",;1.aé", max_size=6).map(str.strip)
