@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.errors import Problem, SiturefError, warning
 from pipeline.formats.anvil import Annotation
-from pipeline.formats.anvil.spec import (
+from pipeline.formats.anvil_spec import (
     AttributeSpec,
     Spec,
     TrackSpec,

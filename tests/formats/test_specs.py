@@ -6,7 +6,7 @@ import pytest
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.errors import Severity, SiturefError
 from pipeline.formats.anvil import Annotation, Track
-from pipeline.formats.anvil.spec import check_against_spec, read_spec, spec_candidates, write_spec
+from pipeline.formats.anvil_spec import check_against_spec, read_spec, spec_candidates, write_spec
 from pipeline.resources import ANVIL_SPECS
 from tests.formats.samples import SPEC, xml_content
 
