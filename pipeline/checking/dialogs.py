@@ -123,8 +123,8 @@ def _check_referents(draft: Draft, file: str) -> None:
             if referent not in rows and (meant := spellings().get(squashed(referent))):
                 # It would count as another object, and cut the history of this one in two.
                 cause = f"the referent {referent!r} is not in {file} (did you mean {meant!r}?)"
-                marking, remedy = draft.mentions[mention], "Correct the ID, or add the object."
-                draft.findings.error(marking.file, cause, remedy, marking.place)
+                written, remedy = draft.mentions[mention], "Correct the ID, or add the object."
+                draft.findings.error(written.file, cause, remedy, written.place)
                 reported.add(referent)
                 continue
             if referent not in rows:
@@ -222,7 +222,7 @@ def _check_length(
     draft: Draft, file: str, length: float, speakers: Collection[str], is_the_sound: bool
 ) -> None:
     """A mention that the sound does not hold cannot be silenced, nor heard in its context."""
-    for mention, stretch in draft.mentions.items() if is_the_sound else ():
+    for mention, written in draft.mentions.items() if is_the_sound else ():
         span = mention.span
         if mention.speaker not in speakers:
             continue
@@ -233,7 +233,7 @@ def _check_length(
         else:
             continue
         cause = f"the mention {draft.dialog.text_of(mention)[:60]!r} at {span} lies {fault}"
-        draft.findings.error(stretch.file, cause, _REMEDY, stretch.place)
+        draft.findings.error(written.file, cause, _REMEDY, written.place)
     outside = [
         word.span
         for speaker in speakers

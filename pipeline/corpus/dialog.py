@@ -54,7 +54,7 @@ class Mention:
     span: Span
     first: int
     last: int
-    referents: tuple[str, ...]
+    referents: tuple[str, ...] = ()
     det: Det | None = None
     head: Head | None = None
     mod: Mod | None = None

@@ -8,19 +8,19 @@ from pipeline.corpus.dialog import Mention
 from pipeline.corpus.names import fold, listed
 from pipeline.corpus.settings import Settings
 from pipeline.loading.findings import Findings
-from pipeline.loading.markings import Marking
+from pipeline.loading.placing import MarkedElement
 from pipeline.loading.tiers import SourceFile, Speakers, tiers_named
 from pipeline.span import Span
 
 
 def with_directors(
-    mentions: Mapping[Mention, Marking],
+    mentions: Mapping[Mention, MarkedElement],
     source: SourceFile,
     settings: Settings,
     speakers: Speakers,
     speaking: Collection[str],
     findings: Findings,
-) -> dict[Mention, Marking]:
+) -> dict[Mention, MarkedElement]:
     """A mention is a director's if it begins in an interval that names its speaker."""
     name = settings.tracks.who_directs
     tracks = [track for track, _ in tiers_named(source, name)]
@@ -48,4 +48,4 @@ def with_directors(
         begun = bisect_right(own, onset.end, key=lambda span: span.start)
         return bool(begun) and own[begun - 1].end > onset.end
 
-    return {replace(m, is_directing=directs(m)): marking for m, marking in mentions.items()}
+    return {replace(m, is_directing=directs(m)): written for m, written in mentions.items()}

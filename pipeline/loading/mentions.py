@@ -12,7 +12,7 @@ from pipeline.corpus.settings import AttributeSettings, ValueSettings
 from pipeline.formats.model import TOKEN
 from pipeline.loading.discovery import squashed
 from pipeline.loading.findings import Findings
-from pipeline.loading.markings import Marking
+from pipeline.loading.placing import MarkedElement, Placed
 
 NO_REFERENT = "no referent"
 _DISPUTED = "marked twice, in different ways"
@@ -46,64 +46,69 @@ class MentionReader:
         }
 
     def read(
-        self, markings: Sequence[Marking], referents: Sequence[Referents], findings: Findings
-    ) -> dict[Mention, Marking]:
+        self, placed: Sequence[Placed[Mention]], referents: Sequence[Referents], findings: Findings
+    ) -> dict[Mention, MarkedElement]:
         """The mentions in order, each with where it came from."""
-        mentions: dict[Mention, Marking] = {}
+        mentions: dict[Mention, MarkedElement] = {}
         on_words: dict[tuple[str, int, int], Mention] = {}
         disputed: set[Mention] = set()
-        for marking, ids in zip(markings, referents, strict=True):
-            mention = self.read_one(marking, ids, findings)
+        for (bare, written), ids in zip(placed, referents, strict=True):
+            mention = self.read_one(bare, written, ids, findings)
             twin = on_words.setdefault((mention.speaker, mention.first, mention.last), mention)
-            is_alike = twin.referent == mention.referent and replace(twin, referents=ids) == mention
-            if twin is not mention and is_alike:
+            if (
+                twin is not mention
+                and twin.referent == mention.referent
+                and replace(twin, referents=ids) == mention
+            ):
                 cause = f"these words are marked twice as {mention.referent!r}; the first counts"
-                findings.warn(marking.file, cause, "Remove one of the two.", marking.place)
+                findings.warn(written.file, cause, "Remove one of the two.", written.place)
                 continue
             if twin is not mention:
                 cause = f"these words are marked as {twin.referent!r}, and again but otherwise as "
                 cause += f"{mention.referent!r}, so they are no target"
                 remedy = "Remove one. For a set, give one mention both IDs with a comma between."
-                findings.warn(marking.file, cause, remedy, marking.place)
+                findings.warn(written.file, cause, remedy, written.place)
                 disputed |= {twin, mention}
             if not ids and not mention.exclude:
                 mention = replace(mention, exclude=NO_REFERENT)
-            mentions[mention] = marking
+            mentions[mention] = written
         _report_missing_referents(mentions, findings)
         return {
-            replace(each, exclude=each.exclude or _DISPUTED) if each in disputed else each: marking
-            for each, marking in mentions.items()
+            replace(each, exclude=each.exclude or _DISPUTED) if each in disputed else each: written
+            for each, written in mentions.items()
         }
 
-    def read_one(self, marking: Marking, referents: Referents, findings: Findings) -> Mention:
+    def read_one(
+        self, bare: Mention, written: MarkedElement, referents: Referents, findings: Findings
+    ) -> Mention:
         slots = {
-            slot: self._value(slot, text, marking, findings)
+            slot: self._value(slot, text, written, findings)
             for slot in _KINDS
-            if (text := marking.text(slot))
+            if (text := written.text(slot))
         }
         if slots.get("role") and slots.get("subject") is None:
             slots["subject"] = False
-        exclude = marking.text("exclude")
+        exclude = written.text("exclude")
         if exclude.lower() in (*_NO, "none"):
             exclude = ""
-        exclude = exclude or marking.fault
-        words = (marking.speaker, marking.span, marking.first, marking.last)
-        return Mention(*words, referents, **slots, exclude=exclude, is_guess=marking.is_guess)
+        return replace(bare, referents=referents, exclude=exclude or bare.exclude, **slots)
 
-    def _value(self, slot: str, text: str, marking: Marking, findings: Findings) -> Any:
+    def _value(self, slot: str, text: str, written: MarkedElement, findings: Findings) -> Any:
         values = self._values[slot]
         if fold(text) in values:
             return values[fold(text)]
         ours = ("true", "false") if slot == "subject" else tuple(map(str, _KINDS[slot]))
         cause = f"{text[:40]!r} is no value of {slot}{hint(text, ours)}"
         remedy = f"Use {listed(ours)}, or map it under [values.{slot}] in corpus.toml."
-        findings.error(marking.file, cause, remedy, marking.place)
+        findings.error(written.file, cause, remedy, written.place)
         return None
 
 
-def _report_missing_referents(mentions: Mapping[Mention, Marking], findings: Findings) -> None:
-    lacking = [marking for mention, marking in mentions.items() if mention.exclude == NO_REFERENT]
-    marks = {marking.marked.tier.track.name: marking.marked for marking in lacking}
+def _report_missing_referents(
+    mentions: Mapping[Mention, MarkedElement], findings: Findings
+) -> None:
+    lacking = [written for mention, written in mentions.items() if mention.exclude == NO_REFERENT]
+    marks = {written.marked.tier.track.name: written.marked for written in lacking}
     for name, marked in list(marks.items()):
         others = [
             n for n in marked.tier.track.attribute_names if n not in marked.labels.keys.values()
@@ -113,21 +118,21 @@ def _report_missing_referents(mentions: Mapping[Mention, Marking], findings: Fin
             remedy = "Name theirs as `referent` or `antecedent` under [attributes] in corpus.toml."
             findings.error(marked.tier.source.file, cause, remedy)
             del marks[name]
-    for marking in lacking:
-        if marking.marked.tier.track.name not in marks:
+    for written in lacking:
+        if written.marked.tier.track.name not in marks:
             continue
-        if marking.element.links:
-            cause = f"this mention has no referent, but a link in {listed(marking.element.links)}"
+        if written.element.links:
+            cause = f"this mention has no referent, but a link in {listed(written.element.links)}"
             remedy = "Name that as `antecedent` under [attributes], or give a reason in `exclude`."
-            findings.error(marking.file, cause, remedy, marking.place)
+            findings.error(written.file, cause, remedy, written.place)
         else:
             cause = "this mention has no referent, so it is no target"
             remedy = "Give it a referent, or a reason in `exclude`."
-            findings.warn(marking.file, cause, remedy, marking.place)
+            findings.warn(written.file, cause, remedy, written.place)
 
 
 def find_referents(
-    mentions: Sequence[Marking],
+    mentions: Sequence[MarkedElement],
     names: AttributeSettings,
     taken: Collection[str],
     findings: Findings,
@@ -163,7 +168,7 @@ def find_referents(
     return [referents.get(head, ()) for head in chain]
 
 
-def _own_referents(mention: Marking, names: AttributeSettings) -> Referents:
+def _own_referents(mention: MarkedElement, names: AttributeSettings) -> Referents:
     text = mention.text("referent")
     tier = mention.marked.tier
     is_anvil = tier.source.file.lower().endswith(".anvil")
@@ -172,7 +177,7 @@ def _own_referents(mention: Marking, names: AttributeSettings) -> Referents:
     return tuple(dict.fromkeys(filter(None, (each.strip() for each in text.split(",")))))
 
 
-def _antecedents(mentions: Sequence[Marking], findings: Findings) -> Iterator[list[int]]:
+def _antecedents(mentions: Sequence[MarkedElement], findings: Findings) -> Iterator[list[int]]:
     """For each mention, the positions of those that it links to or names by their `id`."""
     position: dict[tuple[str, int] | str, int] = {}
     for at, mention in enumerate(mentions):

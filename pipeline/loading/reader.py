@@ -12,8 +12,8 @@ from pipeline.errors import Problem, Severity
 from pipeline.loading.directors import with_directors
 from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
-from pipeline.loading.markings import MarkedTier, Marking, make_units, place_all
 from pipeline.loading.mentions import MentionReader, find_referents
+from pipeline.loading.placing import MarkedElement, MarkedTier, make_units, place_all
 from pipeline.loading.recordings import check_origins, choose_recordings, time_origin
 from pipeline.loading.scenes import SceneReader, only_file
 from pipeline.loading.specs import SpecChecker
@@ -31,7 +31,7 @@ from pipeline.loading.tiers import (
     utterance_tiers,
 )
 from pipeline.loading.timing import Aligner, Timing, in_doubt, marked_doubts, matched, timed_speech
-from pipeline.loading.utterances import Utterance, inline_markings, read_utterances, word_ranges
+from pipeline.loading.utterances import Utterance, inline_mentions, read_utterances, word_ranges
 from pipeline.loading.words import SpeakerWords, gather_speech, read_source
 from pipeline.span import Span
 
@@ -65,7 +65,7 @@ class Draft:
     dialog: Dialog
     recordings: Recordings
     findings: Findings
-    mentions: Mapping[Mention, Marking] = field(default_factory=dict)
+    mentions: Mapping[Mention, MarkedElement] = field(default_factory=dict)
     speech: Mapping[str, SpeakerWords] = field(default_factory=dict)
     utterances: Sequence[Utterance] = ()
     doubts: Mapping[str, Sequence[Span]] = field(default_factory=dict)
@@ -77,8 +77,8 @@ class Draft:
     left_out: dict[Mention, str] = field(default_factory=dict)
 
     def warn_of(self, mention: Mention, cause: str, remedy: str) -> None:
-        marking = self.mentions[mention]
-        self.findings.warn(marking.file, cause, remedy, marking.place)
+        written = self.mentions[mention]
+        self.findings.warn(written.file, cause, remedy, written.place)
 
     def finish(self) -> Loaded:
         mentions = (
@@ -142,16 +142,18 @@ class CorpusReader:
         speech = dict(sorted((given | speech).items()))
         for speaker, words in given.items():
             doubts[speaker] += marked_doubts(speaker, words, speakers, findings)
-        markings = place_all(Layer.MENTIONS, marks, speech, speakers, findings)
+        placed = place_all(Mention, marks, speech, speakers, findings)
         if utterances or any(doubts.values()):
-            markings += inline_markings(utterances, speech, settings, findings)
-            markings = in_doubt(markings, doubts)
+            placed += inline_mentions(utterances, speech, settings, findings)
+            placed = in_doubt(placed, doubts)
         ids = {thing.id for thing in scene.objects}
-        referents = find_referents(markings, settings.attributes, ids, findings)
-        mentions = self._mentions.read(markings, referents, findings)
+        referents = find_referents(
+            [written for _, written in placed], settings.attributes, ids, findings
+        )
+        mentions = self._mentions.read(placed, referents, findings)
         if settings.tracks.who_directs:
             mentions = with_directors(mentions, source, settings, speakers, speaking, findings)
-        cut = place_all(Layer.UNITS, marks, speech, speakers, findings)
+        cut = place_all(Unit, marks, speech, speakers, findings)
         units = make_units(cut, speech, findings)
         origins = {speaker: each.spoken[0].tier.source.file for speaker, each in given.items()}
         recognised = {
@@ -238,7 +240,7 @@ def _by_message(draft: Draft) -> Draft:
     for speaker in sorted(words.keys() - {each.speaker for each in utterances}):
         messages += messages_in(speaker, words[speaker])
     dialog, moved = in_turn(draft.dialog, messages)
-    mentions = {moved[mention]: marking for mention, marking in draft.mentions.items()}
+    mentions = {moved[mention]: written for mention, written in draft.mentions.items()}
     speech = {name: each.retimed(dialog.words[name]) for name, each in draft.speech.items()}
     return replace(draft, dialog=dialog, mentions=mentions, speech=speech)
 
@@ -257,11 +259,11 @@ def _corrected(draft: Draft) -> Draft:
 
 def apply_corrections(
     source: SourceFile,
-    mentions: Mapping[Mention, Marking],
+    mentions: Mapping[Mention, MarkedElement],
     units: tuple[Unit, ...],
     speech: Mapping[str, SpeakerWords],
     findings: Findings,
-) -> tuple[dict[Mention, Marking], tuple[Unit, ...]]:
+) -> tuple[dict[Mention, MarkedElement], tuple[Unit, ...]]:
     """The file is in the default scheme, whatever the corpus's own."""
     default = Settings(directors=tuple(speech))
     speakers = Speakers(default)
@@ -273,8 +275,8 @@ def apply_corrections(
         cause = "it has no track <speaker>.units or <speaker>.mentions"
         findings.error(source.file, cause, "Keep the names of the exported tracks.")
     placing = Findings(findings.folder)
-    cut = place_all(Layer.UNITS, marks, speech, speakers, placing)
-    labelled = place_all(Layer.MENTIONS, marks, speech, speakers, placing)
+    cut = place_all(Unit, marks, speech, speakers, placing)
+    labelled = place_all(Mention, marks, speech, speakers, placing)
     # A correction that no longer fits the words would be lost, or land on others.
     findings.problems += (
         replace(problem, remedy=_EXPORT_AGAIN, severity=Severity.ERROR)
@@ -282,18 +284,18 @@ def apply_corrections(
     )
     present = {(mention.speaker, mention.first, mention.last) for mention in mentions}
     reader, roles = MentionReader(default.values), {}
-    for marking in labelled:
-        words = (marking.speaker, marking.first, marking.last)
-        roles[words] = reader.read_one(marking, (), findings)
+    for bare, written in labelled:
+        words = (bare.speaker, bare.first, bare.last)
+        roles[words] = reader.read_one(bare, written, (), findings)
         if words not in present:
             cause = "the annotation has no mention of these words"
-            findings.error(source.file, cause, _EXPORT_AGAIN, marking.place)
+            findings.error(source.file, cause, _EXPORT_AGAIN, written.place)
     corrected = {}
-    for mention, marking in mentions.items():
+    for mention, written in mentions.items():
         new = roles.get((mention.speaker, mention.first, mention.last), mention)
         is_exported = not mention.role and bool(new.role)
         labels = replace(mention, role=new.role, subject=new.subject, is_exported=is_exported)
-        corrected[labels] = marking
+        corrected[labels] = written
     if not cut:
         return corrected, units
     original = set(units)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from pipeline.corpus.dialog import Recordings, Word
+from pipeline.corpus.dialog import Mention, Recordings, Word
 from pipeline.corpus.messages import TYPED_WORD
 from pipeline.loading.findings import Findings
-from pipeline.loading.markings import Marking
+from pipeline.loading.placing import Placed, by_start
 from pipeline.loading.tiers import DOUBTS, Speakers, tiers_named
 from pipeline.loading.utterances import Utterance, word_ranges
 from pipeline.loading.words import SpeakerWords, Spoken
@@ -164,15 +164,19 @@ def marked_doubts(
                 yield Span(*source.times(element))
 
 
-def in_doubt(markings: Sequence[Marking], doubts: Mapping[str, Sequence[Span]]) -> list[Marking]:
+def in_doubt(
+    placed: Sequence[Placed[Mention]], doubts: Mapping[str, Sequence[Span]]
+) -> list[Placed[Mention]]:
     """In order, and with those that a doubt overlaps marked as guesses."""
     ordered = {speaker: sorted(spans) for speaker, spans in doubts.items()}
     ends = {name: list(accumulate((s.end for s in spans), max)) for name, spans in ordered.items()}
 
-    def is_doubted(marking: Marking) -> bool:
-        spans, span = ordered.get(marking.speaker, []), marking.span
+    def is_doubted(mention: Mention) -> bool:
+        spans, span = ordered.get(mention.speaker, []), mention.span
         begun = bisect_left(spans, span.end, key=lambda doubt: doubt.start)
-        return bool(begun) and span.overlaps(Span(spans[0].start, ends[marking.speaker][begun - 1]))
+        return bool(begun) and span.overlaps(Span(spans[0].start, ends[mention.speaker][begun - 1]))
 
-    marked = (replace(each, is_guess=True) if is_doubted(each) else each for each in markings)
-    return sorted(marked, key=lambda m: (m.span.start, -m.span.end, m.speaker, m.first, -m.last))
+    return by_start(
+        (replace(mention, is_guess=True) if is_doubted(mention) else mention, written)
+        for mention, written in placed
+    )

@@ -7,12 +7,13 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
+from pipeline.corpus.dialog import Mention
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
 from pipeline.formats.model import TOKEN, Element, Track, TrackType
 from pipeline.loading.findings import Findings
-from pipeline.loading.markings import MarkedTier, Marking
 from pipeline.loading.markup import LONGEST_UTTERANCE, InlineMention, read_markup
+from pipeline.loading.placing import MarkedElement, MarkedTier, Placed
 from pipeline.loading.tiers import SOLE_SPEAKER, Layer, Speakers, Tier, attribute_key
 from pipeline.loading.words import SpeakerWords
 from pipeline.span import Span
@@ -99,12 +100,12 @@ def word_ranges(utterances: Sequence[Utterance]) -> Iterator[tuple[Utterance, ra
         yield each, range(first, said[each.speaker])
 
 
-def inline_markings(
+def inline_mentions(
     utterances: Sequence[Utterance],
     speech: Mapping[str, SpeakerWords],
     settings: Settings,
     findings: Findings,
-) -> Iterator[Marking]:
+) -> Iterator[Placed[Mention]]:
     """As if they stood on tiers of their own, each with the place of its utterance."""
     by_tier: dict[str, list[tuple[Utterance, range, InlineMention]]] = defaultdict(list)
     for each, words in word_ranges(utterances):
@@ -120,6 +121,6 @@ def inline_markings(
         tier = Tier(own.source, Track(name, TrackType.PRIMARY, elements), Layer.MENTIONS, "")
         marked = MarkedTier.of(tier, settings.attributes, findings)
         for element, (each, words, mention) in zip(elements, found, strict=True):
-            edges = words[mention.first], words[mention.last]
-            span = speech[each.speaker].extent(*edges)
-            yield Marking(marked, element, each.speaker, span, *edges)
+            first, last = words[mention.first], words[mention.last]
+            span = speech[each.speaker].extent(first, last)
+            yield Mention(each.speaker, span, first, last), MarkedElement(marked, element)

@@ -1,10 +1,10 @@
 """Places the elements of mention and unit tracks on a speaker's words, with their attributes."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.corpus.dialog import Unit
+from pipeline.corpus.dialog import Mention, Stretch, Unit
 from pipeline.corpus.names import fold, hint, listed, nearest, tidy
 from pipeline.corpus.settings import AttributeSettings
 from pipeline.formats.model import TOKEN, Element, Track
@@ -117,18 +117,11 @@ class MarkedTier:
 
 
 @dataclass(frozen=True)
-class Marking:
-    """An element, and words `first` to `last` of `speaker` that it covers."""
+class MarkedElement:
+    """Where a mention or a unit is written in a file."""
 
     marked: MarkedTier
     element: Element
-    speaker: str
-    span: Span
-    first: int
-    last: int
-    is_guess: bool = False
-    # Why it can be no target, if the words that it covers are uncertain.
-    fault: str = ""
 
     @property
     def file(self) -> str:
@@ -142,26 +135,43 @@ class Marking:
         return self.marked.labels.text(self.element, attribute)
 
 
+Placed = tuple[Stretch, MarkedElement]
+
+
 def place_all(
-    layer: Layer,
+    kind: type[Stretch],
     marks: Sequence[MarkedTier],
     speech: Mapping[str, SpeakerWords],
     speakers: Speakers,
     findings: Findings,
-) -> list[Marking]:
-    """By start, the longer first."""
-    found = (
-        marking
+) -> list[Placed[Stretch]]:
+    """A mention's attributes are left for `MentionReader`."""
+    layer = Layer.MENTIONS if kind is Mention else Layer.UNITS
+    return by_start(
+        placed
         for marked in marks
         if marked.tier.layer is layer
-        for marking in _place(marked, speech, speakers, findings)
+        for placed in _place(kind, marked, speech, speakers, findings)
     )
-    return sorted(found, key=lambda s: (s.span.start, -s.span.end, s.speaker, s.first, -s.last))
+
+
+def by_start(placed: Iterable[Placed[Stretch]]) -> list[Placed[Stretch]]:
+    """The longer first."""
+
+    def order(pair: Placed[Stretch]) -> tuple[float, float, str, int, int]:
+        part, _ = pair
+        return part.span.start, -part.span.end, part.speaker, part.first, -part.last
+
+    return sorted(placed, key=order)
 
 
 def _place(
-    marked: MarkedTier, speech: Mapping[str, SpeakerWords], speakers: Speakers, findings: Findings
-) -> Iterator[Marking]:
+    kind: type[Stretch],
+    marked: MarkedTier,
+    speech: Mapping[str, SpeakerWords],
+    speakers: Speakers,
+    findings: Findings,
+) -> Iterator[Placed[Stretch]]:
     tier = marked.tier
     source, noun = tier.source, tier.layer.removesuffix("s")
     wordless = set()
@@ -179,12 +189,11 @@ def _place(
             covered = {named: words}
         if len(covered) == 1:
             [(speaker, (first, last))] = covered.items()
-            marking = Marking(
-                marked, element, speaker, speech[speaker].extent(first, last), first, last
-            )
-            if tier.layer is Layer.MENTIONS:
-                marking = _with_edges_checked(marking, speech[speaker], findings)
-            yield marking
+            part = kind(speaker, speech[speaker].extent(first, last), first, last)
+            written = MarkedElement(marked, element)
+            if isinstance(part, Mention):
+                part = _with_edges_checked(part, written, speech[speaker], findings)
+            yield part, written
             continue
         where = source.place(tier.track, element)
         if covered:
@@ -212,40 +221,41 @@ def _untimed_word(speech: SpeakerWords, tier: Tier, element: Element) -> tuple[i
     return (possible[0], possible[0]) if len(possible) == 1 else None
 
 
-def _with_edges_checked(marking: Marking, speech: SpeakerWords, findings: Findings) -> Marking:
-    tier = marking.marked.tier
-    if tier.track.ref and tier.track.ref == speech.spoken[marking.first].tier.track.name:
-        return marking
-    edges = tier.source.times(marking.element)
-    beside = (at for at in (marking.first - 1, marking.last + 1) if 0 <= at < len(speech.words))
+def _with_edges_checked(
+    mention: Mention, written: MarkedElement, speech: SpeakerWords, findings: Findings
+) -> Mention:
+    tier = written.marked.tier
+    if tier.track.ref and tier.track.ref == speech.spoken[mention.first].tier.track.name:
+        return mention
+    edges = tier.source.times(written.element)
+    beside = (at for at in (mention.first - 1, mention.last + 1) if 0 <= at < len(speech.words))
     if any((bounds := speech.words[at].bounds) and bounds.overlaps(Span(*edges)) for at in beside):
-        return replace(marking, is_guess=True)
+        return replace(mention, is_guess=True)
     for edge in edges:
         for word in speech.cut_at(edge):
-            taken = " ".join(w.text for w in speech.words[marking.first : marking.last + 1])
+            taken = " ".join(w.text for w in speech.words[mention.first : mention.last + 1])
             cause = f"this mention cuts the word {word.text!r}, and is read as {taken[:80]!r}"
             remedy = "Move its edge to the word's, or set [offsets] if the files' clocks differ."
             # A mention may end before the clitic of its last word, as in "it's".
-            has_clitic = word is speech.words[marking.last] and {"'", "’"} & set(word.text)
+            has_clitic = word is speech.words[mention.last] and {"'", "’"} & set(word.text)
             if abs(edge - word.span.midpoint) < word.span.duration / 4 and not has_clitic:
                 cause = f"this mention cuts the word {word.text!r} in half, so it is no target"
-                marking = replace(marking, fault="its edge cuts a word in half")
-            findings.warn(marking.file, cause, remedy, marking.place)
-    return marking
+                mention = replace(mention, exclude="its edge cuts a word in half")
+            findings.warn(written.file, cause, remedy, written.place)
+    return mention
 
 
 def make_units(
-    markings: Sequence[Marking], speech: Mapping[str, SpeakerWords], findings: Findings
+    placed: Sequence[Placed[Unit]], speech: Mapping[str, SpeakerWords], findings: Findings
 ) -> tuple[Unit, ...]:
     """A word is in one unit only: the first that takes it."""
     units = []
     free: dict[str, int] = {}
-    for marking in sorted(markings, key=lambda each: (each.first, -each.last)):
-        unit = Unit(marking.speaker, marking.span, marking.first, marking.last)
+    for unit, written in sorted(placed, key=lambda pair: (pair[0].first, -pair[0].last)):
         first = free.get(unit.speaker, 0)
         if unit.first < first:
             cause = "this unit shares words with the one before it, which keeps them"
-            findings.warn(marking.file, cause, "Move the boundary between them.", marking.place)
+            findings.warn(written.file, cause, "Move the boundary between them.", written.place)
             if unit.last < first:
                 continue
             unit = replace(unit, first=first, span=speech[unit.speaker].extent(first, unit.last))
