@@ -68,9 +68,12 @@ def boundary_cues(dialog: Dialog, speaker: str, vocabulary: Vocabulary) -> Cues:
         last = bisect_left(starts, word.span.start)
         run = 1 if index and classes[index - 1] > 2 else run + 1
         times: tuple[float, ...] = (
-            *(before.duration, word.span.duration),
-            *(starts[first] - before.end, before.end - others[first - 1].span.end),
-            *(starts[last] - word.span.start, word.span.start - others[last - 1].span.end),
+            before.duration,
+            word.span.duration,
+            starts[first] - before.end,
+            before.end - others[first - 1].span.end,
+            starts[last] - word.span.start,
+            word.span.start - others[last - 1].span.end,
         )
         times = (0.0,) * len(times) if dialog.typed else times
         heard, reply = last - first, replies[last - 1].text if last > first else ""

@@ -23,9 +23,16 @@ class Census:
 
 
 def total(parts: Iterable[Census]) -> Census:
-    rows = (vars(part).values() for part in (Census(0, 0, 0, {}, {}, {}, {}), *parts))
-    dialogs, used, words, *counts = zip(*rows, strict=True)
-    return Census(sum(dialogs), sum(used), sum(words), *map(_added, counts))
+    parts = list(parts)
+    return Census(
+        dialogs=sum(part.dialogs for part in parts),
+        dialogs_with_targets=sum(part.dialogs_with_targets for part in parts),
+        words=sum(part.words for part in parts),
+        frames=_added(part.frames for part in parts),
+        left_out=_added(part.left_out for part in parts),
+        units=_added(part.units for part in parts),
+        roles=_added(part.roles for part in parts),
+    )
 
 
 def counted(counts: Mapping[str, int]) -> str:

@@ -38,13 +38,13 @@ def dialog_tables(analysis: Analysis, targets: Sequence[Target], split: str) -> 
         for m, reason in ((reference.mention, reference.left_out) for reference in others)
     )
     census = Census(
-        1,
-        int(bool(targets)),
-        sum(len(words) for words in dialog.words.values()),
-        Counter(str(target.phrase.frame) for target in targets),
-        Counter(reference.left_out for reference in others),
-        Counter(str(unit.origin) for unit in analysis.units),
-        Counter(_origin_of_role(reference.mention) for reference in analysis.references),
+        dialogs=1,
+        dialogs_with_targets=int(bool(targets)),
+        words=sum(len(words) for words in dialog.words.values()),
+        frames=Counter(str(target.phrase.frame) for target in targets),
+        left_out=Counter(reference.left_out for reference in others),
+        units=Counter(str(unit.origin) for unit in analysis.units),
+        roles=Counter(_origin_of_role(reference.mention) for reference in analysis.references),
     )
     rows = {
         "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),
@@ -75,7 +75,14 @@ def _origin_of_role(mention: Mention) -> str:
 def _feature_row(target: Target, dialog: Dialog, split: str) -> list[object]:
     said = target.mention
     return [
-        *(target.item, dialog.name, said.speaker, said.span.start, said.span.end, said.referent),
-        *(dialog.text_of(said), *str(target.phrase.frame).split("/"), split),
+        target.item,
+        dialog.name,
+        said.speaker,
+        said.span.start,
+        said.span.end,
+        said.referent,
+        dialog.text_of(said),
+        *str(target.phrase.frame).split("/"),
+        split,
         *target.features.values(),
     ]

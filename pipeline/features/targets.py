@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from operator import attrgetter
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -16,8 +15,6 @@ from pipeline.discourse.units import annotated_starts
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.features.tracker import FeatureSettings, Tracker
 from pipeline.features.values import Features
-
-_analysed = attrgetter(*(field.name for field in fields(Reference)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,4 +76,5 @@ def find_targets(
         features = tracker.features(
             now.speaker, now.referent, onset, now.role, now.subject, starts_unit, begun
         )
-        yield Target(*_analysed(target), dialog=dialog.name, group=group, features=features)
+        analysed = {field.name: getattr(target, field.name) for field in fields(target)}
+        yield Target(**analysed, dialog=dialog.name, group=group, features=features)

@@ -61,8 +61,13 @@ REFERENT = {
 }
 # Those that hold the corpus's own words, whatever these look like.
 VERBATIM = (
-    *("word_before", "second_word_before", "verb_before", "unit_opening", "turn_opening"),
-    *("category", "speaker_role"),
+    "word_before",
+    "second_word_before",
+    "verb_before",
+    "unit_opening",
+    "turn_opening",
+    "category",
+    "speaker_role",
 )
 
 FAMILIES = {"history": HISTORY, "space": SPACE, "wording": WORDING}

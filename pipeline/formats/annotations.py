@@ -30,7 +30,7 @@ _READERS: dict[str, Callable[[Path], Annotation]] = {
 
 
 def read_annotation(path: str | PathLike[str]) -> Annotation:
-    """Chooses the reader by extension. Labels are as in the file: see `tokens.clean_token`."""
+    """Chooses the reader by extension. Labels are as in the file: see `intervals.clean_token`."""
     path = Path(path)
     reader = _READERS.get(path.suffix.lower())
     if reader is None:

@@ -17,8 +17,11 @@ BEHIND = 120.0
 _DESCRIPTIVE = (WordClass.ADJECTIVE, WordClass.OTHER)
 _OPENS_AFTER = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.SPEAKER, WordClass.ADVERB)
 _POINTING = (
-    *(WordClass.SPEAKER, WordClass.PRONOUN, WordClass.POSSESSIVE),
-    *(WordClass.DEMONSTRATIVE, WordClass.EXISTENTIAL),
+    WordClass.SPEAKER,
+    WordClass.PRONOUN,
+    WordClass.POSSESSIVE,
+    WordClass.DEMONSTRATIVE,
+    WordClass.EXISTENTIAL,
 )
 
 

@@ -178,8 +178,12 @@ def template_words(material: Material, lexicon: Lexicon) -> set[str]:
     lists = (*_DETERMINER_LISTS.values(), *_HEAD_LISTS.values())
     texts = [
         *(_word(name, many, plain, lexicon) for name, many in product(lists, (False, True))),
-        *(*lexicon.subject_forms.values(), *lexicon.places.values(), *lexicon.bare_places.values()),
-        *(lexicon.indefinite_before_vowel, lexicon.called, noun_for(material.category, lexicon)),
+        *lexicon.subject_forms.values(),
+        *lexicon.places.values(),
+        *lexicon.bare_places.values(),
+        lexicon.indefinite_before_vowel,
+        lexicon.called,
+        noun_for(material.category, lexicon),
     ]
     words, inflection = set(" ".join(texts).lower().split()), lexicon.inflection
     for cell in inflection.cells:

@@ -14,18 +14,16 @@ from pipeline.errors import Problem, input_error, warning
 
 # Each in order of preference.
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
-AUDIO_ENDINGS = (
-    *(".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif", ".aifc", ".sph"),
-    *(".opus", ".oga", ".m4a", ".aac", ".mp2", ".mka", ".weba", ".wma"),
+AUDIO_ENDINGS = tuple(
+    ".wav .flac .ogg .mp3 .aiff .aif .aifc .sph .opus .oga .m4a .aac .mp2 .mka .weba .wma".split()
 )
-VIDEO_ENDINGS = (
-    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"),
-    *(".m2t", ".vob", ".wmv", ".asf", ".flv", ".ogv", ".dv", ".mxf", ".3gp"),
+VIDEO_ENDINGS = tuple(
+    ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .ts .m2t .vob .wmv .asf .flv .ogv .dv "
+    ".mxf .3gp".split()
 )
-_OTHER_RECORDINGS = (
-    *(".ac3", ".amr", ".ape", ".au", ".bwf", ".caf", ".ds2", ".dss", ".gsm", ".m4b", ".nist"),
-    *(".pcm", ".ra", ".raw", ".rf64", ".shn", ".snd", ".spx", ".voc", ".w64", ".wave", ".wv"),
-    *(".3g2", ".divx", ".f4v", ".h264", ".m2v", ".mod", ".qt", ".rm", ".rmvb", ".tod"),
+_OTHER_RECORDINGS = tuple(
+    ".ac3 .amr .ape .au .bwf .caf .ds2 .dss .gsm .m4b .nist .pcm .ra .raw .rf64 .shn .snd .spx "
+    ".voc .w64 .wave .wv .3g2 .divx .f4v .h264 .m2v .mod .qt .rm .rmvb .tod".split()
 )
 CONVERTING = "Convert it to WAV or MP4 if judges should have it."
 _LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".toml")

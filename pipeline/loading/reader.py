@@ -161,26 +161,26 @@ class CorpusReader:
         }
         times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
         dialog = Dialog(
-            files.name,
-            {speaker: each.words for speaker, each in speech.items()},
-            tuple(mentions),
-            units,
-            scene,
-            settings.is_typed,
-            next(iter(recognised.values()), ""),
-            WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times,
+            name=files.name,
+            words={speaker: each.words for speaker, each in speech.items()},
+            mentions=tuple(mentions),
+            units=units,
+            scene=scene,
+            typed=settings.is_typed,
+            recognised_in=next(iter(recognised.values()), ""),
+            word_times=WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times,
         )
         draft = Draft(
-            files,
-            dialog,
-            recordings,
-            findings,
-            mentions,
-            speech,
-            utterances,
-            doubts,
-            (*recognised,),
-            overruled,
+            files=files,
+            dialog=dialog,
+            recordings=recordings,
+            findings=findings,
+            mentions=mentions,
+            speech=speech,
+            utterances=utterances,
+            doubts=doubts,
+            recognised=tuple(recognised),
+            overruled=overruled,
         )
         has_messages = settings.times == "messages" or (settings.is_typed and utterances)
         return _corrected(_by_message(draft) if has_messages else draft)

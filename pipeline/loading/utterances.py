@@ -88,7 +88,7 @@ def _read_tier(
             speaker = speakers.named(label) if label else tier.speaker or SOLE_SPEAKER
             if marked.words:
                 span = Span(*source.times(element))
-                yield Utterance(speaker, span, (*marked.words,), (*mentions,), tier, element)
+                yield Utterance(speaker, span, tuple(marked.words), tuple(mentions), tier, element)
 
 
 def word_ranges(utterances: Sequence[Utterance]) -> Iterator[tuple[Utterance, range]]:
