@@ -24,8 +24,8 @@ _SPEAKERS = "refers to the speakers"
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
-    """A mention as analysed. `left_out` is why it is no target, or empty for a target.
+class AnalysedMention:
+    """A mention with its phrase and role. `left_out` is why it is no target; empty for a target.
 
     `begins` is a target's first word, or that of its false start, which is as good as its own.
     `is_center` says that its referent is its unit's backward-looking center. Like `role` and
@@ -53,12 +53,12 @@ class Reference:
 class Analysis:
     dialog: Dialog
     units: tuple[Unit, ...]
-    references: tuple[Reference, ...]
+    mentions: tuple[AnalysedMention, ...]
 
 
-def references_in(
+def analysed_mentions(
     dialog: Dialog, settings: Settings, vocabulary: Vocabulary
-) -> Iterator[Reference]:
+) -> Iterator[AnalysedMention]:
     """With all that their words show. Roles and centers need units, and are left to `analyse`."""
     nouns = known_nouns(dialog.scene.objects, settings.lexicon)
     ends = {(m.speaker, m.last) for m in dialog.mentions if not m.exclude}
@@ -68,7 +68,14 @@ def references_in(
             phrase = _annotated(mention, dialog, vocabulary, nouns, mention.parsed)
         left_out = _why_no_target(mention, phrase, dialog, settings)
         begins = mention.first if left_out else _beginning(mention, dialog, ends, vocabulary)
-        yield Reference(item, mention, phrase, left_out, begins, unparsed.frame)
+        yield AnalysedMention(
+            item=item,
+            mention=mention,
+            phrase=phrase,
+            left_out=left_out,
+            begins=begins,
+            unparsed=unparsed.frame,
+        )
 
 
 def _annotated(
@@ -100,8 +107,8 @@ def analyse(
     unit_of = {
         (unit.speaker, index): unit for unit in units for index in range(unit.first, unit.last + 1)
     }
-    references, nouns = [], known_nouns(dialog.scene.objects, settings.lexicon)
-    for found in references_in(dialog, settings, vocabulary):
+    mentions, nouns = [], known_nouns(dialog.scene.objects, settings.lexicon)
+    for found in analysed_mentions(dialog, settings, vocabulary):
         said = found.mention
         unit = unit_of[said.speaker, said.first]
         role, subject = _role(said, found.phrase, unit, tokens[said.speaker], vocabulary)
@@ -111,14 +118,14 @@ def analyse(
             phrase = _annotated(bare, dialog, vocabulary, nouns)
             if (role, subject) == _role(bare, phrase, unit, tokens[said.speaker], vocabulary):
                 said = bare
-        references.append(replace(found, mention=said, role=role, subject=subject))
-    held: defaultdict[Unit, list[Reference]] = defaultdict(list)
-    for reference in references:
-        if reference.is_history:
-            held[unit_of[reference.mention.speaker, reference.mention.first]].append(reference)
+        mentions.append(replace(found, mention=said, role=role, subject=subject))
+    held: defaultdict[Unit, list[AnalysedMention]] = defaultdict(list)
+    for analysed in mentions:
+        if analysed.is_history:
+            held[unit_of[analysed.mention.speaker, analysed.mention.first]].append(analysed)
     sequence = [held[unit] for unit in units if held[unit] or _says_more(unit, tokens, vocabulary)]
     centers = set(_backward_centers(sequence))
-    decided = (replace(r, is_center=True) if r.item in centers else r for r in references)
+    decided = (replace(each, is_center=True) if each.item in centers else each for each in mentions)
     return Analysis(dialog, units, tuple(decided))
 
 
@@ -190,13 +197,15 @@ def _says_more(unit: Unit, tokens: Mapping[str, Sequence[Token]], vocabulary: Vo
     return not all(vocabulary.is_backchannel(token) for token in words)
 
 
-def _backward_centers(units: Sequence[Sequence[Reference]]) -> Iterator[str]:
+def _backward_centers(units: Sequence[Sequence[AnalysedMention]]) -> Iterator[str]:
     """The items that mention a unit's Cb: the prior unit's highest-ranked referent that it repeats.
 
     Equal ranks go by order of mention.
     """
     for prior, unit in pairwise(units):
-        repeated = {reference.mention.referent for reference in unit}
-        ranked = (r.mention.referent for r in sorted(prior, key=lambda r: _RANK[r.role]))
+        repeated = {analysed.mention.referent for analysed in unit}
+        ranked = (
+            each.mention.referent for each in sorted(prior, key=lambda each: _RANK[each.role])
+        )
         center = next((referent for referent in ranked if referent in repeated), None)
-        yield from (reference.item for reference in unit if reference.mention.referent == center)
+        yield from (analysed.item for analysed in unit if analysed.mention.referent == center)

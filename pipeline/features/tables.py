@@ -8,7 +8,7 @@ from pathlib import Path
 from pipeline.corpus.dialog import Dialog, Mention
 from pipeline.discourse.analysis import Analysis
 from pipeline.features.census import Census
-from pipeline.features.targets import Target
+from pipeline.features.targets import FeaturizedTarget
 from pipeline.features.values import feature_names
 from pipeline.formats.tables import format_rows
 
@@ -26,25 +26,27 @@ class DialogTables:
     rows: Mapping[str, str]
 
 
-def dialog_tables(analysis: Analysis, targets: Sequence[Target], split: str) -> DialogTables:
+def dialog_tables(
+    analysis: Analysis, targets: Sequence[FeaturizedTarget], split: str
+) -> DialogTables:
     dialog = analysis.dialog
-    others = [reference for reference in analysis.references if reference.left_out]
+    others = [analysed for analysed in analysis.mentions if analysed.left_out]
     units = (
         (dialog.name, u.speaker, u.span.start, u.span.end, dialog.text_of(u), str(u.origin))
         for u in analysis.units
     )
     left_out = (
         (dialog.name, m.speaker, m.span.start, m.span.end, m.referent, dialog.text_of(m), reason)
-        for m, reason in ((reference.mention, reference.left_out) for reference in others)
+        for m, reason in ((analysed.mention, analysed.left_out) for analysed in others)
     )
     census = Census(
         dialogs=1,
         dialogs_with_targets=int(bool(targets)),
         words=sum(len(words) for words in dialog.words.values()),
         frames=Counter(str(target.phrase.frame) for target in targets),
-        left_out=Counter(reference.left_out for reference in others),
+        left_out=Counter(analysed.left_out for analysed in others),
         units=Counter(str(unit.origin) for unit in analysis.units),
-        roles=Counter(_origin_of_role(reference.mention) for reference in analysis.references),
+        roles=Counter(_origin_of_role(analysed.mention) for analysed in analysis.mentions),
     )
     rows = {
         "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),
@@ -72,7 +74,7 @@ def _origin_of_role(mention: Mention) -> str:
     return "annotated" if mention.role else "parser" if mention.parsed else "rules"
 
 
-def _feature_row(target: Target, dialog: Dialog, split: str) -> list[object]:
+def _feature_row(target: FeaturizedTarget, dialog: Dialog, split: str) -> list[object]:
     said = target.mention
     return [
         target.item,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipeline.corpus.dialog import Dialog, words_as_heard
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.settings import Settings
-from pipeline.discourse.analysis import Analysis, Reference
+from pipeline.discourse.analysis import AnalysedMention, Analysis
 from pipeline.discourse.units import annotated_starts
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.features.tracker import FeatureSettings, Tracker
@@ -18,8 +18,8 @@ from pipeline.features.values import Features
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Target(Reference):
-    """`group` names the dialogs that no split may part; often it is the dialog alone."""
+class FeaturizedTarget(AnalysedMention):
+    """A target with its features. `group` names the dialogs that no split may part."""
 
     dialog: str
     group: str
@@ -29,7 +29,7 @@ class Target(Reference):
 class TargetSet(NamedTuple):
     """Targets to learn from or to answer, with their dialogs and the scenes' pictures by name."""
 
-    targets: Sequence[Target]
+    targets: Sequence[FeaturizedTarget]
     dialogs: Mapping[str, Dialog]
     lexicon: Lexicon
     pictures: Mapping[str, str] = MappingProxyType({})
@@ -38,7 +38,7 @@ class TargetSet(NamedTuple):
 
 def find_targets(
     analysis: Analysis, group: str, settings: Settings, vocabulary: Vocabulary
-) -> Iterator[Target]:
+) -> Iterator[FeaturizedTarget]:
     dialog = analysis.dialog
     tracker = Tracker(
         FeatureSettings.of(settings), vocabulary, dialog.scene.objects, dialog.scene.walls
@@ -47,10 +47,12 @@ def find_targets(
     units = tuple(unit for unit in dialog.units if not unit.is_exported)
     starts = annotated_starts(replace(dialog, units=units))
     words, moves = deque(words_as_heard(dialog)), 0
-    remembered = (r for r in analysis.references if r.is_history)
+    remembered = (each for each in analysis.mentions if each.is_history)
     # Of two mentions that end together, the outer one is the later.
-    pending = deque(sorted(remembered, key=lambda r: (r.mention.span.end, -r.mention.span.start)))
-    for target in analysis.references:
+    pending = deque(
+        sorted(remembered, key=lambda each: (each.mention.span.end, -each.mention.span.start))
+    )
+    for target in analysis.mentions:
         if target.left_out:
             continue
         now = target.mention
@@ -77,4 +79,4 @@ def find_targets(
             now.speaker, now.referent, onset, now.role, now.subject, starts_unit, begun
         )
         analysed = {field.name: getattr(target, field.name) for field in fields(target)}
-        yield Target(**analysed, dialog=dialog.name, group=group, features=features)
+        yield FeaturizedTarget(**analysed, dialog=dialog.name, group=group, features=features)

@@ -14,7 +14,7 @@ from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
 from pipeline.generation.modifiers import true_modifier
-from pipeline.generation.realization import Material, Slot, declined, first_sayable
+from pipeline.generation.realization import PhraseMaterial, Slot, declined, first_sayable
 from pipeline.span import Span
 from pipeline.systems.cascade import load_model
 
@@ -103,7 +103,7 @@ class Generator:
         row, pose = scene.describe(referent, speaker, time), self._surroundings.pose
         viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
         added = true_modifier(row, scene, viewers, time, pose, self._vocabulary)
-        material = Material(row.category if row else "", added)
+        material = PhraseMaterial(row.category if row else "", added)
         if self._vocabulary.lexicon.inflection.cases:
             material = self._inflecting(material, speaker, time, case)
         bare = [] if added else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
@@ -111,8 +111,8 @@ class Generator:
         return Expression(frames[0], text, self._model.trees.explain(features, frames[0]))
 
     def _inflecting(
-        self, material: Material, speaker: str, time: float, case: str | None
-    ) -> Material:
+        self, material: PhraseMaterial, speaker: str, time: float, case: str | None
+    ) -> PhraseMaterial:
         """Without a `case`, it is the first that the speaker's last word allows."""
         lexicon, inflection = self._vocabulary.lexicon, self._vocabulary.lexicon.inflection
         if case is not None and case not in inflection.cases:

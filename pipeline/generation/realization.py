@@ -42,7 +42,7 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
-class Material:
+class PhraseMaterial:
     """What a phrase can be made of. Without a `noun`, it is the category's.
 
     `modifier` is the one that all frames get: the speaker's, if it `is_borrowed`. The frame of the
@@ -61,7 +61,7 @@ class Material:
 
 
 def first_sayable(
-    frames: Sequence[Frame], material: Material, vocabulary: Vocabulary
+    frames: Sequence[Frame], material: PhraseMaterial, vocabulary: Vocabulary
 ) -> tuple[Frame, str]:
     """With its text. If none of `frames` can be said, the nearest to the first that can."""
     for frame in _then_nearest(frames):
@@ -78,7 +78,7 @@ def _then_nearest(frames: Sequence[Frame]) -> Iterable[Frame]:
     )
 
 
-def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | None:
+def realize(frame: Frame, material: PhraseMaterial, vocabulary: Vocabulary) -> str | None:
     """None if it could be ungrammatical, or wants a modifier where no true one is known."""
     lexicon = vocabulary.lexicon
     if material.spoken and frame == material.spoken.frame:
@@ -123,15 +123,15 @@ def realize(frame: Frame, material: Material, vocabulary: Vocabulary) -> str | N
     return spelled(" ".join((*words, *modifier.after)).lower().split(), vocabulary)
 
 
-def has_alternative(material: Material, vocabulary: Vocabulary) -> bool:
+def has_alternative(material: PhraseMaterial, vocabulary: Vocabulary) -> bool:
     """Whether any frame but the speaker's can be said."""
     spoken = material.spoken and material.spoken.frame
     return any(realize(frame, material, vocabulary) for frame in _FRAMES if frame != spoken)
 
 
 def declined(
-    material: Material, case: str, gender_of: Callable[[str], str], lexicon: Lexicon
-) -> Material:
+    material: PhraseMaterial, case: str, gender_of: Callable[[str], str], lexicon: Lexicon
+) -> PhraseMaterial:
     """In one case. A wrong article would be worse than a vague noun."""
     noun = material.noun or noun_for(material.category, lexicon).lower()
     noun = noun if gender_of(noun) else lexicon.default_noun
@@ -145,7 +145,7 @@ def _agreeing(
     adjectives: Words,
     noun: str,
     cell: Cell,
-    material: Material,
+    material: PhraseMaterial,
     vocabulary: Vocabulary,
 ) -> Words:
     """A noun has its own gender. Without one it is the speaker's, as the antecedent's will be."""
@@ -172,9 +172,9 @@ def _agreeing(
     return determiner or "", *said, head or ""
 
 
-def template_words(material: Material, lexicon: Lexicon) -> set[str]:
+def template_words(material: PhraseMaterial, lexicon: Lexicon) -> set[str]:
     """The words that texts for this item can have without drawing on any speaker's."""
-    plain = Material(material.category)
+    plain = PhraseMaterial(material.category)
     lists = (*_DETERMINER_LISTS.values(), *_HEAD_LISTS.values())
     texts = [
         *(_word(name, many, plain, lexicon) for name, many in product(lists, (False, True))),
@@ -194,7 +194,7 @@ def template_words(material: Material, lexicon: Lexicon) -> set[str]:
     return words
 
 
-def _clashes(noun: str, modifier: Modifier, material: Material, lexicon: Lexicon) -> bool:
+def _clashes(noun: str, modifier: Modifier, material: PhraseMaterial, lexicon: Lexicon) -> bool:
     """As in "the boats painting" or "the nuts with nuts". "A dot by a dot" is the speaker's own."""
     words = modifier.before if material.is_borrowed else modifier.words
     repeats = any(word.startswith(noun) if noun[1:] else word == noun for word in words)
@@ -240,7 +240,9 @@ def _is_said_plural(spoken: Phrase | None, lexicon: Lexicon) -> bool | None:
     )
 
 
-def _word(word_list: str | None, is_plural: bool, material: Material, lexicon: Lexicon) -> str:
+def _word(
+    word_list: str | None, is_plural: bool, material: PhraseMaterial, lexicon: Lexicon
+) -> str:
     if word_list is None:
         return ""
     category, listed = material.category, getattr(lexicon, word_list)

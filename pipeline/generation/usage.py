@@ -10,7 +10,7 @@ from pipeline.corpus.lexicon import is_among
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.agreement import lemma_of
-from pipeline.discourse.analysis import Reference, references_in
+from pipeline.discourse.analysis import AnalysedMention, analysed_mentions
 from pipeline.discourse.phrases import Phrase, noun_for
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.formats.cells import parse_number
@@ -56,8 +56,8 @@ class Usage:
     def _learn(self, dialog: Dialog) -> None:
         """A dialog counts once for each noun and modifier."""
         unique, learned = self.vocabulary.lexicon.unique_modifiers, set()
-        for reference, found in self.descriptions(dialog, self.references_in(dialog)):
-            said, modifier = reference.mention, found.modifier
+        for analysed, found in self.descriptions(dialog, self.analysed_mentions(dialog)):
+            said, modifier = analysed.mention, found.modifier
             referent = said.referent
             # A superlative may have held only among the objects left in its own dialog.
             if modifier and any(is_among(word, unique) for word in modifier.words):
@@ -66,7 +66,7 @@ class Usage:
             if look and modifier and not self._compares(modifier):
                 self._by_look[look][modifier] += 1
             if self.settings.scene.shared_ids:
-                _count_heads(self.as_head[referent], reference.phrase, found.noun)
+                _count_heads(self.as_head[referent], analysed.phrase, found.noun)
                 self._nouns[referent][found.noun] += (referent, found.noun) not in learned
                 if modifier:
                     self._modifiers[referent][modifier] += (referent, modifier) not in learned
@@ -85,11 +85,11 @@ class Usage:
         said = self._by_look.get(self._look_of(row) or ("",), Counter())
         return next((each for each, count in said.most_common(1) if count >= _AGREED), None)
 
-    def references_in(self, dialog: Dialog) -> list[Reference]:
+    def analysed_mentions(self, dialog: Dialog) -> list[AnalysedMention]:
         """With the slips in their phrases put right."""
         return [
             replace(each, phrase=self.slips.mended(each.phrase, dialog))
-            for each in references_in(dialog, self.settings, self.vocabulary)
+            for each in analysed_mentions(dialog, self.settings, self.vocabulary)
         ]
 
     def in_training(self, referent: str) -> Description:
@@ -109,12 +109,12 @@ class Usage:
         return self.vocabulary.lexicon.gender_of(noun) or gender * (count > next_count)
 
     def descriptions(
-        self, dialog: Dialog, references: Sequence[Reference]
-    ) -> Iterator[tuple[Reference, Description]]:
+        self, dialog: Dialog, mentions: Sequence[AnalysedMention]
+    ) -> Iterator[tuple[AnalysedMention, Description]]:
         """What each phrase can lend. That is nothing if it rests on another mention within it."""
-        starts = Counter((r.mention.speaker, r.mention.first) for r in references)
-        for reference in references:
-            said, phrase = reference.mention, reference.phrase
+        starts = Counter((each.mention.speaker, each.mention.first) for each in mentions)
+        for analysed in mentions:
+            said, phrase = analysed.mention, analysed.phrase
             held = sum(starts[said.speaker, index] for index in range(said.first, said.last + 1))
             is_plain = held == 1 and len(set(said.referents)) == 1 and not said.exclude
             # In speech, "says lagoon" is no description. Typists often drop the determiner.
@@ -122,7 +122,7 @@ class Usage:
             row = dialog.scene.describe(said.referent, said.speaker, said.span.start)
             found = description_in(phrase, self.vocabulary) if is_plain and is_whole else None
             if found is None or (row and means_a_part(phrase, row, self.vocabulary)):
-                yield reference, Description()
+                yield analysed, Description()
                 continue
             found = lasting(found, self.vocabulary)
             if not self._can_lend(found.noun, row.category if row else ""):
@@ -130,7 +130,7 @@ class Usage:
             modifier = found.modifier
             if modifier and any(map(self.slips.is_doubtful, (*modifier.words, modifier.noun))):
                 found = replace(found, modifier=None)
-            yield reference, found
+            yield analysed, found
 
     def _can_lend(self, noun: str, category: str) -> bool:
         """The category's own noun is there anyway, and would only crowd out a more telling one."""
@@ -167,14 +167,14 @@ class Recollection:
         self,
         usage: Usage,
         dialog: Dialog,
-        references: Sequence[Reference],
+        mentions: Sequence[AnalysedMention],
         hidden: Container[tuple[str, int]] = (),
     ) -> None:
         self._usage, self._hidden = usage, hidden
-        self._coming: dict[str, deque[tuple[Reference, Description]]] = defaultdict(deque)
-        described = usage.descriptions(dialog, references)
-        for reference, description in sorted(described, key=lambda pair: pair[0].mention.span.end):
-            self._coming[reference.mention.referent].append((reference, description))
+        self._coming: dict[str, deque[tuple[AnalysedMention, Description]]] = defaultdict(deque)
+        described = usage.descriptions(dialog, mentions)
+        for analysed, description in sorted(described, key=lambda pair: pair[0].mention.span.end):
+            self._coming[analysed.mention.referent].append((analysed, description))
         self._latest: dict[str, Recalled] = defaultdict(Recalled)
         self._as_head: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -182,9 +182,9 @@ class Recollection:
         """From the phrases that have ended by then. Training dialogs supply what those lack."""
         coming, latest = self._coming[referent], self._latest[referent]
         while coming and (span := coming[0][0].mention.span).ended_by(time) and span.start < time:
-            reference, description = coming.popleft()
-            said = reference.mention
-            _count_heads(self._as_head[referent], reference.phrase, description.noun)
+            analysed, description = coming.popleft()
+            said = analysed.mention
+            _count_heads(self._as_head[referent], analysed.phrase, description.noun)
             if any((said.speaker, at) in self._hidden for at in range(said.first, said.last + 1)):
                 continue
             if description.noun:
@@ -209,10 +209,10 @@ def _genders(
 ) -> dict[str, Counter[str]]:
     genders: dict[str, Counter[str]] = defaultdict(Counter)
     for dialog in dialogs if vocabulary.lexicon.inflection.cases else ():
-        for reference in references_in(dialog, settings, vocabulary):
-            said, phrase = reference.mention, reference.phrase
+        for analysed in analysed_mentions(dialog, settings, vocabulary):
+            said, phrase = analysed.mention, analysed.phrase
             if phrase.frame and phrase.frame.head is Head.NOUN and len(set(said.referents)) == 1:
-                around = Neighbours(dialog, said.speaker, reference.begins, said.last, vocabulary)
+                around = Neighbours(dialog, said.speaker, analysed.begins, said.last, vocabulary)
                 cells = around.slot(phrase, said).cells
                 genders[lemma_of(phrase, vocabulary)].update({cell.gender for cell in cells})
     return genders

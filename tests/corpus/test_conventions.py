@@ -26,7 +26,7 @@ DOORS = [
 def by_utterance(folder, phrase, settings=""):
     tiers = {"g.utterances": [(1, 9, f"open [{phrase}](D1) now")]}
     write(folder, {"d01.TextGrid": textgrid(tiers), "corpus.toml": settings})
-    return analysed_dialog(load(folder).dialog).references[0]
+    return analysed_dialog(load(folder).dialog).mentions[0]
 
 
 def by_word(folder, phrase, settings=""):
@@ -35,7 +35,7 @@ def by_word(folder, phrase, settings=""):
     mentions = [(1, len(labels) - 5, {"referent": "D1"})]
     write_anvil_tracks(folder / "d01.anvil", {"g.words": words, ("g.m", "g.words"): mentions})
     write(folder, {"corpus.toml": f'tracks.mentions = "{{speaker}}.m"\n{settings}'})
-    return analysed_dialog(clean(folder)).references[0]
+    return analysed_dialog(clean(folder)).mentions[0]
 
 
 @pytest.mark.parametrize("read", [by_utterance, by_word])

@@ -140,7 +140,7 @@ def test_a_broken_tag_has_its_place_and_makes_no_target(tmp_path):
     tiers = {"g - utterances": [(1, 2, "[the door](D1)"), (3, 4, "[the knob of [it](D1) turns")]}
     loaded = load(transcript(tmp_path, tiers))
     told(loaded, "warning", "d01.TextGrid", "'g - utterances', 3.00-4.00 s", "never closed")
-    reasons = [reference.left_out for reference in analysed_dialog(loaded.dialog).references]
+    reasons = [reference.left_out for reference in analysed_dialog(loaded.dialog).mentions]
     assert reasons == ["", "excluded (broken markup)"]
 
 
@@ -186,7 +186,7 @@ def test_who_directs_changes_by_a_tier(tmp_path):
     transcript(tmp_path, {**TIERS, "Roles": roles}, settings)
     told(load(tmp_path), "error", "4.80-9.00 s", "'break' names none of the speakers")
     write(tmp_path, {"corpus.toml": settings + 'break = ""'})
-    reasons = [reference.left_out for reference in analysed_dialog(clean(tmp_path)).references]
+    reasons = [reference.left_out for reference in analysed_dialog(clean(tmp_path)).mentions]
     assert reasons == ["", "", "not said by a director"]
 
 

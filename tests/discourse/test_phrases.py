@@ -72,7 +72,7 @@ def test_every_other_mention_is_counted_by_reason():
         "g: [the door|D1] [both doors|D1,D2] [its|D1] [that|D1|exclude=vague] [you|f] "
         "[the door|D1|head=it] / f: [it|D1]"
     )
-    references = analysed(script, Settings(directors=("g",))).references
+    references = analysed(script, Settings(directors=("g",))).mentions
     assert [reference.left_out for reference in references] == [
         "",
         "refers to a set",

@@ -11,7 +11,7 @@ from pipeline.discourse.analysis import analyse
 from pipeline.discourse.parser import find_parser, parse_mentions
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.modifiers import Modifier
-from pipeline.generation.realization import Material, Slot, realize
+from pipeline.generation.realization import PhraseMaterial, Slot, realize
 from pipeline.generation.slots import Neighbours
 from pipeline.loading.settings_file import parse_settings
 from tests.discourse.treebanks import annotated_mentions, dialog_of, noun_phrases, sentences_in
@@ -51,7 +51,7 @@ def test_frames_and_subjects(real_data, language, is_parsed, frames, subjects):
         if is_parsed:
             model = find_parser(real_data, replace(settings, parser=spacy_model(language)))
             dialog = parse_mentions(dialog, model, vocabulary)
-        for found in analyse(dialog, settings, vocabulary).references:
+        for found in analyse(dialog, settings, vocabulary).mentions:
             said, gold = found.mention, golds[found.mention.referent]
             if gold.frame:
                 count.update(frames=1, right=gold.frame == found.phrase.frame)
@@ -91,7 +91,7 @@ def test_a_german_phrase_comes_back_from_its_lemmas_gender_and_case(real_data):
         is_plain = rest and rest[-1] is head and all(node.tag == "ADJ" for node in rest[:-1])
         if frame and frame.det in ("the", "a") and head.tag == "NOUN" and is_plain and cell:
             modifier = Modifier(tuple(map(lemma, rest[:-1])))
-            material = Material("", modifier, True, head.lemma.lower(), gender=cell.gender)
+            material = PhraseMaterial("", modifier, True, head.lemma.lower(), gender=cell.gender)
             text = realize(frame, replace(material, slot=Slot(cells=(cell,))), vocabulary)
             gold = " ".join([article.form.lower(), *(node.form for node in rest)])
             is_same = text is not None and text.casefold() == gold.casefold()

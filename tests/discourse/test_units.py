@@ -69,7 +69,7 @@ def test_annotated_units_win_and_rules_fill_their_gaps():
     ],
 )
 def test_roles(script, role, subject):
-    (reference,) = analysed(script).references
+    (reference,) = analysed(script).mentions
     assert (reference.role, reference.subject) == (role, subject)
 
 

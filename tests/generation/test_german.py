@@ -15,7 +15,7 @@ from pipeline.errors import SiturefError
 from pipeline.evaluation.predictions import context_lines
 from pipeline.generation.generator import Generator
 from pipeline.generation.modifiers import Modifier
-from pipeline.generation.realization import Material, Slot, realize
+from pipeline.generation.realization import PhraseMaterial, Slot, realize
 from pipeline.generation.spelling import spelled
 from pipeline.loading.settings_file import load_settings, parse_settings
 from pipeline.study.casting import UNSETTLED
@@ -185,7 +185,7 @@ def test_capitals_follow_from_the_words_whatever_their_source_wrote(text):
     ],
 )
 def test_case_shows_the_subject(script, is_subject):
-    (reference,) = analyse(make_dialog(f"g: {script}"), GERMAN, VOCABULARY).references
+    (reference,) = analyse(make_dialog(f"g: {script}"), GERMAN, VOCABULARY).mentions
     assert reference.subject == is_subject
 
 
@@ -200,7 +200,7 @@ INFLECTION = GERMAN.lexicon.inflection
 def test_an_option_reads_back_as_its_frame_gender_and_case(noun, adjectives, case):
     assume(noun != "junge")  # "den Jungen" is also "the young one"
     cell = INFLECTION.cells[0]._replace(gender=GERMAN.lexicon.gender_of(noun), case=case)
-    material = Material(noun, Modifier(tuple(adjectives)), slot=Slot(cells=(cell,)))
+    material = PhraseMaterial(noun, Modifier(tuple(adjectives)), slot=Slot(cells=(cell,)))
     for frame in (Frame(*slots) for slots in product(Det, Head, Mod)):
         if frame.is_sayable and (adjectives or frame.mod is Mod.ABSENT):
             text = realize(frame, replace(material, gender=cell.gender), VOCABULARY)

@@ -6,7 +6,7 @@ from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.discourse.vocabulary import Vocabulary
-from pipeline.generation.realization import Material, first_sayable, realize
+from pipeline.generation.realization import PhraseMaterial, first_sayable, realize
 from tests.analysing import VOCABULARY, cast
 from tests.builders import make_dialog
 
@@ -160,4 +160,6 @@ def test_without_a_name_only_a_place_that_holds_in_both_views_serves(speakers, l
 
 def test_a_language_can_inflect_by_category():
     lexicon = Lexicon(definite=("der",), nouns={"door": "Tür"}, forms={"door": {"definite": "die"}})
-    assert realize(Frame.parse("the/noun/-"), Material("door"), Vocabulary(lexicon)) == "die tür"
+    assert (
+        realize(Frame.parse("the/noun/-"), PhraseMaterial("door"), Vocabulary(lexicon)) == "die tür"
+    )
