@@ -187,9 +187,11 @@ def featurized(step: Step) -> list[Step]:
 
 def read_targets(step: Step, *parts: tuple[str, str]) -> "TargetSet":
     """Those of these parts of the split, in order of their dialogs."""
-    from pipeline.features.targets import Target, TargetSet
+    from pipeline.features.targets import FeaturizedTarget, TargetSet
 
-    targets = [target for file, _ in parts for target in step.read_joined(file, list[Target])]
+    targets = [
+        target for file, _ in parts for target in step.read_joined(file, list[FeaturizedTarget])
+    ]
     dialogs = [dialog for _, file in parts for dialog in step.read_joined(file, list[Dialog])]
     targets.sort(key=lambda target: target.dialog)
     run = step.current

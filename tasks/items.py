@@ -10,7 +10,7 @@ from tasks.corpus import CheckCorpus, ParseDialogs, by_name
 from tasks.step import Priority, Step
 
 if TYPE_CHECKING:
-    from pipeline.generation.realization import Material
+    from pipeline.generation.realization import PhraseMaterial
 
 # The materials for options that differ in form alone, and for a system's own words.
 BORROWING, OWN_WORDS = "materials.json", "own-materials.json"
@@ -82,7 +82,7 @@ class SelectItems(FindOwnWords):
         self.keep(stage, "sounds.json", [file for each in played for file in each.playable])
 
 
-def read_materials(step: Step, name: str) -> "dict[str, Material]":
-    from pipeline.generation.realization import Material
+def read_materials(step: Step, name: str) -> "dict[str, PhraseMaterial]":
+    from pipeline.generation.realization import PhraseMaterial
 
-    return step.read(name, dict[str, Material])
+    return step.read(name, dict[str, PhraseMaterial])

@@ -24,7 +24,7 @@ from pipeline.design.items import Stimulus
 from pipeline.design.keys import Key, Protocol, Trial
 from pipeline.design.question import part_of
 from pipeline.errors import Problem
-from pipeline.generation.realization import Material
+from pipeline.generation.realization import PhraseMaterial
 
 _PICTURE = re.compile(r"media/pictures/([0-9a-f]{16})\.(png|jpe?g|gif|webp|svg)")
 _STRAY = "nothing accounts for this file"
@@ -48,8 +48,8 @@ class Auditor(typing.Protocol):
         self,
         key: Key,
         stimuli: Mapping[str, Stimulus],
-        materials: Mapping[str, Material],
-        rivals: Mapping[str, Material],
+        materials: Mapping[str, PhraseMaterial],
+        rivals: Mapping[str, PhraseMaterial],
         lexicon: Lexicon,
     ) -> Findings:
         """`materials` have the speakers' phrases, and `rivals` the words that frames were given."""

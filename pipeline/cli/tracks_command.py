@@ -8,7 +8,7 @@ from pathlib import Path
 from pipeline.checking.corpus import corpus_reader
 from pipeline.checking.dialogs import load_checked
 from pipeline.corpus.splits import choose_test_dialogs
-from pipeline.discourse.analysis import Analysis, Reference, analyse
+from pipeline.discourse.analysis import AnalysedMention, Analysis, analyse
 from pipeline.discourse.segmenter_training import learn_segmenter
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error, raise_errors
@@ -65,7 +65,7 @@ def tracks_to_correct(analysis: Analysis) -> Iterator[Track]:
     for speaker, said in analysis.dialog.words.items():
         timed = ((word.span.start, word.span.end, {"token": word.text}) for word in said)
         words = Track.primary(f"{speaker}.words", timed)
-        own = (r for r in analysis.references if r.mention.speaker == speaker)
+        own = (r for r in analysis.mentions if r.mention.speaker == speaker)
         mentions = {(r.mention.first, r.mention.last): _labels(r) for r in own}
         units = [(unit.first, unit.last) for unit in analysis.units if unit.speaker == speaker]
         yield words
@@ -73,7 +73,7 @@ def tracks_to_correct(analysis: Analysis) -> Iterator[Track]:
         yield from span_tracks(f"{speaker}.units", words, {edges: {} for edges in units})
 
 
-def _labels(reference: Reference) -> dict[str, str]:
+def _labels(reference: AnalysedMention) -> dict[str, str]:
     labels = {"referent": reference.mention.referent, "role": str(reference.role)}
     labels["subject"] = "true" if reference.subject else ""
     return {name: value for name, value in labels.items() if value}

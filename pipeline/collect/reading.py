@@ -21,9 +21,10 @@ from pipeline.bundle.other_tools import clip_columns
 from pipeline.collect.answers import BACKUP, Answer, Sheet, candidates_among
 from pipeline.design.question import form_of, question_names
 from pipeline.errors import SiturefError, input_error, legible, warning
-from pipeline.formats.anvil import read_anvil
+from pipeline.formats.anvil.reader import annotation_of
+from pipeline.formats.safe_xml import parse_xml, read_xml
 from pipeline.formats.tables import Row, read_table
-from pipeline.formats.text import MAX_BYTES, read_text
+from pipeline.formats.text import MAX_BYTES, read_stored_text
 
 PAGE_FORMAT = 1
 MAX_MEMBERS = 20_000
@@ -32,6 +33,7 @@ MAX_GROWTH = 200
 # Anvil shows an unset value as "none".
 _UNANSWERED = ("", "none")
 _ROOT_ELEMENT = re.compile(r"<([A-Za-z][\w-]*)")
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -152,7 +154,13 @@ def _opening(path: Path) -> str:
 
 
 def _read_anvil(path: Path, name: str) -> Sheet:
-    track = read_anvil(path).tracks.get("trials")
+    try:
+        root = read_xml(path, "annotation")
+    except SiturefError:
+        # A judge's editor may have changed the encoding and left the declaration.
+        text = _DECLARATION.sub("", read_stored_text(path))
+        root = parse_xml(text.encode(), path, "annotation")
+    track = annotation_of(root, path).tracks.get("trials")
     if track is None:
         raise input_error(name, 'it has no track "trials", so it is no judge\'s file', _ASK_AGAIN)
     answers = (
@@ -169,7 +177,7 @@ def _read_anvil(path: Path, name: str) -> Sheet:
 
 
 def _read_download(path: Path, name: str) -> Sheet:
-    text = read_text(path)
+    text = read_stored_text(path)
     try:
         header = msgspec.json.decode(text, type=_Header)
         if header.kind != "situref-answers":
@@ -212,13 +220,13 @@ def _read_table(path: Path, name: str) -> Sheet:
     errors = []
     for form in map(form_of, question_names()):
         try:
-            rows = read_table(path, required=("trial", *form.FIELDS)).rows
+            rows = read_table(path, required=("trial", *form.FIELDS), read=read_stored_text).rows
         except SiturefError as error:
             errors.append(error)
         else:
             return _sheet(name, map(_table_answer, rows), "a table")
     with suppress(SiturefError):
-        if read_table(path).columns in map(clip_columns, question_names()):
+        if read_table(path, read=read_stored_text).columns in map(clip_columns, question_names()):
             return Sheet(name)
     raise errors[0]
 

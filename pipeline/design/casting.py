@@ -16,10 +16,10 @@ from pipeline.corpus.scene import SceneObject
 from pipeline.design.gaps import gap_of
 from pipeline.design.items import Item, reading_order
 from pipeline.design.keys import Protocol
-from pipeline.discourse.analysis import Reference
+from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import known_nouns, noun_for
 from pipeline.generation.modifiers import description_in, means_a_part, true_modifier, words_for
-from pipeline.generation.realization import Material, Slot, has_alternative
+from pipeline.generation.realization import PhraseMaterial, Slot, has_alternative
 from pipeline.generation.usage import Recalled, Recollection, Usage
 from pipeline.seeding import stable_hash
 
@@ -37,7 +37,9 @@ class Casting:
     protocol: Protocol
     seed: int
 
-    def items_in(self, dialog: Dialog, is_pictured: bool = False) -> list[tuple[Item, Material]]:
+    def items_in(
+        self, dialog: Dialog, is_pictured: bool = False
+    ) -> list[tuple[Item, PhraseMaterial]]:
         """Every target. `is_pictured` says that judges get a picture of the whole scene."""
         walk = _Walk(self, dialog, is_pictured)
         found = list(walk.items())
@@ -49,7 +51,7 @@ class _Walk:
         self.casting, self.dialog, self.is_pictured = casting, dialog, is_pictured
         self.usage, self.vocabulary = casting.usage, casting.usage.vocabulary
         self.is_strict = casting.protocol is Protocol.STRICT
-        self.references = self.usage.references_in(dialog)
+        self.references = self.usage.analysed_mentions(dialog)
         self.hidden: set[tuple[str, int]] = set()
         self.in_view = Recollection(self.usage, dialog, self.references, self.hidden)
         self.blanked: list[Item] = []
@@ -61,7 +63,7 @@ class _Walk:
         for reference in self.references:
             self.heads[reference.mention.referent].update(reference.phrase.head)
 
-    def items(self) -> Iterator[tuple[Item, Material]]:
+    def items(self) -> Iterator[tuple[Item, PhraseMaterial]]:
         nouns = known_nouns(self.dialog.scene.objects, self.vocabulary.lexicon)
         targets = [
             (gap_of(target, self.dialog, nouns, self.vocabulary), target, is_due, antecedents)
@@ -87,7 +89,7 @@ class _Walk:
                 self.needed = [m for m in self.needed if m.span.end >= item.gap.start] + antecedents
             yield replace(item, left_out=left_out), material
 
-    def with_later_words(self, item: Item, material: Material) -> Material:
+    def with_later_words(self, item: Item, material: PhraseMaterial) -> PhraseMaterial:
         """Once all gaps are known, a description further on can take a template's place."""
         if not self.is_strict:
             return material
@@ -96,7 +98,7 @@ class _Walk:
             material = replace(material, modifier=later.modifier)
         return self._with_noun(material, material.noun or later.noun)
 
-    def _chains(self) -> Iterator[tuple[Reference, bool, list[Mention]]]:
+    def _chains(self) -> Iterator[tuple[AnalysedMention, bool, list[Mention]]]:
         """With whether it is due, and its referent's last mentions: alone, and in any set."""
         count: Counter[str] = Counter()
         alone: dict[str, Mention] = {}
@@ -111,7 +113,7 @@ class _Walk:
                 alone[referent] = said
                 among |= dict.fromkeys(said.referents, said)
 
-    def _why_not(self, item: Item, material: Material) -> str:
+    def _why_not(self, item: Item, material: PhraseMaterial) -> str:
         inflects = self.vocabulary.lexicon.inflection.cases
         if inflects and not has_alternative(material, self.vocabulary):
             return UNSETTLED
@@ -119,7 +121,7 @@ class _Walk:
         return OVERLAPPING if shares_time or not self.hidden.isdisjoint(item.hidden) else ""
 
     def _why_not_strictly(
-        self, item: Item, target: Reference, antecedents: Sequence[Mention]
+        self, item: Item, target: AnalysedMention, antecedents: Sequence[Mention]
     ) -> str:
         if any(_hides(item, said) for said in (*self.needed, *antecedents)):
             return NO_ANTECEDENT
@@ -135,7 +137,7 @@ class _Walk:
         stop = bisect_right(self.blanked, said.span.widened.end, key=lambda item: item.gap.start)
         return self.blanked[first:stop]
 
-    def _material(self, target: Reference, slot: Slot, known: Recalled) -> Material:
+    def _material(self, target: AnalysedMention, slot: Slot, known: Recalled) -> PhraseMaterial:
         said, scene, onset = target.mention, self.dialog.scene, target.mention.span.start
         row = scene.describe(said.referent, said.speaker, onset)
         true = true_modifier(
@@ -145,7 +147,7 @@ class _Walk:
         # A template among speakers' words would mark its option as the machine's.
         used = known.modifier or self.usage.for_like_objects(row)
         added = (used or true) if self.is_strict else (true or used)
-        material = Material(
+        material = PhraseMaterial(
             category=row.category if row else "",
             modifier=(own.modifier or added) if own else None,
             is_borrowed=bool(own and own.modifier),
@@ -159,7 +161,7 @@ class _Walk:
         material = replace(material, opening=" ".join(target.phrase.words[:1]))
         return self._with_noun(material, (own and own.noun) or known.noun)
 
-    def _with_noun(self, material: Material, noun: str) -> Material:
+    def _with_noun(self, material: PhraseMaterial, noun: str) -> PhraseMaterial:
         """With the category's if there is none, or if it is among the phrase's modifiers."""
         spoken, lexicon = material.spoken, self.vocabulary.lexicon
         if spoken and noun in spoken.before + spoken.after and noun not in spoken.head:
@@ -167,7 +169,7 @@ class _Walk:
         gender = self.usage.gender_of(noun or noun_for(material.category, lexicon).lower())
         return replace(material, noun=noun, gender=gender)
 
-    def _means_a_part(self, target: Reference) -> bool:
+    def _means_a_part(self, target: AnalysedMention) -> bool:
         """Also "the tip", for what judges know only as "green bay" and the dialog calls a bay."""
         said, phrase = target.mention, target.phrase
         if not (row := self.dialog.scene.describe(said.referent, said.speaker, said.span.start)):

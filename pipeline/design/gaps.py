@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Word
 from pipeline.design.items import Item
-from pipeline.discourse.analysis import Reference
+from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import FUSION_REACH, Phrase
 from pipeline.discourse.vocabulary import PREDICATES, UNSPOKEN, Vocabulary, WordClass
 from pipeline.generation.realization import Slot
@@ -22,7 +22,7 @@ _DRIFT, _ESTIMATES_DRIFT = 0.35, 1.0
 
 
 def gap_of(
-    target: Reference, dialog: Dialog, nouns: Collection[str], vocabulary: Vocabulary
+    target: AnalysedMention, dialog: Dialog, nouns: Collection[str], vocabulary: Vocabulary
 ) -> tuple[Item, Slot]:
     """Where a word's time is an estimate, the gap takes all the time that could hold it."""
     said, phrase = target.mention, target.phrase
@@ -72,7 +72,7 @@ def _opens_with_verb(phrase: Phrase, vocabulary: Vocabulary) -> bool:
     return bool(rest and kinds & PREDICATES) and first not in vocabulary.adjectives
 
 
-def _lacks_its_article(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> bool:
+def _lacks_its_article(target: AnalysedMention, dialog: Dialog, vocabulary: Vocabulary) -> bool:
     """In "the [red door]", the article looks like a false start."""
     frame, said = target.phrase.frame, target.mention
     started = dialog.words[said.speaker][target.begins : said.first]
@@ -80,7 +80,7 @@ def _lacks_its_article(target: Reference, dialog: Dialog, vocabulary: Vocabulary
     return frame is not None and frame.is_bare and spoken[-1:] == [WordClass.ARTICLE]
 
 
-def _gap_start(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
+def _gap_start(target: AnalysedMention, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
     """The gap's first word, and the preposition within it.
 
     One that can fuse is taken whether or not it did, or the options would show the article.
@@ -98,7 +98,7 @@ def _gap_start(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tup
     return first, preposition
 
 
-def _clitic(target: Reference, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
+def _clitic(target: AnalysedMention, dialog: Dialog, vocabulary: Vocabulary) -> tuple[int, str]:
     """The last word of the phrase and its clitic, and the verb that this stands for."""
     last, clitic, clitics = target.mention.last, target.phrase.clitic, vocabulary.lexicon.clitics
     words = dialog.words[target.mention.speaker][last + 1 : last + 3]

@@ -20,7 +20,7 @@ from pipeline.build.files import synced_draft
 from pipeline.design.question import DEFAULT_QUESTION, form_of, question_names
 from pipeline.errors import SiturefError, input_error, legible
 from pipeline.formats.tables import Row, Table, format_rows, read_table
-from pipeline.formats.text import read_stored
+from pipeline.formats.text import read_stored, read_stored_text
 from pipeline.systems.lineup import TREES
 
 # Version 2 may have several systems, and version 3 has its question and design.
@@ -248,7 +248,7 @@ def _read_record(path: Path) -> _Record:
 
 
 def _table(path: Path, columns: Sequence[str]) -> Table:
-    table = read_table(path, columns)
+    table = read_table(path, columns, read=read_stored_text)
     if not table.rows:
         raise input_error(path, "the key has no trials", _RESTORE)
     for trial, count in Counter(row.text("trial") for row in table.rows).items():

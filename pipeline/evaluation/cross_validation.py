@@ -20,7 +20,7 @@ from pipeline.evaluation.results import (
     Analyses,
     Variant,
 )
-from pipeline.features.targets import Target, TargetSet
+from pipeline.features.targets import FeaturizedTarget, TargetSet
 from pipeline.seeding import seeded, stable_hash
 from pipeline.systems.lineup import TREES, Lineup
 from pipeline.systems.situations import fitted
@@ -85,7 +85,9 @@ def held_out_choices(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     return table.assign(**choices, **pronoun_chances(present)).reset_index()
 
 
-def _varied(training: Sequence[Target], variant: str, seed: int) -> Sequence[Target]:
+def _varied(
+    training: Sequence[FeaturizedTarget], variant: str, seed: int
+) -> Sequence[FeaturizedTarget]:
     if variant in WITHOUT:
         hidden = dict.fromkeys(WITHOUT[variant])
         return [replace(target, features={**target.features, **hidden}) for target in training]

@@ -31,7 +31,7 @@ from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.targets import TargetSet
-from pipeline.generation.realization import Material, first_sayable
+from pipeline.generation.realization import PhraseMaterial, first_sayable
 from pipeline.generation.spelling import spelled
 from pipeline.systems import System
 from pipeline.systems.lineup import CONTROL, TREES, Entrant, Lineup, Standing
@@ -55,8 +55,8 @@ def predicted(entrant: Entrant, system: System, given: TargetSet) -> pd.DataFram
 def realized(
     predictions: pd.DataFrame,
     given: TargetSet,
-    own: Mapping[str, Material],
-    borrowing: Mapping[str, Material],
+    own: Mapping[str, PhraseMaterial],
+    borrowing: Mapping[str, PhraseMaterial],
     judged: Collection[str],
 ) -> pd.DataFrame:
     """Materials go by item. Frames borrow no words if a `judged` system writes its own."""
@@ -64,7 +64,7 @@ def realized(
     parse, items = cache(Frame.parse), predictions["item"]
 
     def worded(
-        material: Material, written: object, others: object, text: object
+        material: PhraseMaterial, written: object, others: object, text: object
     ) -> tuple[object, str, bool | None]:
         if isinstance(text, str) or not isinstance(written, str):
             return written, spelled(text.split(), vocabulary) if isinstance(text, str) else "", None
@@ -73,7 +73,7 @@ def realized(
         is_speakers = material.spoken is not None and frame == material.spoken.frame
         return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_speakers)
 
-    def all_worded(materials: Mapping[str, Material]) -> pd.DataFrame:
+    def all_worded(materials: Mapping[str, PhraseMaterial]) -> pd.DataFrame:
         answers = (predictions[name] for name in ("frame", "alternatives", "text"))
         rows = map(worded, items.map(materials), *answers)
         return pd.DataFrame(rows, predictions.index, ["said", "text", "borrowed"])
@@ -129,7 +129,7 @@ def pronoun_chances(chosen: Mapping[Any, pd.DataFrame]) -> dict[str, "pd.Series[
 
 
 def context_lines(
-    given: TargetSet, materials: Mapping[str, Material] | None
+    given: TargetSet, materials: Mapping[str, PhraseMaterial] | None
 ) -> Iterator[dict[str, object]]:
     """What a system is shown, for one that runs elsewhere.
 

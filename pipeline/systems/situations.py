@@ -14,7 +14,7 @@ from pipeline.corpus.frame import NO_FRAME, Frame
 from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
-from pipeline.features.targets import Target, TargetSet
+from pipeline.features.targets import FeaturizedTarget, TargetSet
 from pipeline.systems.answers import ANSWERS, checked, require_complete
 from pipeline.systems.debris import REMEDY, without_debris
 from pipeline.systems.isolation import IsolatedSystem
@@ -112,7 +112,7 @@ def _unfused(turn: Turn, vocabulary: Vocabulary) -> Turn:
     return replace(turn, words=tuple(words))
 
 
-def frames_of(targets: Sequence[Target]) -> "pd.Series[str]":
+def frames_of(targets: Sequence[FeaturizedTarget]) -> "pd.Series[str]":
     items = pd.Index([target.item for target in targets], name="item")
     return pd.Series([str(target.phrase.frame) for target in targets], items, name="frame")
 

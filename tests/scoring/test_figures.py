@@ -63,7 +63,9 @@ def test_kappa_equals_statsmodels(tmp_path, seed):
     pairs = [draw.choices([SYSTEM, HUMAN, None], weights, k=2) for _ in doubly_judged(key)]
     return_pairs(tmp_path, key, pairs)
     table, _ = aggregate_raters([[str(source) for source in pair] for pair in pairs])
-    assert judgments_of(tmp_path, key.id, []).headline["agreement"].kappa == pytest.approx(fleiss_kappa(table))
+    assert judgments_of(tmp_path, key.id, []).headline["agreement"].kappa == pytest.approx(
+        fleiss_kappa(table)
+    )
 
 
 def test_agreement_is_on_sources_and_not_on_sides(tmp_path):

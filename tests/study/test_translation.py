@@ -105,7 +105,7 @@ def test_a_users_language_is_shown_as_text_and_needs_no_sound(page, tmp_path):
         sections.setdefault(heading, {})[entry] = f"{text} één {markup}"
     corpus = tmp_path / "corpus"
     write(corpus, "nl/texts.toml", tomli_w.dumps(sections).replace("\n", "\r\n").encode("utf-16"))
-    write(corpus, "nl/instructions.txt", "Kies één zin.\r\nBedankt.".encode("cp1252"))
+    write(corpus, "nl/instructions.txt", "Kies één zin.\r\nBedankt.".encode("utf-8-sig"))
     practice = json.loads(PRACTICE) | {"option_1": f"die {markup} {{{{ data }}}}"}
     write(corpus, "nl/practice.json", json.dumps(practice).encode("utf-8-sig"))
     study = german_study(tmp_path, DUTCH, audio=True)

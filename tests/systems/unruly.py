@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.corpus.dialog import Dialog
-from pipeline.features.targets import Target
+from pipeline.features.targets import FeaturizedTarget
 from pipeline.systems import System
 
 GUESS = "that/one/+"
@@ -47,7 +47,7 @@ class Rummaging(System):
 
     def predict(self, situations):
         self.training.context(self.training.features.index[0])
-        self.found = sum(type(each) in (Dialog, Target) for each in gc.get_objects())
+        self.found = sum(type(each) in (Dialog, FeaturizedTarget) for each in gc.get_objects())
         return said(situations)
 
     def describe(self):

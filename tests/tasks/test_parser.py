@@ -80,10 +80,10 @@ def test_a_model_is_found_by_its_name(tmp_path, monkeypatch):
 def test_it_supplies_heads_and_subjects_and_annotations_win():
     script = "g: i think {} uh is wobbling / g: you should grab {}"
     dialog, _ = parsed(script.format("[the lever|L]", "[the lever nearest|L]"))
-    first, second = analysed_dialog(dialog).references
+    first, second = analysed_dialog(dialog).mentions
     assert (first.subject, second.role, second.phrase.head) == (True, Role.PATIENT, ("lever",))
     dialog, _ = parsed(script.format("[the lever|L|ADJUNCT]", "[the lever nearest|L|head=none]"))
-    first, second = analysed_dialog(dialog).references
+    first, second = analysed_dialog(dialog).mentions
     assert (first.role, first.subject, second.phrase.frame.head) == (Role.ADJUNCT, False, "none")
 
 

@@ -11,7 +11,7 @@ from pipeline.design.blinding import Blank, Transcript, blanked_transcript
 from pipeline.design.items import Item, Stimulus
 from pipeline.design.keys import Key, Source
 from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary
-from pipeline.generation.realization import Material, realize, template_words
+from pipeline.generation.realization import PhraseMaterial, realize, template_words
 from pipeline.questions.prefer.blindness import (
     FORMAT,
     GUESSERS,
@@ -46,8 +46,8 @@ def _is_regular(order: Sequence[bool]) -> bool:
 def check_blindness(
     key: Key,
     stimuli: Mapping[str, Stimulus],
-    materials: Mapping[str, Material],
-    rivals: Mapping[str, Material],
+    materials: Mapping[str, PhraseMaterial],
+    rivals: Mapping[str, PhraseMaterial],
     lexicon: Lexicon,
 ) -> Blindness:
     """A pair counts once, however many judges see it."""
@@ -86,7 +86,7 @@ def check_blindness(
 def _scores(
     stimuli: Mapping[str, Stimulus],
     items: Mapping[str, Item],
-    materials: Mapping[str, Material],
+    materials: Mapping[str, PhraseMaterial],
     vocabulary: Vocabulary,
 ) -> dict[str, Callable[[str, str], float]]:
     """By guesser: what it gives an item's text. It picks the text that gets more."""
@@ -118,8 +118,8 @@ def _scores(
 def _control(
     real: _Pairs,
     items: Mapping[str, Item],
-    materials: Mapping[str, Material],
-    rivals: Mapping[str, Material],
+    materials: Mapping[str, PhraseMaterial],
+    rivals: Mapping[str, PhraseMaterial],
     vocabulary: Vocabulary,
 ) -> _Pairs:
     """The mean of all shuffles: each item meets each of the speakers' frames, by its share.
