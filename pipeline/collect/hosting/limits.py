@@ -1,4 +1,4 @@
-"""How much one link may ask of the server. docs/hosting.md states these figures."""
+"""How much one link may ask of the server."""
 
 import threading
 import time
