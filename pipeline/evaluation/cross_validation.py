@@ -16,13 +16,14 @@ from pipeline.evaluation.results import (
     SHARES,
     SHUFFLED,
     USUAL,
+    VARIED,
     WITHOUT,
     Analyses,
     Variant,
 )
 from pipeline.features.targets import Target, TargetSet
 from pipeline.seeding import seeded, stable_hash
-from pipeline.systems.lineup import TREES, Lineup
+from pipeline.systems.lineup import Lineup
 from pipeline.systems.situations import fitted
 
 
@@ -47,9 +48,9 @@ def run_fold(lineup: Lineup, given: TargetSet, variant: str, fold: int, seed: in
 
 def summarize(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Analyses:
     """`predictions` are those of every fold of every variant."""
-    lead = predictions[predictions["system"] == TREES.name]
-    right = matches(lead.assign(system=lead["variant"]))
-    sizes = lead.drop_duplicates(["variant", "fold"]).groupby("variant")["training_targets"].mean()
+    rows = predictions[predictions["system"] == VARIED]
+    right = matches(rows.assign(system=rows["variant"]))
+    sizes = rows.drop_duplicates(["variant", "fold"]).groupby("variant")["training_targets"].mean()
     among = {name: len(family) for family in ANALYSES.values() for name in family}
     variants = {
         name: Variant(
@@ -63,7 +64,7 @@ def summarize(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Ana
     }
     curve = [variants[name] for name in SHARES if name in variants]
     return Analyses(
-        lead["fold"].nunique(),
+        rows["fold"].nunique(),
         score(predictions[predictions["variant"] == USUAL], lineup, simulated),
         ablation=tuple(variants[name] for name in WITHOUT if name in variants),
         learning_curve=(*curve, variants[USUAL]) if curve else (),
@@ -75,7 +76,8 @@ def held_out_choices(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     """cv-predictions.csv: a row for each target, with what each system chose in its fold."""
     usual = predictions[predictions["variant"] == USUAL].sort_values("dialog", kind="stable")
     chosen = {name: rows.set_index("item") for name, rows in usual.groupby("system")}
-    table = chosen[TREES.name][["dialog", "group", "fold", "anaphoric", "human"]]
+    targets = usual.drop_duplicates("item").set_index("item")
+    table = targets[["dialog", "group", "fold", "anaphoric", "human"]]
     present = {name: chosen[name] for name in lineup if name in chosen}
     classes = {True: "pronoun", False: "description"}
     choices = {

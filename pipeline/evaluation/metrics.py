@@ -91,7 +91,7 @@ def _by_system(predictions: pd.DataFrame, right: "pd.Series[bool]") -> pd.DataFr
 def _accuracies(right: pd.DataFrame, lineup: Lineup) -> Accuracies:
     names = [name for name in lineup if name in right]
     # Each system is set against those after it: the latest rival first, and the baselines last.
-    rivals = [name for name in reversed(names) if lineup[name].standing is Standing.RIVAL]
+    rivals = [name for name in reversed(names) if lineup[name].is_judgeable]
     pairs = list(combinations(dict.fromkeys([*rivals, *names]), 2))
     return Accuracies(
         n=len(right),

@@ -20,7 +20,7 @@ Predictions are a data frame with a row for each system and item:
     in_own_words    whether `text` is `own_text` for all systems
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -30,11 +30,12 @@ from pipeline.corpus.frame import NO_FRAME, Frame, Mod
 from pipeline.corpus.scene import SceneObject
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
+from pipeline.evaluation.results import COLUMN_NAMES
 from pipeline.features.targets import TargetSet
 from pipeline.generation.realization import Material, first_sayable
 from pipeline.generation.spelling import spelled
 from pipeline.systems import System
-from pipeline.systems.lineup import CONTROL, TREES, Entrant, Lineup, Standing
+from pipeline.systems.lineup import CONTROL, Entrant, Lineup
 from pipeline.systems.situations import choices_of, frames_of, situations_of
 
 
@@ -93,33 +94,34 @@ def realized(
 
 
 def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
-    """predictions.csv: a row for each item. It calls the lead system `system`."""
-    predictions = predictions.replace({name: {NO_FRAME: ""} for name in ("frame", "said")})
+    """predictions.csv: a row for each item."""
+    blank = {NO_FRAME: ""}
+    predictions = predictions.replace({"frame": blank, "said": blank, "system": COLUMN_NAMES})
+    lineup = {COLUMN_NAMES.get(name, name): entrant for name, entrant in lineup.items()}
     own = {name: rows.set_index("item") for name, rows in predictions.groupby("system")}
     framed = set(predictions["system"][predictions["frame"].notna()])
-    lead = own[TREES.name]
-    judged = {"system": TREES.name, CONTROL.name: CONTROL.name}
-    rivals = {n: n for n, each in lineup.items() if each.standing is Standing.RIVAL and n in framed}
+    rivals = [name for name, entrant in lineup.items() if entrant.is_judgeable and name in framed]
+    first, judged = own["system"], ["system", CONTROL.name]
 
-    def part(systems: Mapping[str, str], of: str, suffix: str = "") -> dict[str, object]:
-        return {column + suffix: own[name][of] for column, name in systems.items()}
+    def part(systems: Iterable[str], of: str, suffix: str = "") -> dict[str, object]:
+        return {name + suffix: own[name][of] for name in systems}
 
     classes = {True: "pronoun", False: "description"}
     columns = {
-        **{name: lead[name] for name in ("dialog", "start", "referent", "anaphoric", "human")},
-        "system": lead["frame"],
+        **{name: first[name] for name in ("dialog", "start", "referent", "anaphoric", "human")},
+        "system": first["frame"],
         # The random frame is drawn from those that can be said.
         CONTROL.name: own[CONTROL.name]["said"],
-        "human_text": lead["human_text"],
+        "human_text": first["human_text"],
         **part(judged, "text", "_text"),
         **{name: own[name]["pronoun"].map(classes) for name in lineup if name not in framed},
-        "borrowed": lead["borrowed"],
+        "borrowed": first["borrowed"],
     }
     columns |= part(rivals, "frame") | part(rivals, "text", "_text")
     # A user's system may have had a name like these before there were such columns.
-    said = part({"system": TREES.name, **rivals}, "said", "_said")
-    chances = pronoun_chances({"system": lead} | {name: own[name] for name in rivals})
-    own_texts = part(judged | rivals, "own_text", "_own_text")
+    said = part(rivals, "said", "_said")
+    chances = pronoun_chances({name: own[name] for name in rivals})
+    own_texts = part(judged + rivals, "own_text", "_own_text")
     return pd.DataFrame(columns | said | chances | own_texts | columns).reset_index()
 
 

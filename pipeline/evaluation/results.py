@@ -1,4 +1,4 @@
-"""The systems' results: which can be asked for, their files, and a few lines for a run's end.
+"""The systems' results: which can be asked for, and their files.
 
 Rates are fractions; None is "nothing to count".
 """
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from pipeline.features.values import FAMILIES
-from pipeline.systems.lineup import ALWAYS_REPORTED, TREES, Entrant, Lineup, Standing
+from pipeline.systems.lineup import TREES, Entrant, Lineup, Standing
 
 Interval = tuple[float, float]
 
@@ -16,11 +16,14 @@ SIGNIFICANCE = 0.05
 MEASURES = {"exact_match": "Exact match", "pronouns": "Pronoun or description"}
 # The same question as "pronouns", answered by the summed chances of a system that has chances.
 SUMMED = "pronouns_summed"
-# With fewer dialogs or groups, only a large difference can be reliable.
-FEW_GROUPS = 6
 # A table is suspected of having seen its answers below this p, and is then marked so.
 SUSPICION = 0.01
 SUSPECT = " (may have seen answers)"
+
+# The documented files single out the trees, and nothing else in this package does: analyses.json
+# varies them alone, and predictions.csv has another name for them.
+VARIED = TREES.name
+COLUMN_NAMES = {TREES.name: "system"}
 
 # The slow analyses, and the variants of cross-validation that each takes.
 FOLDS = 5
@@ -42,9 +45,9 @@ def variants_for(analyses: Collection[str]) -> list[str]:
 
 
 def trained_in(variant: str, lineup: Lineup) -> Lineup:
-    """A table has texts for the test dialogs alone, and the other variants vary only the lead."""
+    """A table has texts for the test dialogs alone, so it takes no part."""
     if variant != USUAL:
-        return {TREES.name: TREES}
+        return {VARIED: lineup[VARIED]}
     return {n: e for n, e in lineup.items() if not e.is_table and e.standing != Standing.CONTROL}
 
 
@@ -90,11 +93,9 @@ class Accuracies:
     differences: tuple[Difference, ...]
 
     def published(self, systems: Collection[str]) -> dict[str, object]:
-        always = {name: self.rates.get(name) for name in ALWAYS_REPORTED}
-        tests = {"intervals": self.intervals, "differences": self.differences}
-        further = {name: self.rates.get(name) for name in systems}
         sizes = {"n": self.n, "dialogs": self.dialogs, "groups": self.groups}
-        return {**sizes, **always, **tests, **further}
+        rates = {name: self.rates.get(name) for name in systems}
+        return {**sizes, **rates, "intervals": self.intervals, "differences": self.differences}
 
 
 @dataclass(frozen=True)
@@ -201,10 +202,6 @@ class Metrics:
                 "Generate each answer from its own line alone."
             )
 
-    def verdicts(self, measure: str) -> list[Difference]:
-        """The lead system against each baseline."""
-        return [test for test in self.accuracies(measure).differences if test.first == TREES.name]
-
     def published(self) -> dict[str, object]:
         """metrics.json."""
         use = {"human_pronouns": self.human_pronouns, "use": self.use}
@@ -220,33 +217,10 @@ class Metrics:
             "format": FORMAT,
         }
 
-    def headlines(self, heading: str) -> Iterator[str]:
-        yield f"{heading}{' (simulated)' * self.simulated}:"
-        clauses = []
-        for measure, title in MEASURES.items():
-            if (found := self.accuracies(measure)).n:
-                rates = (self._rate(name, measure) for name in found.rates)
-                yield f"  {title} (n={found.n:,}): {', '.join(rates)}"
-                test = self.verdicts(measure)[0]
-                rival = self.title(test.second, measure)
-                clauses.append(f"{test.verdict} {rival} ({p_value(test.p)})")
-        yield f"  {TREES.title.capitalize()} are {', and '.join(clauses)}."
-        if (groups := self.exact_match.groups) == 1:
-            yield "  One dialog or group can show no difference. Try --analyses cross-validation."
-        elif groups < FEW_GROUPS:
-            yield f"  With {groups} dialogs or groups, only large differences can show."
-        yield from (f"warning: {text}" for text in self.suspicions())
-
-    def _rate(self, system: str, measure: str) -> str:
-        found = f"{self.accuracies(measure).rates[system]:.1%}"
-        if measure == "pronouns" and system in self.summing:
-            found += f" (summed {self.pronouns_summed.rates[system]:.1%})"
-        return f"{self.title(system, measure).removeprefix('the ')} {found}"
-
 
 @dataclass(frozen=True)
 class Variant:
-    """The lead system's cross-validated exact match under one change, set against the usual."""
+    """The varied system's cross-validated exact match under one change, set against the usual."""
 
     name: str
     training_targets: int
@@ -255,7 +229,7 @@ class Variant:
     change: Difference
 
     def published(self) -> dict[str, object]:
-        return {TREES.name if name == "accuracy" else name: v for name, v in vars(self).items()}
+        return {VARIED if name == "accuracy" else name: v for name, v in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -276,7 +250,3 @@ class Analyses:
             "shuffled": self.shuffled and self.shuffled.published(),
             "format": FORMAT,
         }
-
-
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -1,4 +1,4 @@
-"""A few of the lead system's commonest errors, each in the dialog that led up to it."""
+"""A few of the trees' commonest errors, each in the dialog that led up to it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import jinja2
 
-from pipeline.evaluation.results import FEW_GROUPS, MEASURES, SIGNIFICANCE, SUMMED, p_value
+from pipeline.evaluation.results import MEASURES, SIGNIFICANCE, SUMMED
 from pipeline.features.census import total
 from pipeline.formats.tables import write_frame
 from pipeline.report import paper, plots, system_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
 from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
+from pipeline.report.headlines import FEW_GROUPS, p_value, verdicts
 from pipeline.report.judge_tables import (
     blindness_table,
     judge_tables,
@@ -71,12 +72,9 @@ def _tables(data: ReportData) -> Iterator[ReportTable]:
         system_tables.feature_table(data.model),
         system_tables.borrowing_table(data.predictions, data.lineup),
         blindness_table(data.blindness),
-        *(
-            system_tables.analysis_tables(data.analyses, data.dialogs.values())
-            if data.analyses
-            else ()
-        ),
     ]
+    if data.analyses:
+        tables += system_tables.analysis_tables(data.analyses, data.dialogs.values())
     if judgments := data.judgments:
         caption = "What was returned and is not counted."
         tables.append(problem_table("answer-problems", caption, judgments.problems))
@@ -110,6 +108,7 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "counted": _counted,
         "estimates": system_tables.estimates,
         "p_value": p_value,
+        "verdicts": verdicts,
         "rate": rate_estimate,
         "system_label": system_tables.system_label,
         "title_of": title_of,

@@ -15,6 +15,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from pipeline.evaluation.results import MEASURES, Analyses, Metrics
+from pipeline.report.headlines import verdicts
 from pipeline.report.judge_tables import exclusions, source_label, strength
 from pipeline.report.system_tables import estimates, system_label, variant_label
 from pipeline.report.table import TEMPLATES, Estimate, capitalized
@@ -146,7 +147,7 @@ def _curve(analyses: Analyses, figure: Figure) -> None:
         label=system_label(TREES.title),
     )
     usual = analyses.cross_validation
-    for baseline in (test.second for test in usual.verdicts("exact_match")):
+    for baseline in (test.second for test in verdicts(usual, "exact_match")):
         title = system_label(usual.title(baseline))
         axes.axhline(usual.exact_match.rates[baseline], color=MUTED, linestyle="--", label=title)
     axes.set(xlabel="Training targets", ylabel="Cross-validated exact match")

@@ -19,6 +19,7 @@ from pipeline.evaluation.results import (
 )
 from pipeline.features.values import meaning_of
 from pipeline.report import paper
+from pipeline.report.headlines import verdicts
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, capitalized
 from pipeline.systems.cascade import Model, Node
 from pipeline.systems.lineup import TREES, Lineup, Standing, lineup_with
@@ -220,7 +221,7 @@ def analysis_tables(analyses: Analyses, dialogs: Iterable[Dialog]) -> Iterator[R
                 [f"{system_label(TREES.title)} on shuffled frames", *_figures(analyses.shuffled)],
                 *(
                     [system_label(metrics.title(test.second)), usual[test.second], None, None]
-                    for test in metrics.verdicts("exact_match")
+                    for test in verdicts(metrics, "exact_match")
                 ),
             ],
         )
@@ -242,10 +243,16 @@ def _pronoun_rows(metrics: Metrics) -> Iterator[list[Cell]]:
     for system, estimate in estimates(metrics.pronouns).items():
         use, summed = metrics.use[system], estimates(metrics.pronouns_summed)[system]
         yield [
-            *(system_label(metrics.title(system, "pronouns")), metrics.pronouns.n, estimate),
+            system_label(metrics.title(system, "pronouns")),
+            metrics.pronouns.n,
+            estimate,
             summed if system in metrics.summing else None,
-            *(use.pronouns, use.over_generated, use.missed),
-            *(Number(use.precision), Number(use.recall), _quoted(metrics, system, "pronouns")),
+            use.pronouns,
+            use.over_generated,
+            use.missed,
+            Number(use.precision),
+            Number(use.recall),
+            _quoted(metrics, system, "pronouns"),
         ]
 
 
@@ -275,13 +282,22 @@ def _peeking_rows(metrics: Metrics) -> Iterator[list[Cell]]:
     references: dict[str, list[Cell]] = {}
     for system, test in metrics.peeking.items():
         yield [
-            *(system_label(metrics.title(system)), test.shown, test.hidden),
-            *(Number(test.on_shown), Number(test.on_hidden)),
-            *(Number(test.p_drop, Style.P), Number(test.p_lead, Style.P)),
+            system_label(metrics.title(system)),
+            test.shown,
+            test.hidden,
+            Number(test.on_shown),
+            Number(test.on_hidden),
+            Number(test.p_drop, Style.P),
+            Number(test.p_lead, Style.P),
         ]
         references[test.reference] = [
-            *(system_label(metrics.title(test.reference)), test.shown, test.hidden),
-            *(Number(test.reference_on_shown), Number(test.reference_on_hidden), None, None),
+            system_label(metrics.title(test.reference)),
+            test.shown,
+            test.hidden,
+            Number(test.reference_on_shown),
+            Number(test.reference_on_hidden),
+            None,
+            None,
         ]
     yield from references.values()
 

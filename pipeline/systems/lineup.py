@@ -14,17 +14,15 @@ from pipeline.systems.protocol import System
 
 
 class Standing(StrEnum):
-    # The subject of the verdicts and the analyses.
-    TREES = "lead"
-    # Scored beside it, and can be judged in its place.
+    # Chooses a form in earnest, and can be put before judges.
     RIVAL = "rival"
-    # What it has to beat.
+    # What the rivals have to beat.
     BASELINE = "baseline"
     # Put before judges as an anchor, and not scored.
     CONTROL = "control"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Entrant:
     """A system in a run. `source` is its `module:Class`, or the path of its table.
 
@@ -52,7 +50,7 @@ class Entrant:
 
     @property
     def is_judgeable(self) -> bool:
-        return self.standing in (Standing.LEAD, Standing.RIVAL)
+        return self.standing is Standing.RIVAL
 
     def title_in(self, measure: str) -> str:
         return (measure.startswith("pronouns") and self.pronoun_title) or self.title
@@ -61,23 +59,40 @@ class Entrant:
 Lineup = Mapping[str, Entrant]
 
 TREES = Entrant(
-    *("trees", "the trees", Standing.LEAD, "pipeline.systems.trees:Trees", "model.json"),
+    name="trees",
+    title="the trees",
+    standing=Standing.RIVAL,
+    source="pipeline.systems.trees:Trees",
+    model_file="model.json",
     paper={"exact_match": 0.312, "pronouns": 0.648},
 )
-CONTROL = Entrant("random", "a random frame", Standing.CONTROL, "pipeline.systems.rules:Random")
+CONTROL = Entrant(
+    name="random",
+    title="a random frame",
+    standing=Standing.CONTROL,
+    source="pipeline.systems.rules:Random",
+)
 _BUILT_IN = (
     TREES,
     Entrant(
-        *("boosting", "gradient boosting", Standing.RIVAL, "pipeline.systems.boosting:Boosting"),
+        name="boosting",
+        title="gradient boosting",
+        standing=Standing.RIVAL,
+        source="pipeline.systems.boosting:Boosting",
         model_file="boosting.json",
     ),
     Entrant(
-        *("centering", "centering", Standing.BASELINE, "pipeline.systems.rules:Centering"),
+        name="centering",
+        title="centering",
+        standing=Standing.BASELINE,
+        source="pipeline.systems.rules:Centering",
         sees_unit=True,
         paper={"pronouns": 0.641},
     ),
     Entrant(
-        *("baseline", "the most frequent frame", Standing.BASELINE),
+        name="baseline",
+        title="the most frequent frame",
+        standing=Standing.BASELINE,
         source="pipeline.systems.rules:MostFrequent",
         pronoun_title="the majority class",
         paper={"exact_match": 0.200},
@@ -85,13 +100,14 @@ _BUILT_IN = (
     CONTROL,
 )
 LANGUAGE_MODEL = Entrant(
-    *("lm", "the language model", Standing.RIVAL, "pipeline.systems.language_model:LanguageModel"),
+    name="lm",
+    title="the language model",
+    standing=Standing.RIVAL,
+    source="pipeline.systems.language_model:LanguageModel",
     model_file="lm.safetensors",
 )
 # A user's system that was given no name.
 OWN = "own"
-# Format 1 of metrics.json has these fields even where they are null.
-ALWAYS_REPORTED = ("trees", "baseline", "boosting", OWN)
 
 _TITLES = {each.name: each.title for each in (*_BUILT_IN, LANGUAGE_MODEL)}
 _CLASS = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+")
@@ -106,7 +122,10 @@ _USAGE = "Give a table, or systems by name: --own-system A=a.csv,B=mypackage.mod
 
 def lineup_with(own: Mapping[str, str], pretrained: str = "") -> Lineup:
     """The built-in systems and a user's `own` sources, by name, in the order of the report."""
-    theirs = (Entrant(name, title_of(name), Standing.RIVAL, own[name]) for name in own)
+    theirs = (
+        Entrant(name=name, title=title_of(name), standing=Standing.RIVAL, source=source)
+        for name, source in own.items()
+    )
     optional = [replace(LANGUAGE_MODEL, pretrained=pretrained)] if pretrained else []
     entrants = sorted(
         (*_BUILT_IN, *optional, *theirs), key=lambda each: list(Standing).index(each.standing)

@@ -7,6 +7,7 @@ from sacrebleu import sentence_chrf
 from pipeline.evaluation.cross_validation import held_out_choices, run_fold, summarize
 from pipeline.evaluation.metrics import score
 from pipeline.evaluation.results import FOLDS, PronounUse, trained_in, verdict
+from pipeline.report.headlines import headlines, verdicts
 from pipeline.systems.situations import ranked_answer
 from tests.analysing import LINEUP, corpus_of, predictions_of
 from tests.builders import make_dialog, small_dialog
@@ -42,7 +43,7 @@ def test_figures_worked_out_by_hand():
     assert metrics.use["centering"] == PronounUse(2, 1, 1, 1 / 2, 1 / 2)
     assert metrics.use["baseline"] == PronounUse(0, 0, 2, None, 0)
     assert metrics.slots["trees"]["mod"].confusions == {"+": {"-": 1}, "-": {"-": 4}}
-    assert "level with the most frequent frame" in "".join(metrics.headlines(""))
+    assert "level with the most frequent frame" in "".join(headlines(metrics, ""))
 
 
 def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
@@ -51,7 +52,8 @@ def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
     head = metrics.slots["trees"]["head"]
     assert (head.accuracy, head.macro_f1) == (3 / 5, pytest.approx((4 / 5 + 2 / 4) / 2))
     published = metrics.published()["pronouns"]
-    assert [published[name] for name in ("n", "trees", "centering", "own")] == [0, None, None, None]
+    assert [published[name] for name in ("n", "trees", "centering")] == [0, None, None]
+    assert "own" not in published
 
 
 def test_the_unit_is_the_group_and_not_its_dialogs():
@@ -77,7 +79,7 @@ def test_summed_chances_may_choose_a_description_where_the_likeliest_frame_is_it
     metrics = score(chosen, LINEUP, simulated=False)
     assert metrics.pronouns.rates == {"trees": 0, "centering": 0, "baseline": 1}
     assert metrics.pronouns_summed.rates == {"trees": 1, "centering": 0, "baseline": 1}
-    assert "trees 0.0% (summed 100.0%)" in "".join(metrics.headlines(""))
+    assert "trees 0.0% (summed 100.0%)" in "".join(headlines(metrics, ""))
 
 
 def test_a_right_frame_with_the_wrong_words_scores_low_as_a_text():
@@ -123,7 +125,7 @@ def test_cross_validation_tests_each_target_once_and_shuffled_labels_teach_nothi
     ]
     assert set(table.centering) == {"pronoun", "description"}
     rates = analyses.cross_validation.exact_match.rates
-    assert analyses.cross_validation.verdicts("exact_match")[0].is_reliable
+    assert verdicts(analyses.cross_validation, "exact_match")[0].is_reliable
     assert rates["trees"] > rates["baseline"] + 0.1
     assert analyses.shuffled.accuracy == pytest.approx(rates["baseline"], abs=0.04)
     smaller, whole = (point.training_targets for point in analyses.learning_curve)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from pipeline.evaluation.metrics import score
+from pipeline.report.headlines import headlines
 from pipeline.report.latex import as_latex
 from pipeline.report.system_tables import metric_tables, text_table
 from pipeline.systems.lineup import lineup_with
@@ -46,7 +47,7 @@ def scored(dialogs, length, table, seed=0):
 def test_an_honest_table_is_not_suspected(dialogs, length, table):
     metrics = scored(dialogs, length, table)
     assert metrics.suspected == () and metrics.title("m") == "m"
-    assert "warning" not in "".join(metrics.headlines(""))
+    assert "warning" not in "".join(headlines(metrics, ""))
 
 
 def test_copying_some_answers_shows_by_the_drop_on_many_dialogs():
@@ -59,7 +60,7 @@ def test_copying_all_shows_by_the_lead_on_two_dialogs_and_is_said_everywhere():
     metrics = scored(2, 150, lambda knowing, last: knowing(1))
     assert metrics.peeking["m"].p_lead < 0.01 < metrics.peeking["m"].p_drop
     assert metrics.suspected == metrics.published()["suspected"] == ("m",)
-    summary = list(metrics.headlines(""))
+    summary = list(headlines(metrics, ""))
     assert f"{MARKED} 100.0%" in summary[1] and "Do not quote the results of m" in summary[-1]
     for table in (*metric_tables(metrics, "", ""), text_table(metrics)):
         cells = set(map(str, table.figures.to_numpy().flat))
