@@ -1,12 +1,21 @@
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 from sacrebleu import sentence_chrf
+from scipy.stats import ttest_1samp
 
 from pipeline.evaluation.cross_validation import held_out_choices, run_fold, summarize
 from pipeline.evaluation.metrics import score
-from pipeline.evaluation.results import FOLDS, PronounUse, trained_in, verdict
+from pipeline.evaluation.results import (
+    ANALYSES,
+    FOLDS,
+    PronounUse,
+    trained_in,
+    variants_for,
+    verdict,
+)
 from pipeline.report.headlines import headlines, verdicts
 from pipeline.systems.situations import ranked_answer
 from tests.analysing import LINEUP, corpus_of, predictions_of
@@ -64,6 +73,50 @@ def test_the_unit_is_the_group_and_not_its_dialogs():
     assert apart.intervals["trees"] == pytest.approx((0.338, 0.662), abs=0.001)
     assert (grouped.dialogs, grouped.groups, grouped.intervals["trees"]) == (40, 2, (0, 1))
     assert score(chosen, LINEUP, False).exact_match.intervals["trees"] is None
+
+
+# Of 20 targets in each of eight dialogs. Against 10 in each, p is 0.02 before any correction.
+RIGHT = np.array([13, 9, 15, 12, 10, 14, 11, 16])
+
+
+def right_so_often(system, counts):
+    rows = [
+        (f"d{dialog}", f"d{dialog}-{number}", IT if number < count else DOOR)
+        for dialog, count in enumerate(counts)
+        for number in range(20)
+    ]
+    chosen = pd.DataFrame(rows, columns=["dialog", "item", "frame"])
+    chosen = chosen.assign(system=system, group=chosen["dialog"], human=IT, anaphoric=True)
+    return chosen.assign(pronoun=chosen["frame"] == IT, pronoun_chance=None)
+
+
+def check_corrected(test, comparisons):
+    student = ttest_1samp((RIGHT - 10) / 20, 0)
+    assert test.p == pytest.approx(comparisons * student.pvalue, 1e-4)
+    ends = student.confidence_interval(1 - 0.05 / comparisons)
+    assert test.interval == pytest.approx(ends, abs=1e-5)
+    assert test.is_reliable == (comparisons == 1)
+
+
+def test_a_difference_allows_for_the_number_of_pairs_in_its_measure():
+    others = [right_so_often(name, [10] * 8) for name in ("boosting", "baseline", "centering")]
+    others[-1]["frame"] = None
+    chosen = pd.concat([right_so_often("trees", RIGHT), *others], ignore_index=True)
+    metrics = score(chosen, LINEUP, simulated=False)
+    for measure, pairs in (("exact_match", 3), ("pronouns", 6), ("pronouns_summed", 6)):
+        check_corrected(verdicts(metrics, measure)[0], pairs)
+
+
+def test_a_change_allows_for_the_number_of_variants_in_its_analysis():
+    folds = [
+        right_so_often("trees", [10] * 8 if variant == "usual" else RIGHT).assign(variant=variant)
+        for variant in variants_for(ANALYSES)
+    ]
+    chosen = pd.concat(folds, ignore_index=True).assign(fold=0, training_targets=100)
+    analyses = summarize(chosen, LINEUP, simulated=False)
+    check_corrected(analyses.ablation[0].change, 3)
+    check_corrected(analyses.learning_curve[0].change, 4)
+    check_corrected(analyses.shuffled.change, 1)
 
 
 def test_a_system_that_is_behind_is_said_to_be():
