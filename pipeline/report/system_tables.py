@@ -60,6 +60,7 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
             )
             for system, estimate in estimates(exact).items()
         ],
+        latex_omits=["Targets"],
     )
     yield ReportTable.of(
         f"{prefix}pronouns",
@@ -68,6 +69,7 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
         "total probability of the pronouns; all else goes by the likeliest frame.",
         ("System", "Targets", "Accuracy", "Summed", *_PRONOUN_USE, paper.COLUMN),
         _pronoun_rows(metrics),
+        latex_omits=["Targets", "Pronouns", "Precision", "Recall"],
     )
     yield ReportTable.of(
         f"{prefix}paired-tests",
@@ -75,6 +77,7 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
         "intervals and p allow for the number of pairs.",
         ("Measure", "System", "Verdict", "Rival", "Difference", "p"),
         _test_rows(metrics),
+        latex_omits=["Verdict"],
     )
     yield ReportTable.of(
         f"{prefix}slots",

@@ -64,18 +64,29 @@ Cell = str | int | Number | None
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`name` is that of its files. A cell of None stays blank: it does not apply."""
+    """`name` is that of its files. A cell of None stays blank: it does not apply.
+
+    `latex_omits` names the columns that a printed page has no room for.
+    """
 
     name: str
     caption: str
     cells: pd.DataFrame
     simulated: bool = False
+    latex_omits: Sequence[str] = ()
 
     @classmethod
     def of(
-        cls, name: str, caption: str, head: Sequence[str], rows: Iterable[Sequence[Cell]]
+        cls,
+        name: str,
+        caption: str,
+        head: Sequence[str],
+        rows: Iterable[Sequence[Cell]],
+        *,
+        latex_omits: Sequence[str] = (),
     ) -> Self:
-        return cls(name, caption, pd.DataFrame(list(rows), columns=list(head), dtype=object))
+        cells = pd.DataFrame(list(rows), columns=list(head), dtype=object)
+        return cls(name, caption, cells, latex_omits=latex_omits)
 
     @property
     def title(self) -> str:

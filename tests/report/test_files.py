@@ -127,15 +127,22 @@ def test_numbers(number, shown):
 @given(st.text(r'\{}$&#^_~%[]*-<>|"`' + "\n\r\x00 aé", max_size=60))
 def test_no_cell_can_break_a_latex_row(text):
     lines = as_latex(ReportTable.of("t", "Caption", ("A", "B"), [(text, 1)])).split("\n")
-    (row,) = lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule")]
+    (row,) = lines[lines.index(r"\midrule") + 1 : lines.index(r"\bottomrule}")]
     cell = row.removesuffix(r" & 1 \\")
     assert not cell.startswith(("[", "*"))
-    commands = ("textbackslash{}", "textasciitilde{}", "textasciicircum{}", "`{}")
+    commands = ("textbackslash{}", "textasciitilde{}", "textasciicircum{}", "allowbreak{}", "`{}")
     for escape in (*commands, r"texttt{\char34}", r"texttt{\char36}", *"#%&_{}"):
         cell = cell.replace(f"\\{escape}", "")
     for group in ("{[}", "{]}", "{*}", "$<$", "$>$", "$|$", "-{}"):
         cell = cell.replace(group, "")
     assert set(cell) <= set(" aé-")
+
+
+def test_latex_alone_omits_columns_and_its_caption_keeps_their_count(full):
+    latex = full.files()["tables/pronouns.tex"].decode()
+    assert "Precision" in full.rows("pronouns")[0] and "Precision" not in latex
+    assert f"Targets: {full.findings.metrics.pronouns.n}.}}" in latex
+    assert "Pronouns:" not in latex
 
 
 @pytest.mark.extra
@@ -157,10 +164,12 @@ def poppler(tool, *arguments):
 def test_tables_and_plots_fit_two_columns_in_readable_type(full, several, awkward, tmp_path):
     """On the ACL's page, in Computer Modern, which is wider than its Times."""
     paper = [
-        r"\documentclass[11pt,a4paper,twocolumn]{article}\usepackage{booktabs,graphicx}",
+        r"\documentclass[11pt,a4paper,twocolumn]{article}",
+        r"\usepackage{booktabs,tabularx,longtable,graphicx}",
         r"\usepackage[margin=2.5cm,columnsep=0.6cm]{geometry}\begin{document}",
     ]
     tables = [file for each in (full, several, awkward) for file in each.folder.glob("*/*.tex")]
+    assert all(file.read_text("utf-8").count(r"\caption") == 1 for file in tables)
     plots = [
         rf"\noindent\includegraphics[width=\linewidth]{{{p}}}"
         for p in several.folder.glob("*/*.pdf")
@@ -175,6 +184,7 @@ def test_tables_and_plots_fit_two_columns_in_readable_type(full, several, awkwar
         assert not re.findall(r".*\n.*(?:Overfull|Float too large).*", log)
     set_out = poppler("pdftohtml", "-xml", "-stdout", "-zoom", 1, tmp_path / "tables.pdf")
     assert min(map(int, re.findall(r'<fontspec[^>]* size="(\d+)"', set_out))) >= 8
+    assert "Special category data" in set_out
     assert "Type 3" not in poppler("pdffonts", tmp_path / "plots.pdf")
 
 
