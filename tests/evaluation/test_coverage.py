@@ -50,12 +50,14 @@ def test_equal_systems_are_seldom_told_apart(groups, effect, systems):
     for _ in range(30):
         group = members(random, groups, 60 * groups)
         right = scores(random, group, effect, 100 * systems).reshape(-1, 100, systems)
-        found = [mean_of(right[..., a] - right[..., b], group) for a, b in pairs]
-        erred += list(np.any([each.p_values(len(pairs)) < 0.05 for each in found], axis=0))
+        found = mean_of(np.hstack([right[..., a] - right[..., b] for a, b in pairs]), group)
+        erred += list((found.p_values(len(pairs)) < 0.05).reshape(-1, 100).any(axis=0))
     assert np.mean(erred) <= 0.07
 
 
-@GROUPS
+@pytest.mark.parametrize(
+    "groups", [3, *(pytest.param(more, marks=pytest.mark.extra) for more in (5, 10, 30))]
+)
 @EFFECTS
 def test_the_judges_rate_when_judges_dialogs_and_items_all_vary(groups, effect):
     random, items, covered = np.random.default_rng(groups), 60 + 10 * groups, []

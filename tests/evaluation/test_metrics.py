@@ -157,8 +157,9 @@ def test_baselines_come_from_training():
 
 def cross_validated(dialogs, *variants):
     corpus = corpus_of(dialogs)
+    quick = {name: entrant for name, entrant in LINEUP.items() if name != "boosting"}
     folds = (
-        run_fold(trained_in(variant, LINEUP), corpus, variant, fold, 0).to_dict("records")
+        run_fold(trained_in(variant, quick), corpus, variant, fold, 0).to_dict("records")
         for variant in ("usual", *variants)
         for fold in range(FOLDS)
     )

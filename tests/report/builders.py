@@ -13,7 +13,7 @@ from pipeline.discourse.analysis import analyse
 from pipeline.evaluation.cross_validation import run_fold, summarize
 from pipeline.evaluation.metrics import score
 from pipeline.evaluation.predictions import predicted, realized
-from pipeline.evaluation.results import FOLDS, trained_in, variants_for
+from pipeline.evaluation.results import FOLDS, trained_in
 from pipeline.features.census import total
 from pipeline.features.tables import dialog_tables
 from pipeline.features.tracker import FeatureSettings
@@ -33,6 +33,7 @@ from tests.analysing import VOCABULARY, corpus_of, items, materials_of, own_word
 from tests.builders import small_dialog
 
 SEED = 7
+ONE_OF_EACH_ANALYSIS = ("usual", "without-space", "one-half", "shuffled")
 
 
 def small_dialogs(count):
@@ -48,7 +49,7 @@ def design_of(selection):
     return Design(flags, len(selection.items), selection.left_out, False, False)
 
 
-def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
+def make_findings(dialogs, tested, simulated=True, variants=(), own=None):
     """The last `tested` dialogs are tested on. The table at `own` repeats the speaker."""
     settings = Settings(name="Rooms", simulated=simulated, directors=("giver",))
     split = {"train": dialogs[:-tested], "test": dialogs[-tested:]}
@@ -64,9 +65,10 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
     found = [item for dialog in split["test"] for item in items(dialog, settings)]
     selection = select_items(found, 1000, SEED)
     wordings, whole = wordings_of(selection.items, said, "trees"), corpus_of(dialogs, settings)
+    quick = {name: entrant for name, entrant in lineup.items() if name != "boosting"}
     folds = joined(
-        run_fold(trained_in(variant, lineup), whole, variant, fold, SEED)
-        for variant in variants_for(analyses)
+        run_fold(trained_in(variant, quick), whole, variant, fold, SEED)
+        for variant in variants
         for fold in range(FOLDS)
     )
 
@@ -87,7 +89,7 @@ def make_findings(dialogs, tested, simulated=True, analyses=(), own=None):
         model=model,
         drawings=tree_plots(model),
         metrics=score(said, lineup, simulated),
-        analyses=summarize(folds, lineup, simulated) if analyses else None,
+        analyses=summarize(folds, lineup, simulated) if variants else None,
         predictions=said,
         accounts={name: system.describe() for name, system in systems.items()},
         items={item.id: item for item in found},

@@ -5,10 +5,10 @@ import pytest
 
 from pipeline.discourse.segmenter_training import BoundaryScore, SegmenterScores
 from pipeline.errors import Problem, Severity
-from pipeline.evaluation.results import ANALYSES
 from pipeline.study.design import design_key, wordings_of
 from pipeline.study.keys import Protocol, save_key
-from tests.report.builders import Report, make_findings, small_dialogs
+from tests.builders import make_dialog
+from tests.report.builders import ONE_OF_EACH_ANALYSIS, Report, make_findings, small_dialogs
 from tests.scoring.builders import (
     judgments_of,
     make_key,
@@ -20,9 +20,11 @@ from tests.scoring.builders import (
 
 
 @pytest.fixture(scope="package")
-def plain():
-    """Not marked as simulated, with two test dialogs and nothing optional."""
-    return make_findings(small_dialogs(5), tested=2, simulated=False)
+def plain(tmp_path_factory):
+    """Not marked as simulated, and with nothing optional. Two of its test dialogs have targets."""
+    silent = [make_dialog("giver: okay / follower: yes", f"s{number}") for number in range(5)]
+    findings = make_findings([*small_dialogs(5), *silent], tested=7, simulated=False)
+    return Report(findings, tmp_path_factory.mktemp("report"))
 
 
 @pytest.fixture(scope="package")
@@ -49,7 +51,7 @@ def several(full, tmp_path_factory):
 def full(tmp_path_factory):
     """Has every part. Of the simulated judges only judge04, excluded, likes the system."""
     own = tmp_path_factory.mktemp("own") / "own.csv"
-    findings = make_findings(small_dialogs(14), tested=7, analyses=ANALYSES, own=own)
+    findings = make_findings(small_dialogs(14), tested=7, variants=ONE_OF_EACH_ANALYSIS, own=own)
     study, key = tmp_path_factory.mktemp("study"), findings.key
     earlier = make_key(study)
     return_table(study, "earlier.csv", {earlier.trials[0]: "1"})

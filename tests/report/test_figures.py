@@ -8,14 +8,13 @@ import pytest
 
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Scene
-from pipeline.evaluation.results import ANALYSES
 from pipeline.report.excerpts import commonest_errors, lines_around
 from pipeline.study.items import Item
 from pipeline.study.keys import save_key
 from pipeline.study.page import page_frame
 from pipeline.study.translation import load_translation
 from tests.builders import OBJECTS, make_dialog
-from tests.report.builders import SEED, Report, make_findings, small_dialogs
+from tests.report.builders import ONE_OF_EACH_ANALYSIS, SEED, Report, make_findings, small_dialogs
 from tests.scoring.builders import judgments_of, return_table
 
 
@@ -70,8 +69,8 @@ def test_boundary_scores_are_given_for_training_and_test(full):
     ]
 
 
-def test_two_test_dialogs_are_said_to_prove_nothing(plain, tmp_path):
-    text = Report(plain, tmp_path).text
+def test_two_test_dialogs_are_said_to_prove_nothing(plain):
+    text = plain.text
     assert "the trees are reliably" not in text
     assert "These tests rest on 2 dialogs. With so few, the intervals are wide" in text
     assert "--analyses all" in text
@@ -121,7 +120,7 @@ def test_each_feature_in_the_trees_is_explained(full):
     assert all(len(row["Meaning"].split()) > 1 for row in full.rows("features"))
 
 
-def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, plain, tmp_path):
+def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, plain):
     sheet = {row["Question"]: row["Answer"] for row in full.rows("datasheet")}
     assert (len(sheet), sheet["3.2.2.2"], sheet["5.1"]) == (62, "(open)", "(open)")
     assert (sheet["3.1.1"], sheet["3.3.2"]) == ("84 items in all.", "A web page opened from disk.")
@@ -129,13 +128,11 @@ def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, pla
     for question in ("4.3.2", "4.3.7"):
         for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
             assert quoted in " ".join("".join(page_frame(load_translation(None, "en"))).split())
-    assert Report(plain, tmp_path).row("datasheet", "3.2.1")["Answer"] == "(open)"
+    assert plain.row("datasheet", "3.2.1")["Answer"] == "(open)"
 
 
-def test_dialogs_without_a_target_are_not_counted_as_tested(tmp_path):
-    silent = [make_dialog("giver: okay / follower: yes", f"s{number}") for number in range(5)]
-    text = Report(make_findings([*small_dialogs(4), *silent], tested=6), tmp_path).text
-    assert "48 targets in 4 dialogs; tested on 12 targets in 1 dialog kept out" in text
+def test_dialogs_without_a_target_are_not_counted_as_tested(plain):
+    assert "60 targets in 5 dialogs; tested on 24 targets in 2 dialogs kept out" in plain.text
 
 
 def test_an_earlier_key_and_uncounted_answers_are_named(full):
@@ -147,10 +144,10 @@ def test_an_earlier_key_and_uncounted_answers_are_named(full):
 
 
 def test_returned_files_without_an_answer_that_counts(plain, tmp_path):
-    save_key(tmp_path, plain.key)
-    return_table(tmp_path, "late.csv", {plain.key.trials[0]: "maybe"})
-    judgments = judgments_of(tmp_path, plain.key.id, [])
-    text = Report(replace(plain, judgments=judgments), tmp_path / "out").text
+    save_key(tmp_path, plain.findings.key)
+    return_table(tmp_path, "late.csv", {plain.findings.key.trials[0]: "maybe"})
+    judgments = judgments_of(tmp_path, plain.findings.key.id, [])
+    text = Report(replace(plain.findings, judgments=judgments), tmp_path / "out").text
     assert "Not all that judges returned is counted" in text
     assert "late.csv" in text
     assert "No answers have been counted" in text
@@ -165,7 +162,8 @@ def test_borrowed_modifiers_are_counted(full):
 
 def test_space_without_poses_is_not_measured(full, tmp_path):
     dialogs = [replace(dialog, scene=Scene(OBJECTS)) for dialog in small_dialogs(4)]
-    report = Report(make_findings(dialogs, tested=1, analyses=["ablation"]), tmp_path)
+    findings = make_findings(dialogs, tested=1, variants=["usual", "without-space"])
+    report = Report(findings, tmp_path)
     row = report.row("ablation", "Without space")
     assert (row["Accuracy"], row["Change"]) == ("", "")
     assert "Space could not be measured" in report.text
@@ -177,7 +175,7 @@ def test_space_without_poses_is_not_measured(full, tmp_path):
 def test_one_test_dialog_without_anaphors_and_trees_of_one_leaf(tmp_path):
     script = "giver: press [the button|B1] / giver: open [the door|D1]"
     dialogs = [make_dialog(script, f"d{number}", objects=OBJECTS) for number in range(3)]
-    report = Report(make_findings(dialogs, tested=1, analyses=ANALYSES), tmp_path)
+    report = Report(make_findings(dialogs, tested=1, variants=ONE_OF_EACH_ANALYSIS), tmp_path)
     assert "No test target is anaphoric" in report.text
     assert "One dialog gives no interval" in report.text
     assert "The Head tree asks no question" in report.text

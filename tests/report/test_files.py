@@ -36,6 +36,7 @@ def large_tree(depth, values):
 
 @pytest.fixture(scope="module")
 def awkward(plain, tmp_path_factory):
+    plain = plain.findings
     values = ("$x^$", "<門\x01&", AWKWARD, *(f"word{number}" for number in range(60)))
     trees = replace(plain.model.trees, mod=large_tree(7, values))
     dialogs = {
@@ -66,8 +67,8 @@ def test_a_simulated_corpus_is_labelled_in_every_file(full):
     assert all("simulated" in "".join(drawn_text(svg)) for svg in full.files("*.svg").values())
 
 
-def test_another_corpus_is_not(plain, tmp_path):
-    files = Report(plain, tmp_path).files()
+def test_another_corpus_is_not(plain):
+    files = plain.files()
     assert [name for name, content in files.items() if b"simulated" in content.lower()] == []
 
 

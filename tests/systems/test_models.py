@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from pipeline.boosted_trees import score_trees
 from pipeline.errors import SiturefError
@@ -129,6 +130,7 @@ def test_boosting_finds_the_rule():
 
 
 @pytest.mark.parametrize("classes", [2, 3])
+@threadpool_limits.wrap(1)  # on a busy machine, threads spend seconds waiting for each other
 def test_stored_trees_score_as_scikit_learn_does(classes):
     rng = np.random.default_rng(0)
     matrix, answers = rng.normal(size=(200, 4)), rng.integers(classes, size=200)

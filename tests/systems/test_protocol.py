@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -54,6 +55,7 @@ def trial(request, tmp_path_factory):
     return Trial(request.param, tmp_path_factory.mktemp("system"))
 
 
+@cache
 def futures(seed):
     """Dialogs that are the same up to one phrase's onset, and differ in it and in all later."""
     draw = random.Random(seed)
@@ -68,6 +70,7 @@ def futures(seed):
 
     past, line = turns(draw.randint(0, 6)), draw.choice(("g: go to [{}|B1]", "g: [{}|B1] is red"))
     onset = make_dialog(" / ".join([*past, line.format("it")])).mentions[-1].span.start
+    found = []
     for phrase in FORMS:
         later = onset + draw.uniform(0.01, 2)
         poses = [Pose(0.0, 0.0, 0.0, 10.0), Pose(later, draw.random(), 3.0, draw.randrange(360))]
@@ -78,7 +81,8 @@ def futures(seed):
         script = " / ".join([*past, line.format(phrase), *turns(draw.randint(1, 3))])
         dialog = make_dialog(script, objects=[*moved, *OBJECTS[1:]], poses=poses)
         corpus = corpus_of([dialog])
-        yield next(t.item for t in corpus[0] if t.mention.span.start == onset), corpus
+        found.append((next(t.item for t in corpus[0] if t.mention.span.start == onset), corpus))
+    return found
 
 
 def check_blind(trial):
@@ -111,9 +115,10 @@ def test_no_answer_depends_on_another_item(trial):
     check_each_answer_stands_alone(trial)
 
 
-@pytest.mark.parametrize("name", [name for name, each in LINEUP.items() if each.model_file])
-def test_a_stored_model_answers_as_the_fitted_one(name, tmp_path):
-    trial = Trial(name, tmp_path)
+@pytest.mark.parametrize(
+    "trial", [name for name, each in LINEUP.items() if each.model_file], indirect=True
+)
+def test_a_stored_model_answers_as_the_fitted_one(trial, tmp_path):
     trial.system.save(tmp_path / trial.entrant.model_file, SETTINGS)
     loaded = make_system(trial.entrant, 3)
     loaded.load(tmp_path / trial.entrant.model_file)
