@@ -135,6 +135,20 @@ def test_summed_chances_may_choose_a_description_where_the_likeliest_frame_is_it
     assert "trees 0.0% (summed 100.0%)" in "".join(headlines(metrics, ""))
 
 
+def test_summed_chances_choose_a_pronoun_above_one_half():
+    chosen = predictions((DOOR, IT, True), (DOOR, IT, True), (IT, DOOR, True))
+    chosen.loc[chosen["system"] == "trees", "pronoun_chance"] = [0.49, 0.5, 0.51]
+    assert score(chosen, LINEUP, simulated=False).pronouns_summed.rates["trees"] == 1
+
+
+def test_the_intervals_of_texts_go_by_groups():
+    chosen = right_so_often("trees", RIGHT).assign(human_text="it", dialog=lambda rows: rows.item)
+    chosen["own_text"] = chosen["frame"].map({IT: "it", DOOR: "the door"})
+    ends = score(chosen, LINEUP, simulated=False).texts["trees"].intervals
+    for measure, means in (("exact", RIGHT / 20), ("word_edits", 2 * (20 - RIGHT) / 20)):
+        assert ends[measure] == pytest.approx(ttest_1samp(means, 0).confidence_interval(), 1e-4)
+
+
 def test_a_right_frame_with_the_wrong_words_scores_low_as_a_text():
     chosen = predictions(*[("the/one/+", "the/one/+")] * 2)
     chosen["human_text"] = "the dark one"

@@ -56,6 +56,15 @@ def test_copying_some_answers_shows_by_the_drop_on_many_dialogs():
     assert test.p_drop < 0.01 < test.p_lead
 
 
+def test_a_table_is_set_against_the_best_built_in_system():
+    metrics = scored(600, 5, lambda knowing, last: knowing(0.5))
+    rates, test = metrics.exact_match.rates, metrics.peeking["m"]
+    assert rates["m"] > rates["trees"] > rates["baseline"]
+    assert test.reference == "trees"
+    on_all = 0.8 * test.reference_on_shown + 0.2 * test.reference_on_hidden
+    assert on_all == pytest.approx(rates["trees"])
+
+
 def test_copying_all_shows_by_the_lead_on_two_dialogs_and_is_said_everywhere():
     metrics = scored(2, 150, lambda knowing, last: knowing(1))
     assert metrics.peeking["m"].p_lead < 0.01 < metrics.peeking["m"].p_drop
