@@ -10,6 +10,7 @@ from pipeline.design.items import Selection
 from pipeline.design.keys import Key, load_keys
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census, counted, total
+from pipeline.report.headlines import headlines
 from tasks.step import Run, Step
 
 MOST_CAUSES = 4
@@ -57,10 +58,10 @@ def _corpus(run: Run, census: Mapping[str, Census]) -> Iterator[str]:
 
 def _figures(made: Mapping[str, Path]) -> Iterator[str]:
     if "scores.json" in made:
-        yield from load(made["scores.json"], Metrics).headlines("Test dialogs")
+        yield from headlines(load(made["scores.json"], Metrics), "Test dialogs")
     if "cross-validation.json" in made:
         analyses = load(made["cross-validation.json"], Analyses)
-        yield from analyses.cross_validation.headlines(f"Cross-validated, {analyses.folds} folds")
+        yield from headlines(analyses.cross_validation, f"Cross-validated, {analyses.folds} folds")
 
 
 def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:

@@ -32,14 +32,14 @@ _STRAY = "nothing accounts for this file"
 ENOUGH = 40
 
 
-class Findings(typing.Protocol):
+class BlindnessFindings(typing.Protocol):
     """A dataclass, which becomes blindness.json."""
 
     def summary_lines(self) -> list[str]: ...
 
 
 class Auditor(typing.Protocol):
-    Blindness: type[Findings]
+    Blindness: type[BlindnessFindings]
 
     def key_faults(self, key: Key) -> Iterator[str]:
         """Patterns in the trials from which a judge could tell their sources."""
@@ -51,7 +51,7 @@ class Auditor(typing.Protocol):
         materials: Mapping[str, PhraseMaterial],
         rivals: Mapping[str, PhraseMaterial],
         lexicon: Lexicon,
-    ) -> Findings:
+    ) -> BlindnessFindings:
         """`materials` have the speakers' phrases, and `rivals` the words that frames were given."""
 
 

@@ -8,7 +8,7 @@ A folder has these files. Each module meets the protocol beside it, which says w
                                               page.css and page.js
     judging.xml      bundle.other_tools       the spec of its Anvil files
     audit.py         audit.study.Auditor      how its answer could be told without the dialog
-    results.py       score.results.KeyResults its figures, in a subclass named Results
+    results.py       score.results.KeyResults its figures, in a subclass named QuestionResults
     figures.py       score.judgments.Scorer   how answers become those
     report.py        report.judges.Reporter   its tables and plots, with the text in
                                               report.html and datasheet.txt

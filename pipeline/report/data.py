@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from pipeline.audit.study import Findings
+from pipeline.audit.study import BlindnessFindings
 from pipeline.bundle.texts import Texts
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import Settings
@@ -42,7 +42,7 @@ class ReportData:
     dialogs: Mapping[str, Dialog]
     selection: Selection
     key: Key
-    blindness: Findings
+    blindness: BlindnessFindings
     judgments: Judgments | None
     warnings: Sequence[Problem]
     # The spaCy model's name and version, if there is one.

@@ -16,7 +16,7 @@ from pipeline.systems.lineup import title_of
 
 
 class Reporter(Protocol):
-    """Its `key` is the question's own `Results`, and `blindness` its own `Blindness`."""
+    """Its `key` is the question's own `QuestionResults`, and `blindness` its own `Blindness`."""
 
     def tables(self, name: str, key: Any) -> Iterator[ReportTable]: ...
 

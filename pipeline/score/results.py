@@ -129,7 +129,7 @@ class Judgments:
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Judgments":
         keys: dict[str, KeyResults] = {
-            name: msgspec.convert(each, part_of(each["question"], "results").Results)
+            name: msgspec.convert(each, part_of(each["question"], "results").QuestionResults)
             for name, each in stored["keys"].items()
         }
         problems = msgspec.convert(stored["problems"], tuple[Problem, ...])

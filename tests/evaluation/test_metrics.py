@@ -1,12 +1,22 @@
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 from sacrebleu import sentence_chrf
+from scipy.stats import ttest_1samp
 
 from pipeline.evaluation.cross_validation import held_out_choices, run_fold, summarize
 from pipeline.evaluation.metrics import score
-from pipeline.evaluation.results import FOLDS, PronounUse, trained_in, verdict
+from pipeline.evaluation.results import (
+    ANALYSES,
+    FOLDS,
+    PronounUse,
+    trained_in,
+    variants_for,
+    verdict,
+)
+from pipeline.report.headlines import headlines, verdicts
 from pipeline.systems.situations import ranked_answer
 from tests.analysing import LINEUP, corpus_of, predictions_of
 from tests.builders import make_dialog, small_dialog
@@ -42,7 +52,7 @@ def test_figures_worked_out_by_hand():
     assert metrics.use["centering"] == PronounUse(2, 1, 1, 1 / 2, 1 / 2)
     assert metrics.use["baseline"] == PronounUse(0, 0, 2, None, 0)
     assert metrics.slots["trees"]["mod"].confusions == {"+": {"-": 1}, "-": {"-": 4}}
-    assert "level with the most frequent frame" in "".join(metrics.headlines(""))
+    assert "level with the most frequent frame" in "".join(headlines(metrics, ""))
 
 
 def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
@@ -51,7 +61,8 @@ def test_macro_f1_weighs_each_value_alike_and_no_frame_is_none():
     head = metrics.slots["trees"]["head"]
     assert (head.accuracy, head.macro_f1) == (3 / 5, pytest.approx((4 / 5 + 2 / 4) / 2))
     published = metrics.published()["pronouns"]
-    assert [published[name] for name in ("n", "trees", "centering", "own")] == [0, None, None, None]
+    assert [published[name] for name in ("n", "trees", "centering")] == [0, None, None]
+    assert "own" not in published
 
 
 def test_the_unit_is_the_group_and_not_its_dialogs():
@@ -62,6 +73,50 @@ def test_the_unit_is_the_group_and_not_its_dialogs():
     assert apart.intervals["trees"] == pytest.approx((0.338, 0.662), abs=0.001)
     assert (grouped.dialogs, grouped.groups, grouped.intervals["trees"]) == (40, 2, (0, 1))
     assert score(chosen, LINEUP, False).exact_match.intervals["trees"] is None
+
+
+# Of 20 targets in each of eight dialogs. Against 10 in each, p is 0.02 before any correction.
+RIGHT = np.array([13, 9, 15, 12, 10, 14, 11, 16])
+
+
+def right_so_often(system, counts):
+    rows = [
+        (f"d{dialog}", f"d{dialog}-{number}", IT if number < count else DOOR)
+        for dialog, count in enumerate(counts)
+        for number in range(20)
+    ]
+    chosen = pd.DataFrame(rows, columns=["dialog", "item", "frame"])
+    chosen = chosen.assign(system=system, group=chosen["dialog"], human=IT, anaphoric=True)
+    return chosen.assign(pronoun=chosen["frame"] == IT, pronoun_chance=None)
+
+
+def check_corrected(test, comparisons):
+    student = ttest_1samp((RIGHT - 10) / 20, 0)
+    assert test.p == pytest.approx(comparisons * student.pvalue, 1e-4)
+    ends = student.confidence_interval(1 - 0.05 / comparisons)
+    assert test.interval == pytest.approx(ends, abs=1e-5)
+    assert test.is_reliable == (comparisons == 1)
+
+
+def test_a_difference_allows_for_the_number_of_pairs_in_its_measure():
+    others = [right_so_often(name, [10] * 8) for name in ("boosting", "baseline", "centering")]
+    others[-1]["frame"] = None
+    chosen = pd.concat([right_so_often("trees", RIGHT), *others], ignore_index=True)
+    metrics = score(chosen, LINEUP, simulated=False)
+    for measure, pairs in (("exact_match", 3), ("pronouns", 6), ("pronouns_summed", 6)):
+        check_corrected(verdicts(metrics, measure)[0], pairs)
+
+
+def test_a_change_allows_for_the_number_of_variants_in_its_analysis():
+    folds = [
+        right_so_often("trees", [10] * 8 if variant == "usual" else RIGHT).assign(variant=variant)
+        for variant in variants_for(ANALYSES)
+    ]
+    chosen = pd.concat(folds, ignore_index=True).assign(fold=0, training_targets=100)
+    analyses = summarize(chosen, LINEUP, simulated=False)
+    check_corrected(analyses.ablation[0].change, 3)
+    check_corrected(analyses.learning_curve[0].change, 4)
+    check_corrected(analyses.shuffled.change, 1)
 
 
 def test_a_system_that_is_behind_is_said_to_be():
@@ -77,7 +132,21 @@ def test_summed_chances_may_choose_a_description_where_the_likeliest_frame_is_it
     metrics = score(chosen, LINEUP, simulated=False)
     assert metrics.pronouns.rates == {"trees": 0, "centering": 0, "baseline": 1}
     assert metrics.pronouns_summed.rates == {"trees": 1, "centering": 0, "baseline": 1}
-    assert "trees 0.0% (summed 100.0%)" in "".join(metrics.headlines(""))
+    assert "trees 0.0% (summed 100.0%)" in "".join(headlines(metrics, ""))
+
+
+def test_summed_chances_choose_a_pronoun_above_one_half():
+    chosen = predictions((DOOR, IT, True), (DOOR, IT, True), (IT, DOOR, True))
+    chosen.loc[chosen["system"] == "trees", "pronoun_chance"] = [0.49, 0.5, 0.51]
+    assert score(chosen, LINEUP, simulated=False).pronouns_summed.rates["trees"] == 1
+
+
+def test_the_intervals_of_texts_go_by_groups():
+    chosen = right_so_often("trees", RIGHT).assign(human_text="it", dialog=lambda rows: rows.item)
+    chosen["own_text"] = chosen["frame"].map({IT: "it", DOOR: "the door"})
+    ends = score(chosen, LINEUP, simulated=False).texts["trees"].intervals
+    for measure, means in (("exact", RIGHT / 20), ("word_edits", 2 * (20 - RIGHT) / 20)):
+        assert ends[measure] == pytest.approx(ttest_1samp(means, 0).confidence_interval(), 1e-4)
 
 
 def test_a_right_frame_with_the_wrong_words_scores_low_as_a_text():
@@ -102,8 +171,9 @@ def test_baselines_come_from_training():
 
 def cross_validated(dialogs, *variants):
     corpus = corpus_of(dialogs)
+    quick = {name: entrant for name, entrant in LINEUP.items() if name != "boosting"}
     folds = (
-        run_fold(trained_in(variant, LINEUP), corpus, variant, fold, 0).to_dict("records")
+        run_fold(trained_in(variant, quick), corpus, variant, fold, 0).to_dict("records")
         for variant in ("usual", *variants)
         for fold in range(FOLDS)
     )
@@ -123,7 +193,7 @@ def test_cross_validation_tests_each_target_once_and_shuffled_labels_teach_nothi
     ]
     assert set(table.centering) == {"pronoun", "description"}
     rates = analyses.cross_validation.exact_match.rates
-    assert analyses.cross_validation.verdicts("exact_match")[0].is_reliable
+    assert verdicts(analyses.cross_validation, "exact_match")[0].is_reliable
     assert rates["trees"] > rates["baseline"] + 0.1
     assert analyses.shuffled.accuracy == pytest.approx(rates["baseline"], abs=0.04)
     smaller, whole = (point.training_targets for point in analyses.learning_curve)

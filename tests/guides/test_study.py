@@ -76,7 +76,7 @@ def test_a_study_on_the_sample(browser, tmp_path):
         given |= answer_trials(page, choose, count=2)
         assert changes and "NEW KEY" in shell(correct, tmp_path)
 
-    pairs = Counter(frozenset((trials[t].sources[0], trials[t].sources[1])) for t in given)
+    pairs = Counter(frozenset(trials[t].sources) for t in given)
     for name, counts in judgments()["comparisons"].items():
         asked = pairs[frozenset(name.split("_vs_"))]
         winner = "second" if name == "system_vs_human" else "first"

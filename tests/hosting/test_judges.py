@@ -139,7 +139,7 @@ def test_consent_comes_before_everything(host, exported):
     assert trial.trial not in visitor.get(link).text
     assert visitor.answer(trial).status_code == 403
     assert visitor.get(f"{link}media/d01.wav").status_code == 403
-    visitor.client.post(link)
+    visitor.press(link)
     assert trial.trial in visitor.get(link).text
     assert visitor.answer(trial).status_code == 200
     assert visitor.place("judge01").consent == "I am <over> 18."

@@ -37,7 +37,7 @@ def test_only_pages_and_their_media_are_copied_each_once(host, exported):
 def test_a_new_key_is_hosted_only_on_request(host, exported, tmp_path):
     visitor = host(consent="Agree?")
     old_link = visitor.link()
-    visitor.client.post(old_link)
+    visitor.press(old_link)
     visitor.answer(exported.trials()[0])
     newer = exported_study(tmp_path, seed=1, out="newer")
     assert host(out=newer.out).site.snapshot.key == exported.key.id
@@ -133,9 +133,9 @@ def test_a_newer_or_damaged_database_is_refused(host, exported):
     path = exported.study / "hosted.sqlite"
     uses = (host, lambda: judgments_of(exported.study, exported.key.id, []))
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     for use in uses:
-        with pytest.raises(SiturefError, match=r"version 3.*Upgrade"):
+        with pytest.raises(SiturefError, match=r"version 4.*Upgrade"):
             use()
     path.write_bytes(b"not a database" * 100)
     for use in uses:

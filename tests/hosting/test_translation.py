@@ -58,7 +58,8 @@ def test_each_round_keeps_its_texts_without_the_corpus_or_the_export(host, expor
     english = host().link()
     own = tmp_path / "corpus" / "languages" / "de" / "texts.toml"
     own.parent.mkdir(parents=True)
-    own.write_text('closed.round_title = "<b>Schluss</b>"\nreceipt.submit = "</script>\\""')
+    entries = 'closed.round_title = "<b>Schluss</b>"\nreceipt.return = "</script>\\""\n'
+    own.write_text(f'{entries}receipt.submit = "an entry that an earlier release had"')
     second = german_study(tmp_path, out="second")
     host(out=second.out, switch_to=second.key.id)
     for folder in (second.out, tmp_path / "corpus"):

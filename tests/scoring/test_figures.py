@@ -29,7 +29,7 @@ SYSTEM, HUMAN, RANDOM = Source.SYSTEM, Source.HUMAN, Source.RANDOM
 def doubly_judged(key):
     by_item = defaultdict(list)
     for trial in key.trials:
-        if RANDOM not in (trial.sources[0], trial.sources[1]):
+        if RANDOM not in trial.sources:
             by_item[trial.item].append(trial)
     return list(by_item.values())
 
@@ -145,7 +145,7 @@ def test_items_of_one_dialog_or_group_add_little_certainty(tmp_path):
     return_table(tmp_path, "a.csv", {trial: prefer(trial, liked[trial]) for trial in key.trials})
 
     def width(groups):
-        main = score_study(tmp_path, key.id, [], groups)[0].comparisons.system_vs_human
+        main = score_study(tmp_path, key.id, [], groups)[0].headline["comparisons"].system_vs_human
         return main.first_or_equal.interval.high - main.first_or_equal.interval.low
 
     assert 0.4 < width({}) < 0.5 < width({f"d{n:03}": f"g{n % 4}" for n in range(20)})
@@ -190,7 +190,7 @@ def test_intervals_cover_the_truth_when_judges_and_items_both_vary(tmp_path):
         items = {trial.item: draw.choice([-0.2, 0.2]) for trial in trials}
         for trial in trials:
             liked = draw.random() < 0.5 + judges[trial.judge] + items[trial.item]
-            yield vars(trial) | {
+            yield trial.row() | {
                 "preferred": SYSTEM if liked else HUMAN,
                 "identical": True,
                 "group": trial.item,

@@ -16,9 +16,9 @@ USUAL = Expectation(0.2, 0.2, 0.35, 0.05, 0.5, 0.03)
 
 
 def test_the_power_is_how_often_the_report_finds_the_lead(tmp_path):
-    trials = pd.DataFrame(map(vars, make_key(tmp_path, items=72, judges=10).trials))
+    trials = pd.DataFrame(trial.row() for trial in make_key(tmp_path, items=72, judges=10).trials)
     trials, draw, found = trials.assign(group=trials.dialog, identical=False), random.Random(0), 0
-    trials = trials[trials.sources[0].ne("random") & trials.sources[1].ne("random")]
+    trials = trials[trials.source_1.ne("random") & trials.source_2.ne("random")]
     for _ in range(60):
         preferred = draw.choices(["system", "equal", "human"], [52.5, 20, 27.5], k=len(trials))
         (pair,) = analyse(trials.assign(preferred=preferred)).without_identical.pairs

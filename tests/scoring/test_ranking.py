@@ -36,7 +36,7 @@ def test_real_peoples_choices_between_paraphrases(real_data):
     assert round(by_side.kappa, 3) == 0.539
 
     number = list(WINS).index
-    losers = answers.sources[0].where(answers.chosen == "b", answers.sources[1])
+    losers = answers.source_1.where(answers.chosen == "b", answers.source_2)
     games = list(zip(answers.preferred.map(number), losers.map(number), strict=True))
     expected = dict(zip(WINS, choix.ilsr_pairwise(4, games), strict=True))
     assert [each.source for each in figures.ranking] == list(WINS)

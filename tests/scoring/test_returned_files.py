@@ -51,7 +51,7 @@ def test_the_three_routes_mix_into_the_contracts_json(tmp_path, key, score):
     return_anvil(tmp_path, "d000.anvil", choices_of(key, "judge01"))
     return_download(tmp_path, "page.json", key, choices_of(key, "judge02"))
     return_table(tmp_path, "typed.csv", choices_of(key, "judge03") | choices_of(key, "judge04"))
-    written = json.loads(msgspec.json.encode(score()))
+    written = json.loads(msgspec.json.encode(score().stored()))
     assert {
         name: [counts[part] for part in ("n", "first", "second", "equal")]
         for name, counts in written["comparisons"].items()
@@ -181,7 +181,7 @@ def test_unknown_trials_and_choices_are_named_and_the_rest_counts(tmp_path, key,
     strays = {replace(lost, trial="t404"): "1", replace(lost, trial=""): "2"}
     return_table(tmp_path, "a.csv", {good: "1", odd: "both"} | strays)
     assert score().keys[key.id].answered == 1
-    bad_choice, no_id, unknown = map(str, score().problems)
+    no_id, bad_choice, unknown = map(str, score().problems)
     assert "line 3" in bad_choice and '"both"' in bad_choice
     assert "line 5" in no_id and "t404" in unknown
 

@@ -25,7 +25,7 @@ def design(count, judges=10, seed=0, wordings=WORDINGS):
 
 
 def comparison(trial):
-    return "-".join(sorted((trial.sources[0], trial.sources[1])))
+    return "-".join(sorted(trial.sources))
 
 
 def grouped(trials, by):
@@ -69,7 +69,7 @@ def test_the_design_is_balanced(count, judges, seed):
             assert abs(2 * in_order - len(trials)) <= 1
 
     for trial in key.trials:
-        assert (trial.texts[0], trial.texts[1]) == (trial.sources[0], trial.sources[1])
+        assert trial.texts == trial.sources
         assert trial.facts["borrowed"] == ("system" in comparison(trial))
     assert not list(key_faults(key))
 

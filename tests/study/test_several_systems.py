@@ -33,7 +33,7 @@ def design(systems, items, judges=6, seed=0, protocol=Protocol.PAPER):
 
 
 def pair_of(trial):
-    return frozenset((trial.sources[0], trial.sources[1]))
+    return frozenset(trial.sources)
 
 
 def spread(counts):

@@ -77,7 +77,7 @@ def test_the_audit_finds_words_on_the_corpuss_clock(tmp_path, monkeypatch):
         return transcript(replace(stimulus, cuts=Cuts()))
 
     transcript = blinding.blanked_transcript
-    monkeypatch.setattr(blinding, "blanked_transcript", unmoved)
+    monkeypatch.setattr("pipeline.bundle.dialogs.blanked_transcript", unmoved)
     with pytest.raises(SiturefError, match="not those of the cut recording"):
         exported_study(tmp_path, [make_dialog(SCRIPT.format(0, 1))], audio=True, protocol="strict")
 

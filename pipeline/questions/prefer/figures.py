@@ -24,7 +24,7 @@ from pipeline.questions.prefer.results import (
     Comparisons,
     Figures,
     Pair,
-    Results,
+    QuestionResults,
     Scores,
 )
 from pipeline.score.results import Bounds, Rate
@@ -47,10 +47,10 @@ def described(trials: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> Results:
+def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> QuestionResults:
     answers = trials[trials["choice"] != ""]
     judges = (with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
-    return Results(
+    return QuestionResults(
         **{**common, "judges": tuple(judges)},
         results=analyse(answers[~answers["excluded"]], key.systems),
         before_exclusions=analyse(answers, key.systems) if trials["excluded"].any() else None,

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
 
-from pipeline.questions.prefer.results import Results
+from pipeline.questions.prefer.results import QuestionResults
 from pipeline.report.judges import exclusions, rate_estimate, source_label
 from pipeline.report.plots import BLUE, INK, MUTED, PALETTE, Plot, labelled_rows, plotted
 from pipeline.report.table import Style
 
 
-def plots(name: str, key: Results) -> Iterator[Plot]:
+def plots(name: str, key: QuestionResults) -> Iterator[Plot]:
     figures = key.results.with_identical
     if figures.pairs:
         title = f"The judges' choices, key {name}"
@@ -25,7 +25,7 @@ def plots(name: str, key: Results) -> Iterator[Plot]:
         yield plotted(f"judges-{name}-ranking", title, key.simulated, partial(_ranking, key))
 
 
-def _choices(key: Results, figure: Figure) -> None:
+def _choices(key: QuestionResults, figure: Figure) -> None:
     pairs = key.results.with_identical.pairs
     labels = [" vs ".join(source_label(key, source) for source in pair.sources) for pair in pairs]
     axes = labelled_rows(figure, labels, right=1.1)
@@ -46,7 +46,7 @@ def _choices(key: Results, figure: Figure) -> None:
             left += width
 
 
-def _ranking(key: Results, figure: Figure) -> None:
+def _ranking(key: QuestionResults, figure: Figure) -> None:
     ranking = key.results.with_identical.ranking
     axes = labelled_rows(figure, [source_label(key, each.source) for each in ranking])
     _label_below(axes, f"Strength, with 95% intervals{exclusions(key)}")

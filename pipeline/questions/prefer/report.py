@@ -5,7 +5,13 @@ from itertools import zip_longest
 
 from pipeline.questions.prefer.blindness import Blindness, Guesses
 from pipeline.questions.prefer.plots import plots
-from pipeline.questions.prefer.results import Comparison, Figures, JudgeChoices, Results, Scores
+from pipeline.questions.prefer.results import (
+    Comparison,
+    Figures,
+    JudgeChoices,
+    QuestionResults,
+    Scores,
+)
 from pipeline.report import paper
 from pipeline.report.judges import exclusions, judge_label, rate_estimate, source_label, titles
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
@@ -30,7 +36,7 @@ _PAPERS_RATES = (
 _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 
-def tables(name: str, key: Results) -> Iterator[ReportTable]:
+def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
     scopes = {"": (f"key {name}{exclusions(key)}", key.results)}
     if everyone := key.before_exclusions:
         scopes["-everyone"] = (f"key {name}, before exclusions", everyone)
@@ -61,6 +67,7 @@ def tables(name: str, key: Results) -> Iterator[ReportTable]:
             *("Side bias p", "Median seconds", "Identical pairs", "Of these, called equal"),
         ),
         [_judge_row(judge) for judge in key.judges],
+        latex_omits=["Trials", "Disputed", "Owed"],
     )
 
 
@@ -79,10 +86,11 @@ def blindness_table(blindness: Blindness) -> ReportTable:
             (source, title, *cells(real), *cells(control), str(control.verdict))
             for source, title, real, control in blindness.rows()
         ],
+        latex_omits=["Control"],
     )
 
 
-def _ranking_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+def _ranking_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
     differing = {
         each.source: rate_estimate(each.rate, Style.STRENGTH)
         for each in scores.without_identical.ranking
@@ -103,7 +111,7 @@ def _ranking_table(name: str, scope: str, scores: Scores, key: Results) -> Repor
     )
 
 
-def _pair_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+def _pair_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
     both = {"differing": scores.without_identical, "all": scores.with_identical}
     return ReportTable.of(
         name,
@@ -119,10 +127,11 @@ def _pair_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTa
             for which, figures in both.items()
             for pair in figures.pairs
         ],
+        latex_omits=["Verdict"],
     )
 
 
-def _main_table(name: str, scope: str, scores: Scores, key: Results) -> ReportTable:
+def _main_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
     measured = (_measured(scores.with_identical), _measured(scores.without_identical))
     rows = [
         (label, *every, *differing, quoted)

@@ -114,7 +114,7 @@ class JudgeChoices(JudgeResults):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results(KeyResults):
+class QuestionResults(KeyResults):
     judges: tuple[JudgeChoices, ...]
     # After the declared exclusions.
     results: Scores

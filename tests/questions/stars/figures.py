@@ -1,4 +1,4 @@
-from .results import Results
+from .results import QuestionResults
 
 
 def described(trials):
@@ -8,4 +8,4 @@ def described(trials):
 def score(_, trials, common):
     answers = trials[(trials["choice"] != "") & ~trials["excluded"]]
     means = answers["clear"].astype(int).groupby(answers["source"]).mean()
-    return Results(**common, stars=means.to_dict())
+    return QuestionResults(**common, stars=means.to_dict())

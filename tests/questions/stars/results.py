@@ -4,7 +4,7 @@ from pipeline.score.results import KeyResults
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results(KeyResults):
+class QuestionResults(KeyResults):
     stars: dict[str, float]
 
     def headline(self):
