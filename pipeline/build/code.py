@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parent.parent
 # up to its own layer.
 LAYERS = {
     "build": ("msgspec",),
-    "formats": ("lxml",),
+    "formats": ("lxml", "webencodings"),
     "corpus": (),
     "loading": ("rapidfuzz",),
     "discourse": ("numpy", "scipy", "scikit-learn"),

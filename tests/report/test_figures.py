@@ -124,7 +124,7 @@ def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, pla
     sheet = {row["Question"]: row["Answer"] for row in full.rows("datasheet")}
     assert (len(sheet), sheet["3.2.2.2"], sheet["5.1"]) == (62, "(open)", "(open)")
     assert (sheet["3.1.1"], sheet["3.3.2"]) == ("84 items in all.", "A web page opened from disk.")
-    assert f"Alpha {full.findings.judgments.agreement.alpha:.2f}" in sheet["4.3.11.2"]
+    assert f"Alpha {full.findings.judgments.headline["agreement"].alpha:.2f}" in sheet["4.3.11.2"]
     for question in ("4.3.2", "4.3.7"):
         for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
             assert quoted in " ".join("".join(page_frame(load_translation(None, "en"))).split())
@@ -215,7 +215,7 @@ def test_an_excerpt_marks_the_referent_and_where_it_is_cut():
 
 
 def test_several_systems_are_ranked_and_a_careless_judge_is_named(several):
-    name, ranking = f"judges-{several.findings.key.id}", several.findings.judgments.ranking
+    name, ranking = f"judges-{several.findings.key.id}", several.findings.judgments.headline["ranking"]
     assert [float(row["All pairs"]) for row in several.rows(f"{name}-ranking")] == [
         each.strength for each in ranking
     ]
