@@ -5,14 +5,7 @@ A run with nothing to do must be quick, so each step imports the heavy parts of 
 its `build`.
 """
 
-from pipeline.configuration import luigi_files, unreadable
-from pipeline.errors import raise_errors
-
-try:
-    from tasks.command_line import set_up
-except Exception:  # Importing Luigi reads luigi.cfg.
-    raise_errors(unreadable(luigi_files()))
-    raise
+from tasks.command_line import on_import
 from tasks.goals import (
     Evaluate,
     ExportStimuli,
@@ -31,4 +24,4 @@ __all__ = [
     "TrainTrees",
 ]
 
-set_up([ExtractFeatures, TrainTrees, Evaluate, ExportStimuli, ScoreJudgments, FullPipeline])
+on_import()

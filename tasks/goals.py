@@ -4,7 +4,7 @@ The steps behind them are imported late, which keeps them out of Luigi's flags a
 """
 
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import luigi
 from luigi.format import UTF8
@@ -12,6 +12,7 @@ from luigi.format import UTF8
 from pipeline.configuration import FOLDERS
 from pipeline.study.design_file import StudyOptions
 from pipeline.systems.lineup import TREES
+from tasks.command_line import set_up
 from tasks.options import folder_of, option, switch
 
 _USUAL = StudyOptions()
@@ -50,6 +51,12 @@ class SiturefGoal(luigi.Task):
     stage: ClassVar[str]
     result: ClassVar[str]
 
+    @classmethod
+    def get_param_values(cls, params: Any, args: Any, kwargs: Any) -> Any:
+        """The first that Luigi asks of a task that it is about to make."""
+        set_up(_GOALS)
+        return super().get_param_values(params, args, kwargs)  # type: ignore[no-untyped-call]
+
     def output(self) -> luigi.LocalTarget:
         return luigi.LocalTarget(Path(folder_of(self.param_kwargs, "out"), self.result), UTF8)
 
@@ -57,13 +64,13 @@ class SiturefGoal(luigi.Task):
         """Luigi asks this first, which is where a run begins."""
         from tasks.session import is_complete
 
-        return is_complete(self)
+        return is_complete(self, self.stage)
 
     def _requires(self) -> list[luigi.Task]:
         """Luigi's hook for a task whose subclasses override `requires`."""
         from tasks.session import work_for
 
-        return [work_for(self)]
+        return [work_for(self, self.stage)]
 
     def run(self) -> None:
         """The steps have done the work."""
@@ -103,3 +110,6 @@ class FullPipeline(SiturefGoal):
     """All of the above, with report.html and manifest.json."""
 
     stage, result = "report", "report.html"
+
+
+_GOALS = {goal.__name__ for goal in SiturefGoal.__subclasses__()}

@@ -12,7 +12,7 @@ import luigi
 from luigi.configuration import get_config
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
-from pipeline.configuration import FOLDERS, SECTIONS, configured
+from pipeline.configuration import FOLDERS, SECTIONS
 from pipeline.errors import input_error, legible
 from pipeline.evaluation.results import ANALYSES
 from pipeline.study.design_file import StudyOptions, read_design
@@ -22,7 +22,6 @@ from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, lineup_with, parse_own_
 
 FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
 _NEEDS = {OWN: "--own-system FILE", LANGUAGE_MODEL.name: "--language-model NAME"}
-_TRUTH = configparser.ConfigParser.BOOLEAN_STATES
 
 
 @dataclass(frozen=True)
@@ -61,27 +60,26 @@ class Options:
         )
 
 
-def default_of(name: str, default: str) -> str:
-    """A value that cannot be read is reported when the run begins."""
+def configured(name: str) -> str:
+    """A value that cannot be read is left to `check_configuration`."""
+    config = get_config()
+    stated = (config.get(section, name) for section in SECTIONS if config.has_option(section, name))
     try:
-        return configured(get_config(), name, default)
+        return str(next(stated, ""))
     except configparser.Error:
-        return default
+        return ""
 
 
 def option(name: str, description: str, usual: object = "") -> Any:
     """Empty where nobody gives it. A number is text too, so that a bad one gets our message."""
     shown = f"{description} (default: {usual})" if usual != "" else description
-    return _Text(default=default_of(name, ""), description=shown)
+    return _Text(default=configured(name), description=shown)
 
 
 def switch(name: str, description: str) -> Any:
-    return _Switch(default=_Switch().parse(default_of(name, "false")), description=description)
-
-
-class _Switch(luigi.BoolParameter):
-    def parse(self, x: object) -> bool:
-        return _TRUTH.get(str(x).lower(), False)
+    """None where nobody gives it."""
+    default: Any = configured(name) or None
+    return luigi.OptionalBoolParameter(default=default, description=description)
 
 
 class _Text(luigi.Parameter):
@@ -104,7 +102,7 @@ def remembered_flags(given: Mapping[str, Any], options: Options) -> list[str]:
 
 
 def read_options(stated: Mapping[str, Any]) -> Options:
-    _check_sections()
+    check_configuration()
     design = read_design(Path(folder_of(stated, "study")))
     given = {name: value or getattr(design, name, "") for name, value in stated.items()}
     analyses = _names(given["analyses"])
@@ -131,7 +129,7 @@ def read_options(stated: Mapping[str, Any]) -> Options:
         seed=_whole_number("--seed", given["seed"], 0, 2**63 - 1),
         judges=_whole_number("--judges", given["judges"], FEWEST_JUDGES, MOST_JUDGES),
         max_items=_whole_number("--max-items", given["max_items"], 1, 10**9),
-        zip=stated["zip"] or (design.zip and not default_of("zip", "")),
+        zip=design.zip if stated["zip"] is None else stated["zip"],
         protocol=Protocol(given["protocol"].lower()),
         analyses=tuple(ANALYSES) if "all" in analyses else analyses,
         own_system=own,
@@ -181,8 +179,9 @@ def _require_among(where: str, name: str, known: Collection[str]) -> None:
         raise input_error(where, f'"{name}" is unknown{hint}', f"Choose among {', '.join(known)}.")
 
 
-def _check_sections() -> None:
-    config, known = get_config(), [*(field.name for field in fields(Options)), "workers"]
+def check_configuration() -> None:
+    """Luigi would pass over a misspelt section or key."""
+    config, known = get_config(), [field.name for field in fields(Options)] + ["workers"]
     for section in config.sections():
         # [MyFullPipeline] is a user's task, and no slip of the pen.
         is_task = "FullPipeline" in section
@@ -197,7 +196,7 @@ def _check_sections() -> None:
             except configparser.Error as error:
                 raise input_error(where, f"{key}: {error}", "Write a percent sign as %%.") from None
             if key == "zip":
-                _require_among(f"{where}, zip", value.lower(), list(_TRUTH))
+                _require_among(f"{where}, zip", value.lower(), ("true", "false"))
 
 
 def _check_paths(options: Options) -> None:

@@ -22,7 +22,6 @@ from pipeline.study.design_file import DESIGN_FILE
 from pipeline.systems.lineup import TREES
 from tasks.command_line import central_scheduler, is_ours, log_to
 from tasks.corpus import WriteTables
-from tasks.goals import SiturefGoal
 from tasks.options import folder_of, read_options, remembered_flags
 from tasks.progress import described, say, show
 from tasks.publish import WriteManifest
@@ -44,7 +43,11 @@ class Reach(Step):
         stages: dict[str, list[Step]] = {
             "features": [self.step(WriteTables)],
             "training": [self.step(Train, TREES.name)],
-            "evaluation": [*map(self.step, (WriteContexts, ScorePredictions, SummarizeAnalyses))],
+            "evaluation": [
+                self.step(WriteContexts),
+                self.step(ScorePredictions),
+                self.step(SummarizeAnalyses),
+            ],
             "export": [self.step(WriteBundles)],
             "scoring": [self.step(ScoreAnswers)],
             "report": [self.step(WriteManifest)],
@@ -93,40 +96,40 @@ class AwaitCorpus(Step):
         self.journal.mark(self.attempt, self.name)
 
 
-def is_complete(goal: SiturefGoal) -> bool:
+def is_complete(goal: luigi.Task, stage: str) -> bool:
     """Begins a run if Luigi asks; a program that only wants to know changes nothing."""
     try:
-        session = _session_for(goal)
+        session = _session_for(goal, stage)
         if session:
             # A central scheduler remembers tasks as done or failed, so each run's must be new.
             goal.task_id = f"{_plain_id(goal)}@{session.id}"
         if is_ours():
-            return work_for(goal).complete()
+            return work_for(goal, stage).complete()
     except (SiturefError, OSError) as error:
         if is_ours():
-            say(described(error, Path(goal.out or FOLDERS["out"], STATE)))
+            say(described(error, Path(goal.param_kwargs["out"] or FOLDERS["out"], STATE)))
         raise
-    if session and work_for(goal).complete():
+    if session and work_for(goal, stage).complete():
         return True
     if not all(task.complete() for task in _upstream(goal)):
         return False
     options = encoded(session.options if session else read_options(goal.param_kwargs))
-    afresh = Reach.of(options, goal.stage, uuid.uuid4().hex)
+    afresh = Reach.of(options, stage, uuid.uuid4().hex)
     try:
         return afresh.is_current()
     except SiturefError:  # another task may yet make the corpus; if none does, the run says so
         return False
 
 
-def work_for(goal: SiturefGoal) -> Step:
-    session, upstream = _session_for(goal), _upstream(goal)
+def work_for(goal: luigi.Task, stage: str) -> Step:
+    session, upstream = _session_for(goal, stage), _upstream(goal)
     options = encoded(session.options if session else read_options(goal.param_kwargs))
     attempt = session.id if session else ""
     if is_ours() and not upstream:
-        return Reach.of(options, goal.stage, attempt)
+        return Reach.of(options, stage, attempt)
     # Other tasks may change the corpus between two goals, so each has its own look at it.
     attempt += digest_of(_plain_id(goal))[:8]
-    waiting = AwaitCorpus.of(options, goal.stage, attempt)
+    waiting = AwaitCorpus.of(options, stage, attempt)
     waiting.upstream = upstream
     return waiting
 
@@ -193,7 +196,7 @@ class Session:
         gc.freeze()  # or Python would search all objects for garbage as it exits
 
 
-def _session_for(goal: SiturefGoal) -> Session | None:
+def _session_for(goal: luigi.Task, stage: str) -> Session | None:
     given, out = goal.param_kwargs, folder_of(goal.param_kwargs, "out")
     session = _sessions.get(out)
     if session is None or session.is_over:
@@ -201,16 +204,16 @@ def _session_for(goal: SiturefGoal) -> Session | None:
         worker = next((t for t in threading.enumerate() if isinstance(t, KeepAliveThread)), None)
         if worker is None:
             return None
-        session = _sessions[out] = Session(given, goal.stage, worker)
+        session = _sessions[out] = Session(given, stage, worker)
     if given != session.given and read_options(given) != session.options:
         cause = "two tasks with different options would write to this folder"
         raise input_error(out, cause, "Give each its own --out.")
     return session
 
 
-def _plain_id(goal: SiturefGoal) -> str:
+def _plain_id(goal: luigi.Task) -> str:
     return str(goal.task_id).partition("@")[0]
 
 
-def _upstream(goal: SiturefGoal) -> list[luigi.Task]:
+def _upstream(goal: luigi.Task) -> list[luigi.Task]:
     return list(luigi.task.flatten(goal.requires()))  # type: ignore[no-untyped-call]

@@ -3,6 +3,8 @@
 import ast
 import sys
 from collections import Counter
+from functools import cache
+from graphlib import TopologicalSorter
 from importlib import metadata
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
@@ -22,9 +24,14 @@ def imported(tree):
             yield node.module
 
 
+@cache
+def imported_by(file):
+    return set(imported(ast.parse(file.read_bytes())))
+
+
 def modules_in(layer):
     files = [*PACKAGE.glob(f"{layer}/**/*.py"), *PACKAGE.glob(f"{layer}.py")]
-    return {name for file in files for name in imported(ast.parse(file.read_bytes()))}
+    return {name for file in files for name in imported_by(file)}
 
 
 def test_each_layer_covers_its_libraries_and_no_unused_one_is_listed():
@@ -55,6 +62,16 @@ def test_a_layer_imports_no_later_one():
 def test_modules_outside_the_layers_import_none_that_every_step_does_not_cover():
     shared = {file.stem for file in PACKAGE.glob("*.py")} - {*LAYERS, "__init__"}
     assert layers_in(name for stem in shared for name in modules_in(stem)) <= {"build", "formats"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within functions, and those for types alone, count too."""
+    needs = {}
+    for file in (*PACKAGE.rglob("*.py"), *(ROOT / "tasks").glob("*.py")):
+        name = ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        needs[name] = imported_by(file) - {name}
+    assert "tasks.session" in needs["tasks.goals"]
+    TopologicalSorter(needs).prepare()  # its error names a circle
 
 
 def test_the_library_knows_nothing_of_luigi():

@@ -43,6 +43,7 @@ def test_bad_options(unbuilt, args, expected):
         ("max_itmes = 5", 'did you mean "max_items"'),
         ("[Situref]\nseed = 1", 'did you mean "situref"'),
         ("out = 100%", "%%"),
+        ("[FullPipeline]\nout = 100%", "%%"),
         ("zip = perhaps", '"perhaps" is unknown'),
     ],
 )
@@ -51,6 +52,26 @@ def test_bad_configuration(unbuilt, line, expected):
     message = unbuilt.refuse()
     assert "luigi.cfg" in message
     assert expected in message
+
+
+def test_a_bad_value_for_one_of_luigis_options(unbuilt):
+    (unbuilt.folder / "luigi.cfg").write_text(f"{CONFIG}workers = two\n", encoding="utf-8")
+    assert "'workers'" in unbuilt.refuse()
+
+
+@pytest.mark.parametrize(
+    ("config", "args", "code"),
+    [
+        ("", (), 1),
+        ("[retcode]\ntask_failed = 30", (), 30),
+        ("[retcode]\ntask_failed = 0\nnot_run = 0", (), 0),
+        ("", ("--retcode-task-failed", "7"), 7),
+    ],
+)
+def test_a_failure_exits_1_unless_the_user_has_other_codes(built, config, args, code):
+    (built.folder / "luigi.cfg").write_text(f"{CONFIG}{config}\n", encoding="utf-8")
+    built.edit("corpus/d01.anvil", "</track>", "</trak>")
+    assert built.run(*args, task="ExtractFeatures").returncode == code
 
 
 def test_a_misspelt_task(unbuilt):

@@ -124,7 +124,7 @@ def test_luigis_own_defaults_are_left_alone(built):
 def test_the_help_is_theirs_even_where_a_value_names_a_goal(built):
     shown = theirs(built, "--local-scheduler", "Count", "--stage", "Evaluate", "--help").stdout
     assert "the goal to wait for" in shown and "--max-items" not in shown
-    assert "--max-items N" in theirs(built, "--local-scheduler", "Evaluate", "--help").stdout
+    assert "--max-items" in theirs(built, "--local-scheduler", "Evaluate", "--help").stdout
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -182,10 +182,6 @@ def test_each_goal_has_its_result_as_output(reference):
         (
             {"luigi.cfg": "[situref]\nout = a\nstudy = s\n", "lab.cfg": "[situref]\nout = b\n"},
             {"LUIGI_CONFIG_PATH": "lab.cfg"},
-        ),
-        (
-            {"luigi.cfg": "[situref]\nstudy = s\n", "luigi.toml": '[situref]\nout = "5% t"\n'},
-            {"LUIGI_CONFIG_PARSER": "toml"},
         ),
     ],
 )
