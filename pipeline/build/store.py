@@ -17,7 +17,7 @@ from filelock import FileLock
 from pipeline.build.digests import Digests
 from pipeline.build.files import dump_atomically, files_below, load_or, move, unused
 from pipeline.build.journal import Journal
-from pipeline.build.manifest import listed_outputs
+from pipeline.build.manifest import MANIFEST, listed_outputs
 from pipeline.build.records import STATE, Fingerprint, Record
 from pipeline.errors import input_error, legible
 
@@ -88,20 +88,20 @@ class Store:
         return load_or(self.state / "outdated.json", list[str], [])
 
     def note_outdated(self, steps: Iterable[str]) -> None:
-        names = {path.partition("/")[0] for step in steps for path in self.record(step).outputs}
+        names = {path.partition("/")[0] for path in self._outputs_of(steps)}
         if (found := sorted(names - {STATE})) != self.outdated():
             dump_atomically(self.state / "outdated.json", found)
 
     def keep_only(self, steps: Collection[str]) -> None:
-        """Remove what other steps made, such as those of a dialog that is gone."""
+        """Remove all else that situref made, such as the results of a dialog that is gone."""
         interrupted = (folder.name for folder in self.state.glob("staging/*"))
-        # A result may have passed from a step of an earlier release to one of these.
-        kept = {path for step in steps for path in self.record(step).outputs}
-        for step in {*self.steps(), *interrupted} - set(steps):
-            with self.lock(step):
-                shutil.rmtree(self.state / "staging" / step, ignore_errors=True)
-                self.remove(self.record(step).outputs.keys() - kept)
-                self._record_file(step).unlink(missing_ok=True)
+        others = {*self.steps(), *interrupted} - set(steps)
+        # The manifest knows the results even if .state was lost.
+        made = self._outputs_of(others) | listed_outputs(self.out).keys()
+        self.remove(made - self._outputs_of(steps) - {MANIFEST})
+        for step in others:
+            shutil.rmtree(self.state / "staging" / step, ignore_errors=True)
+            self._record_file(step).unlink(missing_ok=True)
 
     def remove(self, paths: Iterable[str]) -> None:
         """Take files out of `out`, with the folders that this leaves empty."""
@@ -114,10 +114,6 @@ class Store:
                 with suppress(OSError):
                     (self.out / parent).rmdir()
 
-    def remove_superseded(self, current: Container[str]) -> None:
-        """The steps' records see to this, unless .state was lost."""
-        self.remove(path for path in listed_outputs(self.out) if path not in current)
-
     def clear_folder(self, folder: str, but: Container[str]) -> None:
         """For a folder that goes to others, and so may hold nothing but results."""
         below = self.out / folder
@@ -125,6 +121,9 @@ class Store:
         self._set_aside(links)
         files = (f"{folder}/{name}" for name in files_below(below))
         self.remove(path for path in files if path not in but)
+
+    def _outputs_of(self, steps: Iterable[str]) -> set[str]:
+        return {path for step in steps for path in self.record(step).outputs}
 
     def _is_within(self, path: str) -> bool:
         """A folder at the top of `out` may be a link to somewhere else. No deeper one may."""
@@ -139,7 +138,6 @@ class Store:
         present = [p for p in paths if not p.startswith(STATE) and (self.out / p).is_file()]
         if not present:
             return
-        # By any step, since a result may have passed from one to another.
         written = defaultdict(set)
         for record in map(self.record, self.steps()):
             for path, digest in (*record.outputs.items(), *record.replacing.items()):
