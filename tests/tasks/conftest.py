@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from pipeline.build.store import Store
 from tests.builders import small_corpus
 from tests.tasks.project import CONFIG, Project
 from tests.tasks.running import environment, free_port
@@ -32,7 +33,8 @@ def unbuilt(tmp_path, warm):
 def reference(tmp_path_factory, warm):
     """The same, after a clean run. Tests must not change it."""
     project = _new_project(tmp_path_factory.mktemp("reference"), warm)
-    project.build()
+    project.first_run = project.run()
+    assert project.first_run.returncode == 0, project.first_run.stderr
     return project
 
 
@@ -40,6 +42,16 @@ def reference(tmp_path_factory, warm):
 def built(tmp_path, reference):
     """A copy of the reference, to be changed."""
     return Project(shutil.copytree(reference.folder, tmp_path / "project"), reference.run_in)
+
+
+@pytest.fixture
+def exported(built):
+    """Like `built`, but without the report, which takes longer than all the other steps."""
+    made_last = ("DrawTrees", "WriteReport", "WriteManifest")
+    store = Store({"out": built.out})
+    store.keep_only(set(store.steps()) - set(made_last))
+    (built.out / "manifest.json").unlink()
+    return Project(built.folder, built.run_in, "ScoreJudgments")
 
 
 @pytest.fixture(scope="session")

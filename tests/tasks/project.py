@@ -1,5 +1,6 @@
 """A user's working folder, and what they do to it."""
 
+import csv
 import json
 import random
 import shutil
@@ -12,12 +13,14 @@ CONFIG = "[situref]\ncorpus = corpus\njudges = 4\n"
 
 
 class Project:
-    def __init__(self, folder, run_in):
-        self.folder, self.run_in = folder, run_in
+    """`task` is what a run asks for, unless it names another."""
+
+    def __init__(self, folder, run_in, task="FullPipeline"):
+        self.folder, self.run_in, self.task = folder, run_in, task
         self.corpus, self.out, self.study = (folder / name for name in ("corpus", "out", "study"))
 
     def run(self, *args, **more):
-        return self.run_in(self.folder, *args, **more)
+        return self.run_in(self.folder, *args, **{"task": self.task, **more})
 
     def build(self, *args, **more):
         """Run successfully, and return what was printed."""
@@ -57,7 +60,7 @@ class Project:
     def clean_result(self, *args):
         """What a first run gives on the same corpus and study, in another folder."""
         with tempfile.TemporaryDirectory() as other:
-            copy = Project(Path(other, "clean"), self.run_in)
+            copy = Project(Path(other, "clean"), self.run_in, self.task)
             shutil.copytree(self.folder, copy.folder, ignore=shutil.ignore_patterns("out"))
             copy.build(*args)
             return copy.result()
@@ -68,6 +71,13 @@ class Project:
         folders = {f"{name}/": "" for name in below if not name.startswith(".state")}
         keys = {f"keys/{n}": d for n, d in snapshot(self.study / "keys").items() if n[0] != "."}
         return snapshot(self.out) | folders | keys
+
+
+def answer_all(project):
+    with (project.out / "clips" / "trials.csv").open(encoding="utf-8-sig") as file:
+        answers = [f"{row['trial']},1\n" for row in csv.DictReader(file)]
+    (project.study / "answers").mkdir(exist_ok=True)
+    (project.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]))
 
 
 def refusal(result):

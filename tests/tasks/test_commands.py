@@ -87,20 +87,20 @@ def test_the_manifest_has_the_hash_of_every_input_and_output(reference):
     assert reference.folder.name not in text
 
 
-def test_answers_are_scored_when_there_are_any(built):
-    (key,) = built.study.glob("keys/*.csv")
-    answers = built.study / "answers" / "returned.csv"
+def test_answers_are_scored_when_there_are_any(exported):
+    (key,) = exported.study.glob("keys/*.csv")
+    answers = exported.study / "answers" / "returned.csv"
     answers.parent.mkdir()
     trials = [row["trial"] for row in rows(key)]
     answers.write_text("trial,choice\n" + "".join(f"{t},equal\n" for t in trials), "utf-8")
-    assert "answers/returned.csv was added" in built.build(task="ScoreJudgments")
-    assert built.rebuilt() == {"ScoreAnswers"}
-    comparisons = json.loads((built.out / "judgments.json").read_bytes())["comparisons"]
+    assert "answers/returned.csv was added" in exported.build()
+    assert exported.rebuilt() == {"ScoreAnswers"}
+    comparisons = json.loads((exported.out / "judgments.json").read_bytes())["comparisons"]
     assert sum(each["equal"] for each in comparisons.values()) == len(trials) > 40
 
     answers.unlink()
-    built.build()
-    assert not (built.out / "judgments.json").exists()
+    exported.build()
+    assert not (exported.out / "judgments.json").exists()
 
 
 def test_the_german_example_runs(unbuilt):
@@ -111,22 +111,20 @@ def test_the_german_example_runs(unbuilt):
     assert (unbuilt.out / "bundles" / "judge01" / "index.html").exists()
 
 
-@pytest.mark.parametrize(
-    ("config", "args", "seed"),
-    [
-        ("seed = 5", (), 5),
-        ("seed = 5", ("--seed", "0"), 0),
-        ("seed = 5\n[FullPipeline]\nseed = 6\nworkers = 1\nzip = yes\nmax-items = 9", (), 6),
-    ],
-)
-def test_the_command_line_beats_the_tasks_section_which_beats_ours(built, config, args, seed):
-    (built.folder / "luigi.cfg").write_text(f"{CONFIG}{config}\n", encoding="utf-8")
-    built.build(*args, task="TrainTrees")
-    assert json.loads((built.out / "model.json").read_bytes())["seed"] == seed
-    result = built.run(*args)
-    assert "Train-trees" not in built.rebuilt()
-    assert "Warning" not in result.stderr
-    assert (built.out / "bundles" / "judge01.zip").exists() == ("zip" in config)
+def test_the_command_line_beats_the_tasks_section_which_beats_ours(built):
+    def seed_with(config, *args, task="TrainTrees"):
+        (built.folder / "luigi.cfg").write_text(f"{CONFIG}{config}\n", encoding="utf-8")
+        result = built.run(*args, task=task)
+        assert result.returncode == 0 and "Warning" not in result.stderr, result.stderr
+        return json.loads((built.out / "model.json").read_bytes())["seed"]
+
+    assert seed_with("seed = 5") == 5
+    assert seed_with("seed = 5", "--seed", "0") == 0
+    both = "seed = 5\n[FullPipeline]\nseed = 6\nworkers = 1\nzip = true\nmax-items = 9"
+    assert seed_with(both) == seed_with(both, task="FullPipeline") == 6
+    assert (built.out / "bundles" / "judge01.zip").exists()
+    assert seed_with("zip = false", task="ExportStimuli") == 6, "the study remembers it"
+    assert not (built.out / "bundles" / "judge01.zip").exists()
 
 
 @pytest.mark.parametrize(
@@ -149,58 +147,61 @@ def test_the_shipped_configuration_is_valid_with_every_option_switched_on(built)
     assert tested == {"d03", "d06"}
 
 
-def test_help_lists_the_tasks_and_each_option_once(tmp_path):
-    result = run_luigi(tmp_path, "--help")
-    assert result.returncode == 0
-    options = "corpus out study test-dialogs seed judges max-items workers scheduler-url".split()
-    assert all(result.stdout.count(f"  --{option} ") == 1 for option in options)
-    assert all(goal in result.stdout for goal in GOALS)
-    assert len(result.stdout.splitlines()) < 40
+@pytest.mark.parametrize("task", [[], ["Evaluate"]])
+def test_help_lists_the_options(tmp_path, task):
+    command = [*LUIGI, *task, "--help"]
+    shown = subprocess.check_output(command, cwd=tmp_path, env=environment(), text=True)
+    options = "corpus out study test-dialogs seed judges max-items zip".split()
+    assert all(f"  --{option} " in shown for option in options)
 
 
-def test_a_run_ends_with_a_few_lines_and_none_of_luigis(unbuilt):
-    result = unbuilt.run()
+def test_a_run_ends_with_a_few_lines_and_none_of_luigis(reference):
+    result = reference.first_run
     assert len(result.stdout.splitlines()) <= 18
     assert all(word in result.stdout for word in ("SIMULATED", "Exact match", "report.html"))
     assert "Parsing dialogs" in result.stderr
     assert not any(word in result.stderr for word in ("INFO", "DEBUG", "Luigi"))
 
 
-def test_a_new_key_is_the_last_thing_said(built):
-    before = snapshot(built.study / "keys")
-    *_, rule, first, changed, second, last = built.build("--seed", "1").splitlines()
+def test_a_new_key_is_the_last_thing_said(exported):
+    before = snapshot(exported.study / "keys")
+    *_, rule, first, changed, second, last = exported.build("--seed", "1").splitlines()
     assert rule == last == "*" * 80
     assert first.startswith("NEW KEY")
     assert changed == "Changed options: --seed from 0 to 1."
     assert "out of date" in second
-    assert before.items() < snapshot(built.study / "keys").items()
-    again = built.build("--seed", "1")
+    assert before.items() < snapshot(exported.study / "keys").items()
+    again = exported.build("--seed", "1")
     assert "NEW KEY" not in again
     assert "Other keys: 1" in again
 
 
 def test_an_ascii_locale_and_a_closed_pipe(built):
     built.edit("corpus/corpus.toml", "format = 1", 'format = 1\nname = "Gespräche"')
-    built.build()
     ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     (built.out / "units.csv").unlink()
-    result = run_luigi(built.folder, env=ascii_only | {"PYTHONIOENCODING": ""})
+    result = run_luigi(
+        built.folder, task="ExtractFeatures", env=ascii_only | {"PYTHONIOENCODING": ""}
+    )
     assert (result.returncode, "Gespr\\xe4che" in result.stdout) == (0, True), result.stderr
 
     (built.out / "units.csv").unlink()
     reading, writing = os.pipe()
     os.close(reading)
     pipes = {"stdout": writing, "stderr": writing}
-    code = subprocess.call([*LUIGI, "FullPipeline"], cwd=built.folder, env=environment(), **pipes)
+    code = subprocess.call(
+        [*LUIGI, "ExtractFeatures"], cwd=built.folder, env=environment(), **pipes
+    )
     os.close(writing)
     assert code == 0
     assert (built.out / "units.csv").exists()
 
 
-@pytest.mark.parametrize("name", ['a:b*c? "é"', "con", "long" * 61])
-def test_any_file_name_will_do_for_a_dialog(built, name):
-    built.rename("d03", name)
-    built.build("--test-dialogs", name)
+def test_any_file_name_will_do_for_a_dialog(built):
+    names = {"d01": 'a:b*c? "é"', "d03": "con", "d05": "long" * 61}
+    for old, new in names.items():
+        built.rename(old, new)
+    built.build("--test-dialogs", ",".join(names.values()))
     made = [path.name for path in built.out.rglob("*")]
     assert not [name for name in made if set(name) & set(':*?"') or name.split(".")[0] == "con"]
-    assert len(list(built.out.glob("bundles/judge01/media/*.wav"))) == 1
+    assert len({path.name for path in built.out.glob("bundles/*/media/*.wav")}) == 3

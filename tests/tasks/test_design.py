@@ -1,6 +1,5 @@
 """A study remembers the options that shaped its trials."""
 
-import csv
 import json
 import re
 import shutil
@@ -8,14 +7,7 @@ import tomllib
 
 import pytest
 
-from tests.tasks.project import Project, identities
-
-
-def answer_all(project):
-    with (project.out / "clips" / "trials.csv").open(encoding="utf-8-sig") as file:
-        answers = [f"{row['trial']},1\n" for row in csv.DictReader(file)]
-    (project.study / "answers").mkdir(exist_ok=True)
-    (project.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]))
+from tests.tasks.project import Project, answer_all, identities
 
 
 def method_of(project):
@@ -31,7 +23,8 @@ def test_a_run_with_fewer_options_scores_the_same_study(built, tmp_path):
     (built.folder / "luigi.cfg").write_text("[situref]\n")
     options = "--corpus other --protocol paper --seed 3 --judges 5 --max-items 20 --zip"
     options += " --test-dialogs d05,d03 --own-system mine=mine.csv --judged-system mine,boosting"
-    assert "--protocol from strict to paper; --seed from 0 to 3" in built.build(*options.split())
+    printed = built.build(*options.split(), task="ExportStimuli")
+    assert "--protocol from strict to paper; --seed from 0 to 3" in printed
     answer_all(built)
     sent, design = (
         identities(built.out, "bundles/**/*.*"),
@@ -43,8 +36,8 @@ def test_a_run_with_fewer_options_scores_the_same_study(built, tmp_path):
     assert identities(built.out, "bundles/**/*.*") == sent
     assert "Every system spoke in its own words" in method_of(built)
     assert "whole dialogs were drawn by the seed" in method_of(built)
-    moved = Project(shutil.move(built.folder, tmp_path / "moved"), built.run_in)
-    assert "NEW KEY" not in moved.build(task="ScoreJudgments")
+    moved = Project(shutil.move(built.folder, tmp_path / "moved"), built.run_in, "ScoreJudgments")
+    assert "NEW KEY" not in moved.build()
     assert (moved.study / "design.toml").read_text() == design
     # A system that is no longer judged is forgotten, and its file can go.
     (moved.folder / "mine.csv").unlink()

@@ -44,12 +44,13 @@ class Weighed(System):
 
 
 @pytest.fixture
-def project(built):
-    shutil.copy(ROOT / "tests/systems/toy.py", built.folder)
-    return built
+def project(exported):
+    shutil.copy(ROOT / "tests/systems/toy.py", exported.folder)
+    return exported
 
 
 def test_a_toy_goes_through_the_whole_pipeline(project):
+    project.task = "FullPipeline"
     said = project.build(*TOY, "--judged-system", "toy", "--analyses", "cross-validation")
     assert len(re.findall(r"gradient boosting [\d.]+%[^,]*, toy [\d.]+%", said)) == 4
     predictions = pd.read_csv(project.out / "predictions.csv", index_col="item")
@@ -65,14 +66,15 @@ def test_a_toy_goes_through_the_whole_pipeline(project):
     assert "A toy went by the last word." in report and "sets toy against the speaker" in report
 
 
-def test_an_edit_to_its_file_runs_it_again_and_no_other(project, reference):
+def test_an_edit_to_its_file_runs_it_again_and_no_other(project):
+    before = project.result()
     project.build(*TOY)
     project.edit("toy.py", "said.mode()[0]", "said.min()")
     assert "toy.py changed" in project.build(*TOY)
     assert {step for step in project.rebuilt() if "-" in step} == {"Predict-toy"}
     assert project.result() == project.clean_result(*TOY)
     project.build()
-    assert project.result() == reference.result()
+    assert project.result() == before
 
 
 @pytest.mark.extra
@@ -120,7 +122,7 @@ def test_cross_validation_keeps_the_corpuss_groups_together(project):
     with (project.corpus / "corpus.toml").open("a", encoding="utf-8") as file:
         file.write('[groups]\na = ["d01", "d02"]\nb = ["d03", "d04"]\n')
     project.edit("luigi.cfg", "judges", "test_dialogs = d05\njudges")
-    project.build("--own-system", "spy:Spy", "--analyses", "cross-validation")
+    project.build("--own-system", "spy:Spy", "--analyses", "cross-validation", task="Evaluate")
     analyses = json.loads((project.out / "analyses.json").read_bytes())
     assert analyses["cross_validation"]["pronouns"]["use"]["own"]["pronouns"] == 0
     assert analyses["folds"] == 4

@@ -13,27 +13,28 @@ from tests.builders import small_dialog, write_anvil_tracks
 from tests.study.builders import page_data
 
 
-def test_the_papers_protocol_and_back(built, reference):
+def test_the_papers_protocol_and_back(exported, reference):
     def gaps():
-        trials = page_data(built.out / "bundles" / "judge01")["trials"]
+        trials = page_data(exported.out / "bundles" / "judge01")["trials"]
         return {round(trial["end"] - trial["start"], 3) for trial in trials}
 
     assert gaps() == {1.0}
-    printed = built.build("--protocol", "paper")
+    printed = exported.build("--protocol", "paper")
     assert "NEW KEY" in printed and len(gaps()) > 1
     assert "Blindness (paper protocol)" in printed
-    assert not built.rebuilt_kinds() & {"Train", "Predict", "FeaturizeDialogs"}
+    assert not exported.rebuilt_kinds() & {"Train", "Predict", "FeaturizeDialogs"}
     texts = (
-        json.loads((each.out / "metrics.json").read_bytes())["texts"] for each in (built, reference)
+        json.loads((each.out / "metrics.json").read_bytes())["texts"]
+        for each in (exported, reference)
     )
     assert next(texts) == next(texts)
-    blindness = json.loads((built.out / "blindness.json").read_bytes())
+    blindness = json.loads((exported.out / "blindness.json").read_bytes())
     for part in (blindness, blindness["control"], blindness["sources"]["random"]["control"]):
         assert set(part["gap_length"]) == set(part["own_words"]) == {"decided", "found"}
-    assert built.result() == built.clean_result()
-    built.build("--protocol", "strict", task="ExportStimuli")
+    assert exported.result() == exported.clean_result()
+    exported.build("--protocol", "strict", task="ExportStimuli")
     bundles = {name: each for name, each in reference.result().items() if "bundles/" in name}
-    assert bundles == {name: each for name, each in built.result().items() if "bundles/" in name}
+    assert bundles == {name: each for name, each in exported.result().items() if "bundles/" in name}
 
 
 def test_ties_that_were_not_sent_count_beside_the_papers_figure(built):
@@ -57,13 +58,13 @@ def test_an_unknown_protocol_is_refused(unbuilt):
     assert 'did you mean "strict"' in unbuilt.refuse("--protocol", "stric")
 
 
-def test_a_stranger_in_a_bundle_moves_to_the_study(built):
-    bundle = built.out / "bundles" / "judge01"
+def test_a_stranger_in_a_bundle_moves_to_the_study(exported):
+    bundle = exported.out / "bundles" / "judge01"
     for _ in range(2):
         shutil.copy(bundle / "d03.anvil", bundle / "d03.anvil.backup")
-        assert "Moved 1 file(s)" in built.build()
+        assert "Moved 1 file(s)" in exported.build()
     assert not list(bundle.glob("*.backup"))
-    assert len(list(built.study.glob("strays/bundles/judge01/*.backup"))) == 2
+    assert len(list(exported.study.glob("strays/bundles/judge01/*.backup"))) == 2
 
 
 @pytest.mark.parametrize(("place", "is_judged"), [(1, True), (2, False)])

@@ -6,6 +6,7 @@ own exit code, and can be killed.
 
 import atexit
 import errno
+import gc
 import importlib
 import json
 import multiprocessing
@@ -128,6 +129,7 @@ def _serve():
         if name != "pipeline.systems.language_model":  # it needs an optional extra
             importlib.import_module(name)
     versions(), code_digest("report")
+    gc.freeze()  # or each fork's collector would touch, and so copy, it all
     for line in sys.stdin:
         if not (child := os.fork()):
             code = 1
