@@ -216,4 +216,4 @@ def _plain_id(goal: luigi.Task) -> str:
 
 
 def _upstream(goal: luigi.Task) -> list[luigi.Task]:
-    return list(luigi.task.flatten(goal.requires()))  # type: ignore[no-untyped-call]
+    return list(luigi.task.flatten(goal.requires()))

@@ -7,6 +7,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 from importlib import metadata
 
+from pipeline.build import code
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
 from tests.tasks.running import ROOT
 
@@ -99,6 +100,17 @@ def test_a_step_imports_nothing_beyond_its_layer():
                 called = {n.split(".")[1] for n in imported(node) if n.startswith("pipeline.")}
                 assert called <= set(order[: order.index(layer) + 1]), node.name
     assert checked > 12
+
+
+def test_a_librarys_version_counts_from_its_layer_on(monkeypatch):
+    def digests():
+        monkeypatch.setattr(code, "code_digest", cache(code.code_digest.__wrapped__))
+        return [code.code_digest(layer) for layer in IN_STEPS]
+
+    before, version_of = digests(), code.version_of
+    monkeypatch.setattr(code, "version_of", lambda n: "99" if n == "pandas" else version_of(n))
+    changed = [layer for layer, a, b in zip(IN_STEPS, before, digests(), strict=True) if a != b]
+    assert changed == IN_STEPS[IN_STEPS.index("systems") :]
 
 
 def test_editors_leftovers_are_no_code(tmp_path):

@@ -138,6 +138,11 @@ def test_changed_code_rebuilds_from_its_layer_on(built, tmp_path):
     assert "situref or a library changed" in result.stdout, result.stderr
     assert built.rebuilt() == {"WriteBundles", "ScoreAnswers"}
 
+    with (tmp_path / "code/tasks/corpus.py").open("a", encoding="utf-8") as file:
+        file.write("# changed\n")
+    assert run_luigi(built.folder, task="ExtractFeatures", env=env).returncode == 0
+    assert built.rebuilt_kinds() >= {"ParseDialogs", "WriteTables"}
+
 
 def test_damage_to_linked_media_is_repaired(exported):
     shutil.rmtree(exported.out / "bundles")  # a copied folder has no links
