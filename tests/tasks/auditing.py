@@ -10,7 +10,7 @@ import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
-from pipeline.study.keys import Protocol
+from pipeline.design.keys import Protocol
 from tasks.options import Options
 from tasks.step import Run, Step, encoded
 
