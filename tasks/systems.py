@@ -143,6 +143,10 @@ class WritePredictions(Step):
     def choices(self) -> Mapping[str, object]:
         return {"--judged-system": self.current.options.judged_system}
 
+    def context(self) -> object:
+        """The systems' order is that of the columns."""
+        return list(self.current.lineup)
+
     def build(self, stage: Path) -> None:
         from pipeline.evaluation.predictions import realized, side_by_side
         from pipeline.formats.tables import write_frame
@@ -253,6 +257,10 @@ class SummarizeAnalyses(Step):
 
     def choices(self) -> Mapping[str, object]:
         return {"--analyses": self.current.options.analyses}
+
+    def context(self) -> object:
+        """The systems' order is that of the columns."""
+        return list(self.current.lineup)
 
     def build(self, stage: Path) -> None:
         if self.current.options.analyses:

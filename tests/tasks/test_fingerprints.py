@@ -19,9 +19,11 @@ def test_no_step_reads_an_option_or_a_file_that_its_fingerprint_misses(unbuilt):
     assert {"seed", "test_dialogs", "exclude_judges"} <= set().union(*options) and sum(files) > 100
 
 
-def test_a_new_group_reaches_the_models(built):
-    """The trees are tuned on folds that keep each group together."""
-    built.edit("luigi.cfg", "judges", "test_dialogs = d03,d05\njudges")
-    built.edit("corpus/corpus.toml", "format = 1", 'format = 1\ngroups.pair = ["d01", "d02"]')
-    built.build(task="TrainTrees")
-    assert "Train-trees" in built.rebuilt()
+def test_the_order_of_systems_reaches_the_tables(built):
+    items = [json.loads(line)["item"] for line in (built.out / "contexts.jsonl").open("rb")]
+    rows = "".join(f"{item},none/it/-\n" for item in items)
+    (built.folder / "mine.csv").write_text(f"item,frame\n{rows}", encoding="utf-8")
+    for first, second in ("az", "za"):
+        built.build("--own-system", f"{first}=mine.csv,{second}=mine.csv", task="Evaluate")
+        columns = (built.out / "predictions.csv").read_text("utf-8").splitlines()[0].split(",")
+        assert columns.index(first) < columns.index(second)
