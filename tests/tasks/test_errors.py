@@ -34,7 +34,7 @@ def test_a_missing_corpus_is_refused_before_any_folder_is_made(tmp_path):
     ],
 )
 def test_bad_options(unbuilt, args, expected):
-    assert expected in unbuilt.refuse(*args.split())
+    assert expected in unbuilt.refuse(*args.split(), task="TrainTrees")
 
 
 @pytest.mark.parametrize(

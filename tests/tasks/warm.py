@@ -119,16 +119,19 @@ def _serve():
         "luigi.cmdline",
         "av",
         "soundfile",
+        "pocketsphinx",
         "scipy.stats",
         "matplotlib.backends.backend_svg",
+        "matplotlib.backends.backend_pdf",
+        "fontTools.subset",
     ]
     libraries += [f"sklearn.{name}" for name in ("ensemble", "tree")]
-    in_steps = list(LAYERS)[: list(LAYERS).index("report") + 1]
+    in_steps = list(LAYERS)[: list(LAYERS).index("questions") + 1]
     found = pkgutil.walk_packages(pipeline.__path__, "pipeline.")
     for name in [*libraries, *(m.name for m in found if m.name.split(".")[1] in in_steps)]:
         if name != "pipeline.systems.language_model":  # it needs an optional extra
             importlib.import_module(name)
-    versions(), code_digest("report")
+    versions(), code_digest("questions")
     gc.freeze()  # or each fork's collector would touch, and so copy, it all
     for line in sys.stdin:
         if not (child := os.fork()):
