@@ -3,8 +3,11 @@
 import ast
 import sys
 from collections import Counter
+from functools import cache
+from graphlib import TopologicalSorter
 from importlib import metadata
 
+from pipeline.build import code
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, LAYERS, PARSER_LIBRARIES, folder_digest
 from tests.tasks.running import ROOT
 
@@ -22,9 +25,14 @@ def imported(tree):
             yield node.module
 
 
+@cache
+def imported_by(file):
+    return set(imported(ast.parse(file.read_bytes())))
+
+
 def modules_in(layer):
     files = [*PACKAGE.glob(f"{layer}/**/*.py"), *PACKAGE.glob(f"{layer}.py")]
-    return {name for file in files for name in imported(ast.parse(file.read_bytes()))}
+    return {name for file in files for name in imported_by(file)}
 
 
 def test_each_layer_covers_its_libraries_and_no_unused_one_is_listed():
@@ -57,6 +65,16 @@ def test_modules_outside_the_layers_import_none_that_every_step_does_not_cover()
     assert layers_in(name for stem in shared for name in modules_in(stem)) <= {"build", "formats"}
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within functions, and those for types alone, count too."""
+    needs = {}
+    for file in (*PACKAGE.rglob("*.py"), *(ROOT / "tasks").glob("*.py")):
+        name = ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        needs[name] = imported_by(file) - {name}
+    assert "tasks.session" in needs["tasks.goals"]
+    TopologicalSorter(needs).prepare()  # its error names a circle
+
+
 def test_the_library_knows_nothing_of_luigi():
     assert not {name.partition(".")[0] for name in modules_in(".")} & {"luigi", "tasks"}
 
@@ -82,6 +100,17 @@ def test_a_step_imports_nothing_beyond_its_layer():
                 called = {n.split(".")[1] for n in imported(node) if n.startswith("pipeline.")}
                 assert called <= set(order[: order.index(layer) + 1]), node.name
     assert checked > 12
+
+
+def test_a_librarys_version_counts_from_its_layer_on(monkeypatch):
+    def digests():
+        monkeypatch.setattr(code, "code_digest", cache(code.code_digest.__wrapped__))
+        return [code.code_digest(layer) for layer in IN_STEPS]
+
+    before, version_of = digests(), code.version_of
+    monkeypatch.setattr(code, "version_of", lambda n: "99" if n == "pandas" else version_of(n))
+    changed = [layer for layer, a, b in zip(IN_STEPS, before, digests(), strict=True) if a != b]
+    assert changed == IN_STEPS[IN_STEPS.index("systems") :]
 
 
 def test_editors_leftovers_are_no_code(tmp_path):
