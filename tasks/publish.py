@@ -143,7 +143,6 @@ class WriteManifest(Step):
         # Folds take long, and are kept in case the analyses are asked for again.
         folds = [step for step in store.steps() if step.startswith(CrossValidate.__name__)]
         store.keep_only([self.name, *(step.name for step in self.needed()), *folds])
-        store.remove_superseded({*manifest.outputs, MANIFEST})
         dump(stage / MANIFEST, manifest, indent=2)
 
     def _manifest(self) -> Manifest:

@@ -38,7 +38,7 @@ _TELLING_COLUMNS = {"heading": FileKind.POSES, "category": FileKind.OBJECTS, "x1
 def check_file(path: Path) -> CheckResult:
     findings, found = Findings(path.parent), ""
     suffix = path.suffix.lower()
-    if suffix == ".cfg" or path.name == "luigi.toml":
+    if suffix == ".cfg":
         return CheckResult("", tuple(unreadable([path])))
     settings = Settings() if suffix == ".toml" else load_settings(path.parent)
     with findings.reading(path.name):
