@@ -124,7 +124,7 @@ def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, pla
     sheet = {row["Question"]: row["Answer"] for row in full.rows("datasheet")}
     assert (len(sheet), sheet["3.2.2.2"], sheet["5.1"]) == (62, "(open)", "(open)")
     assert (sheet["3.1.1"], sheet["3.3.2"]) == ("84 items in all.", "A web page opened from disk.")
-    assert f"Alpha {full.findings.judgments.headline["agreement"].alpha:.2f}" in sheet["4.3.11.2"]
+    assert f"Alpha {full.findings.judgments.headline['agreement'].alpha:.2f}" in sheet["4.3.11.2"]
     for question in ("4.3.2", "4.3.7"):
         for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
             assert quoted in " ".join("".join(page_frame(load_translation(None, "en"))).split())

@@ -47,3 +47,8 @@ def test_all_are_counted_and_input_order_is_irrelevant(places, limit):
     assert len(selection.items) + Counter(selection.left_out).total() == len(items)
     assert len(selection.items) <= limit
     assert select_items(items[::-1], limit, 0) == selection
+
+
+def test_a_dialog_that_just_fits_is_taken_before_part_of_a_longer_one():
+    for seed in range(20):
+        assert list(select_items(dialogs(a=9, b=4), 4, seed).items) == dialogs(b=4)
