@@ -312,6 +312,12 @@ def test_exclusion_shows_both_ways(tmp_path, key, score):
     assert score(f"{make_key(tmp_path, seed=1).id}:judge02") == everyone
 
 
+def test_a_dialog_that_only_an_excluded_judge_answered_is_not_counted(tmp_path, key, score):
+    own = {"judge01": "d000", "judge02": "d001"}
+    return_table(tmp_path, "a.csv", {t: "1" for t in key.trials if own.get(t.judge) == t.dialog})
+    assert [each.keys[key.id].groups for each in (score(), score("judge02"))] == [2, 1]
+
+
 def test_excluding_no_judge_is_an_error(score):
     with pytest.raises(SiturefError, match=r'"judge2" is no judge.*judge02'):
         score("judge2")
