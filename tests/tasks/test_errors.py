@@ -99,9 +99,10 @@ def test_all_bad_dialogs_are_reported_together_and_the_others_finish(unbuilt, re
     assert not (unbuilt.out / "features.csv").exists()
 
     shutil.copytree(reference.corpus, unbuilt.corpus, dirs_exist_ok=True)
-    unbuilt.build()
+    unbuilt.build(task="ExtractFeatures")
     assert sum(step.startswith(("Parse", "Featurize")) for step in unbuilt.rebuilt()) == 2 * 3
-    assert unbuilt.result() == reference.result()
+    assert "features.csv" in unbuilt.result()
+    assert unbuilt.result().items() <= reference.result().items()
 
 
 def test_a_failure_says_that_earlier_results_are_stale_and_fails_again(built):

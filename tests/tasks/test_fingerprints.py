@@ -15,7 +15,8 @@ def test_no_step_reads_an_option_or_a_file_that_its_fingerprint_misses(unbuilt):
     lines = (unbuilt.folder / "audit.jsonl").read_text("utf-8").splitlines()
     steps, options, files, missed = zip(*map(json.loads, lines), strict=True)
     found = [(step, sorted(each)) for step, each in zip(steps, missed, strict=True) if each]
-    assert found == [("WriteBundles", earlier_key)], "that key shapes only the NEW KEY notice"
+    # The earlier key shapes only the NEW KEY notice.
+    assert found == [("WriteBundles", earlier_key)]
     assert {"seed", "test_dialogs", "exclude_judges"} <= set().union(*options) and sum(files) > 100
 
 
