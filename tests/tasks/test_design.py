@@ -66,7 +66,7 @@ def test_a_task_that_exports_nothing_leaves_the_design_alone(built):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"strict"', '"stric"', "design.toml, line 6: protocol cannot be 'stric'. Write 'strict'"),
+        ('"strict"', '"stric"', "design.toml, line 7: protocol cannot be 'stric'. Write 'strict'"),
         ("seed", "sead", "Did you mean seed?"),
         ("format = 1", "format = 2", "Upgrade situref"),
         ("format = 1", "", "it lacks the line format = 1"),
