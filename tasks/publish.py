@@ -66,9 +66,20 @@ class WriteReport(Step):
         "lexicon",
     )
     reads = (
-        *("census.json", "boundaries.json", TREES.model_file, "scores.json", "predictions.json"),
-        *("account.json", "cross-validation.json", "test-dialogs.json", "items.json"),
-        *("selection.json", "key.json", "judgments.json", "warnings.json", "drawings.json"),
+        "census.json",
+        "boundaries.json",
+        TREES.model_file,
+        "scores.json",
+        "predictions.json",
+        "account.json",
+        "cross-validation.json",
+        "test-dialogs.json",
+        "items.json",
+        "selection.json",
+        "key.json",
+        "judgments.json",
+        "warnings.json",
+        "drawings.json",
         "blindness.json",
     )
 

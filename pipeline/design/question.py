@@ -1,13 +1,10 @@
 """Finds a question's parts by its name. `pipeline.questions` lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
-
-if TYPE_CHECKING:
-    from pipeline.design.keys import Trial
+from typing import Any, Protocol
 
 QUESTIONS = Path(__file__).parent.parent / "questions"
 # Also that of every key which names none.
@@ -24,8 +21,8 @@ class Form(Protocol):
     # Those of answers.csv.
     COLUMNS: Sequence[str]
 
-    def choice_of(self, trial: "Trial", written: str) -> str | None:
-        """In its one spelling, or None if it is no answer to this trial."""
+    def choice_of(self, written: str, facts: Mapping[str, str | bool]) -> str | None:
+        """In its one spelling, or None if it is no answer to a trial with these `facts`."""
 
 
 @cache

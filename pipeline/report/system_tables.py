@@ -265,7 +265,9 @@ def _test_rows(metrics: Metrics) -> Iterator[list[Cell]]:
             if measure == SUMMED and {test.first, test.second}.isdisjoint(metrics.summing):
                 continue
             yield [
-                *(title, system_label(metrics.title(test.first, measure)), test.verdict),
+                title,
+                system_label(metrics.title(test.first, measure)),
+                test.verdict,
                 metrics.title(test.second, measure),
                 Estimate(test.difference, Style.POINTS, test.interval),
                 Number(test.p, Style.P),

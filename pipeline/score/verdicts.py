@@ -50,7 +50,7 @@ def tally_answers(
                 continue
             key, trial = owner
             form = form_of(key.question)
-            if (choice := form.choice_of(trial, answer.choice)) is None:
+            if (choice := form.choice_of(answer.choice, trial.facts)) is None:
                 cause = f'the choice "{answer.choice}" for trial {trial.trial} is not counted'
                 problems.append(warning(sheet.file, cause, form.CHOICES, answer.where))
                 continue

@@ -215,7 +215,10 @@ def test_an_excerpt_marks_the_referent_and_where_it_is_cut():
 
 
 def test_several_systems_are_ranked_and_a_careless_judge_is_named(several):
-    name, ranking = f"judges-{several.findings.key.id}", several.findings.judgments.headline["ranking"]
+    name, ranking = (
+        f"judges-{several.findings.key.id}",
+        several.findings.judgments.headline["ranking"],
+    )
     assert [float(row["All pairs"]) for row in several.rows(f"{name}-ranking")] == [
         each.strength for each in ranking
     ]

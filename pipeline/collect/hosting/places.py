@@ -172,7 +172,9 @@ class Register:
                 self.run(
                     "UPDATE places SET participant = ?, former_token = token, token = ?"
                     " WHERE id = ?",
-                    *(participant, _new_token(), free.id),
+                    participant,
+                    _new_token(),
+                    free.id,
                 )
             return self.by_participant(key, participant)
 
@@ -181,7 +183,10 @@ class Register:
         self.run(
             "UPDATE places SET started_at = coalesce(started_at, ?), active_at = ?,"
             " consent = coalesce(consent, ?) WHERE id = ?",
-            *(self.now(), self.now(), consent or None, place.id),
+            self.now(),
+            self.now(),
+            consent or None,
+            place.id,
         )
 
     def note_code(self, place: Place, code: str) -> None:
@@ -200,14 +205,18 @@ class Register:
             self.run(
                 "UPDATE places SET released_at = NULL, timed_out = 0,"
                 " active_at = CASE WHEN started_at IS NOT NULL THEN ? END WHERE id = ?",
-                *(self.now(), place.id),
+                self.now(),
+                place.id,
             )
 
     def _close_holder(self, place: Place, timed_out: bool) -> None:
         self.run(
             "UPDATE places SET released_at = ?, timed_out = ?"
             " WHERE key = ? AND judge = ? AND released_at IS NULL",
-            *(self.now(), timed_out, place.key, place.judge),
+            self.now(),
+            timed_out,
+            place.key,
+            place.judge,
         )
 
     def _open_place(self, key: str, judge: str) -> None:

@@ -42,10 +42,18 @@ def researcher_routes(site: Site) -> Blueprint:
         state = states(rows)
         table = [
             (
-                *(place.participant, place.key, place.judge),
-                *(row.is_finished, row.answered, row.trials, not place.released_at),
-                *(state[place.id], place.started_at, place.active_at),
-                *(round(row.seconds / 60, 1), place.code),
+                place.participant,
+                place.key,
+                place.judge,
+                row.is_finished,
+                row.answered,
+                row.trials,
+                not place.released_at,
+                state[place.id],
+                place.started_at,
+                place.active_at,
+                round(row.seconds / 60, 1),
+                place.code,
             )
             for row, place in ((row, row.place) for row in rows)
         ]

@@ -96,7 +96,7 @@ def judge_routes(site: Site) -> Blueprint:
             answer = _body(PageAnswer, texts)
             if answer.trial not in snapshot.bundles[saves.place.judge].trials:
                 raise Forbidden(texts["trouble.not_yours"])
-            if form.choice_of(trials[answer.trial], answer.choice) != answer.choice:
+            if form.choice_of(answer.choice, trials[answer.trial].facts) != answer.choice:
                 raise BadRequest(texts.say("trouble.not_saved", cause=form.CHOICES.rstrip(".")))
             saves.add_answer(answer, _dated(texts))
             return _news(saves)

@@ -42,7 +42,8 @@ class Saves:
             earlier = self.register.run(
                 "SELECT choice, seconds, answered_at, chosen_at FROM answers"
                 " WHERE place = ? AND trial = ? ORDER BY chosen_at, id",
-                *(self.place.id, answer.trial),
+                self.place.id,
+                answer.trial,
             )
             if row in (tuple(each)[:3] for each in earlier):
                 return
@@ -52,7 +53,12 @@ class Saves:
             self.register.run(
                 "INSERT INTO answers (place, trial, choice, seconds, answered_at, plays,"
                 " received_at, chosen_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(self.place.id, answer.trial, *row, answer.plays, self.register.now(), chosen_at),
+                self.place.id,
+                answer.trial,
+                *row,
+                answer.plays,
+                self.register.now(),
+                chosen_at,
             )
             self.register.start(self.place)
 
@@ -79,7 +85,8 @@ class Saves:
             rows = self.register.run(
                 f"SELECT {columns}, chosen_at FROM latest_answers"
                 f" WHERE place = ?1 AND trial IN (SELECT trial {changed})",
-                *(self.place.id, revision),
+                self.place.id,
+                revision,
             )
             ((newest,),) = self.register.run(f"SELECT max(id) {changed}", self.place.id, revision)
             about, times = self._replies()

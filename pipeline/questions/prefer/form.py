@@ -2,8 +2,6 @@
 
 from enum import StrEnum
 
-from pipeline.design.keys import Trial
-
 OPTIONS = ("option_1", "option_2")
 FIELDS = ("choice",)
 CHOICES = "A choice is 1, 2 or equal."
@@ -27,6 +25,6 @@ _SPELLINGS = {
 }
 
 
-def choice_of(_: Trial, written: str) -> str | None:
+def choice_of(written: str, _: object) -> str | None:
     choice = _SPELLINGS.get(written.lower())
     return choice and choice.value

@@ -63,8 +63,18 @@ def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
         f"judges-{name}-each",
         f"Each judge of key {name}. Side bias is a binomial test of option 1 against option 2.",
         (
-            *("Judge", "Trials", "Answered", "Disputed", "Owed", "Option 1", "Option 2", "Equal"),
-            *("Side bias p", "Median seconds", "Identical pairs", "Of these, called equal"),
+            "Judge",
+            "Trials",
+            "Answered",
+            "Disputed",
+            "Owed",
+            "Option 1",
+            "Option 2",
+            "Equal",
+            "Side bias p",
+            "Median seconds",
+            "Identical pairs",
+            "Of these, called equal",
         ),
         [_judge_row(judge) for judge in key.judges],
         latex_omits=["Trials", "Disputed", "Owed"],
@@ -120,9 +130,15 @@ def _pair_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> 
         ("Source", "Verdict", "Against", "Pairs", "Won", "Tied", "Lost", "Lead", "p"),
         [
             (
-                *(source_label(key, pair.sources[0]), pair.verdict, key.title(pair.sources[1])),
-                *(which, pair.first, pair.equal, pair.second),
-                *(rate_estimate(pair.lead, Style.POINTS), Number(pair.p, Style.P)),
+                source_label(key, pair.sources[0]),
+                pair.verdict,
+                key.title(pair.sources[1]),
+                which,
+                pair.first,
+                pair.equal,
+                pair.second,
+                rate_estimate(pair.lead, Style.POINTS),
+                Number(pair.p, Style.P),
             )
             for which, figures in both.items()
             for pair in figures.pairs
@@ -180,8 +196,16 @@ def _part(comparison: Comparison) -> tuple[int, Estimate]:
 
 def _judge_row(judge: JudgeChoices) -> list[Cell]:
     return [
-        *(judge_label(judge), judge.trials, judge.answered, judge.disputed),
-        *(sum(judge.owed.values()), judge.option_1, judge.option_2, judge.equal),
-        *(Number(judge.side_bias_p, Style.P), Number(judge.median_seconds, Style.TENTHS)),
-        *(judge.identical, judge.identical_called_equal),
+        judge_label(judge),
+        judge.trials,
+        judge.answered,
+        judge.disputed,
+        sum(judge.owed.values()),
+        judge.option_1,
+        judge.option_2,
+        judge.equal,
+        Number(judge.side_bias_p, Style.P),
+        Number(judge.median_seconds, Style.TENTHS),
+        judge.identical,
+        judge.identical_called_equal,
     ]
