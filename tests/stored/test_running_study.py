@@ -44,6 +44,9 @@ def results(folder):
     found = {name: pd.read_csv(out / name, dtype=str, na_filter=False).to_dict() for name in tables}
     for name in ("model.json", "metrics.json", "judgments.json"):
         found[name] = json.loads((out / name).read_bytes())
+    # It named a system that took no part.
+    for measure in ("exact_match", "pronouns"):
+        found["metrics.json"][measure].pop("own", None)
     # Its intervals were too narrow, and its word lists have grown.
     found["judgments.json"] = without_intervals(found["judgments.json"])
     # Its gaps gave clitics away, so the trials are others now.
