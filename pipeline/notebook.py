@@ -1,6 +1,7 @@
 """A corpus and a run's results as data frames. See docs/notebooks.md."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,9 +24,7 @@ from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import load_settings
 
 # Users' words and IDs, which stay text even where they look like a number or a Boolean.
-_TEXTS = frozenset(
-    "item dialog speaker referent text text_1 text_2 choice File Where Question Answer".split()
-).union(VERBATIM)
+_TEXTS = {*"item dialog speaker referent choice File Where Question Answer".split(), *VERBATIM}
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +124,7 @@ def _read(path: Path) -> pd.DataFrame:
 
 def _typed(name: str, column: "pd.Series[str]") -> "pd.Series[Any]":
     values = set(column.dropna())
-    if name not in _TEXTS and not name.endswith("_text"):
+    if name not in _TEXTS and not re.fullmatch(r"(.*_)?text|text_\d+", name):
         if values and values <= {"true", "false"}:
             flags = column.map({"true": True, "false": False})
             return flags.astype("boolean") if column.hasnans else flags.astype(bool)

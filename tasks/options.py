@@ -12,7 +12,7 @@ import luigi
 from luigi.configuration import get_config
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
-from pipeline.bundle.files import SENT
+from pipeline.bundle.contents import SENT
 from pipeline.configuration import FOLDERS, SECTIONS
 from pipeline.design.keys import Protocol
 from pipeline.design.options import StudyOptions, read_design

@@ -18,14 +18,13 @@ from luigi.interface import core
 
 from pipeline.build.code import PARSER_LIBRARIES, code_digest, folder_digest, version_of
 from pipeline.build.digests import digest_of
-from pipeline.build.files import dump, files_below, load
+from pipeline.build.files import dump, files_below, load, safe_name
 from pipeline.build.journal import Entry, Journal
 from pipeline.build.records import STATE, Fingerprint, Reason, reasons
 from pipeline.build.store import Store
 from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
-from pipeline.design.file_names import safe_name
 from pipeline.errors import legible
 from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.build.files import dump, files_below, load, load_or
-from pipeline.bundle.files import SENT
+from pipeline.build.files import dump, files_below, load, load_or, safe_name
+from pipeline.bundle.contents import SENT
 from pipeline.collect.answers import answer_files
 from pipeline.collect.database import hosted_fingerprint
-from pipeline.design.file_names import safe_name
 from pipeline.design.items import Selection, Stimulus, pictures_in
 from pipeline.design.keys import Design, Key, load_keys, save_key
 from pipeline.design.options import DESIGN_FILE, changed_flags, design_text, write_design

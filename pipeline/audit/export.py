@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pipeline.audit.media import audit_media
 from pipeline.audit.study import audit_study
+from pipeline.build.files import safe_name
 from pipeline.bundle.bundles import write_bundles
 from pipeline.bundle.contents import write_contents
 from pipeline.bundle.translation import load_translation
 from pipeline.corpus.settings import Settings
-from pipeline.design.file_names import safe_name
 from pipeline.design.items import Stimulus
 from pipeline.design.keys import Key
 from pipeline.design.silencing import Silencing

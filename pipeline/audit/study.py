@@ -14,12 +14,11 @@ from pipeline.audit.anvil import anvil_faults, spec_faults
 from pipeline.audit.page import page_faults
 from pipeline.audit.words import Allowed, table_faults
 from pipeline.build.digests import read_digest
-from pipeline.build.files import files_below
+from pipeline.build.files import files_below, safe_name
 from pipeline.bundle.page import instructions_text
 from pipeline.bundle.translation import Translation
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.settings import Settings
-from pipeline.design.file_names import safe_name
 from pipeline.design.items import Stimulus
 from pipeline.design.keys import Key, Protocol, Trial
 from pipeline.design.question import part_of

@@ -1,11 +1,13 @@
-"""Typed JSON files, and writing a file all at once."""
+"""Naming, writing and placing files, in ways that any system takes."""
 
 import errno
 import io
 import os
+import re
 import shutil
 import tempfile
 import uuid
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +15,12 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
+from pipeline.seeding import stable_hash
+
 T = TypeVar("T")
+_UNSAFE = re.compile(r"[^\w .-]|^[ .-]|[ .]$")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
+_LONGEST_BYTES = 120
 
 
 def load(path: Path, kind: type[T]) -> T:
@@ -86,3 +93,36 @@ def files_below(folder: Path) -> list[str]:
         prefix = Path(parent).relative_to(folder).as_posix()
         found += [name if prefix == "." else f"{prefix}/{name}" for name in names]
     return sorted(found)
+
+
+def safe_name(name: str) -> str:
+    """`name` if any system takes it as one file's name; else a likeness that no other name gets."""
+    cleaned = _UNSAFE.sub("_", name)
+    fits = 0 < len(cleaned.encode()) <= _LONGEST_BYTES
+    if cleaned == name and fits and not _WINDOWS_DEVICE.fullmatch(name):
+        return name
+    stem = cleaned.replace(".", "_").encode()[:_LONGEST_BYTES].decode(errors="ignore")
+    return f"{stem}_{stable_hash(name) % 16**8:08x}"
+
+
+def link(source: Path, target: Path) -> None:
+    """A hard link, or a copy on file systems that have none."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def pack(folder: Path, archive: Path) -> None:
+    """Zip `folder` under its own name. The same files give the same bytes."""
+    with zipfile.ZipFile(archive, "w") as packed:
+        for name in files_below(folder):
+            entry = zipfile.ZipInfo(f"{folder.name}/{name}")
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            # The size decides whether the entry needs 64-bit fields.
+            entry.file_size = (folder / name).stat().st_size
+            # Recordings and pictures hardly shrink, and trying takes long.
+            entry.compress_type = zipfile.ZIP_STORED if "/" in name else zipfile.ZIP_DEFLATED
+            with (folder / name).open("rb") as source, packed.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from pipeline.build.files import link, pack, safe_name
 from pipeline.bundle.contents import PAGE
 from pipeline.bundle.dialogs import BlindDialog, Pictures, prepare_dialog
-from pipeline.bundle.files import link, pack
 from pipeline.bundle.other_tools import (
     SPEC,
     write_clip_folder,
@@ -18,7 +18,6 @@ from pipeline.bundle.page import instructions_text, page_data, page_text
 from pipeline.bundle.translation import INSTRUCTIONS, Translation
 from pipeline.corpus.names import first_few
 from pipeline.corpus.settings import Settings
-from pipeline.design.file_names import safe_name
 from pipeline.design.items import Stimulus
 from pipeline.design.keys import Key, Trial
 from pipeline.errors import Problem, input_error, warning

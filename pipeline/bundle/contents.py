@@ -11,6 +11,8 @@ from pipeline.design.keys import Key
 
 CONTENTS = "bundles.json"
 PAGE = "index.html"
+# The folders of `out` that go to judges.
+SENT = ("bundles", "clips")
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from pipeline.build.digests import read_digest
+from pipeline.build.files import safe_name
 from pipeline.corpus.scene import PICTURE_ENDINGS, SceneObject
 from pipeline.design.blinding import Transcript, blanked_transcript
-from pipeline.design.file_names import safe_name
 from pipeline.design.items import Item, Stimulus
 from pipeline.errors import input_error
 

@@ -6,8 +6,8 @@ from copy import deepcopy
 from itertools import groupby
 from pathlib import Path
 
+from pipeline.build.files import link
 from pipeline.bundle.dialogs import BlindDialog
-from pipeline.bundle.files import link
 from pipeline.design.blinding import Blank, Transcript, without_overlaps, written
 from pipeline.design.keys import Key, Trial
 from pipeline.design.question import QUESTIONS, form_of

@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
-from pipeline.bundle.practice import PRACTICE, PRACTICE_SOUND, read_practice, read_practice_sound
+import msgspec
+
 from pipeline.bundle.texts import TEXTS, Texts, english_entries, read_entries, shipped_entries
 from pipeline.corpus.language import LANGUAGES, SHIPPED, language_code, language_file
 from pipeline.corpus.names import first_few
-from pipeline.design.question import DEFAULT_QUESTION, QUESTIONS
+from pipeline.design.question import DEFAULT_QUESTION, QUESTIONS, form_of
 from pipeline.errors import Problem, SiturefError, input_error, legible, warning
-from pipeline.formats.text import read_text
+from pipeline.formats.text import read_bytes, read_text
 
 INSTRUCTIONS = "instructions.txt"
 _ENGLISH = SHIPPED / "en"
 _MOST_NAMED = 5
+PRACTICE, PRACTICE_SOUND = "practice.json", "practice.mp3"
+_Text = Annotated[str, msgspec.Meta(min_length=1)]
+_Seconds = Annotated[float, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +82,8 @@ def _load(corpus: Path | None, language: str, question: str) -> Translation:
         question,
         Texts(code if entries else "en", entries | (shipped_entries(reworded) if reworded else {})),
         instructions,
-        read_practice(practice, question),
-        read_practice_sound(sound) if sound else b"",
+        _read_practice(practice, question),
+        _read_practice_sound(sound) if sound else b"",
         [warning(f"{LANGUAGES}/{code}", "; ".join(causes), remedy)] if causes else [],
     )
 
@@ -94,3 +99,67 @@ def _questions_file(question: str, code: str, name: str) -> Path | None:
 def _within(corpus: Path | None, file: str) -> str:
     path, folder = Path(file), legible(corpus or "")
     return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else file
+
+
+class _Closed(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _Turn(_Closed):
+    speaker: _Text
+    # Start, end, text, and whether it is the gap, whose text is the target's ID.
+    tokens: Annotated[list[tuple[_Seconds, _Seconds, _Text, bool]], msgspec.Meta(min_length=1)]
+
+
+class _Thing(_Closed):
+    id: _Text
+    category: str
+    x: float
+    y: float
+
+
+class _Practice(_Closed):
+    """practice.json: the invented item that judges try first."""
+
+    title: _Text
+    turns: list[_Turn]
+    things: list[_Thing]
+    pose: tuple[float, float, float] | None
+    option_1: _Text
+    option_2: _Text
+
+
+def _read_practice(path: Path, question: str) -> dict[str, object]:
+    """The dialog, the things and the trial, as the page has those of a study."""
+    try:
+        item = msgspec.json.decode(read_text(path), type=_Practice)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        remedy = f"Copy {SHIPPED / 'en' / PRACTICE}, and change only its words and numbers."
+        raise input_error(path, f"this is no practice item ({error})", remedy) from None
+    gaps = [
+        {"turn": number, "token": place, "start": start, "end": end, "target": text}
+        for number, turn in enumerate(item.turns)
+        for place, (start, end, text, is_gap) in enumerate(turn.tokens)
+        if is_gap
+    ]
+    if len(gaps) != 1:
+        remedy = "End the gap's token with true, and all others with false."
+        raise input_error(path, f"it has {len(gaps)} gaps, and needs one", remedy, "entry turns")
+    if (target := gaps[0]["target"]) not in [thing.id for thing in item.things]:
+        remedy = "Give the gap the id of one of the things as its text."
+        raise input_error(path, f"the gap's {target!r} is none of them", remedy, "entry things")
+    # A question takes as many of the two phrases as it shows.
+    options = dict(zip(form_of(question).OPTIONS, (item.option_1, item.option_2), strict=False))
+    return {
+        "dialog": {"name": item.title, "walls": [], "poses": [], "labels": {}, "turns": item.turns},
+        "things": item.things,
+        "trial": {"trial": "practice", **gaps[0], "pose": item.pose, **options},
+    }
+
+
+def _read_practice_sound(path: Path) -> bytes:
+    sound = read_bytes(path)
+    # A tag, or the first bits of a frame.
+    if not sound.startswith((b"ID3", *(bytes([0xFF, second]) for second in range(0xE0, 0xFE)))):
+        raise input_error(path, "this is no MP3 file", "Save the sound as MP3, or remove the file.")
+    return sound

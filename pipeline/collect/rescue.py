@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.build.digests import read_digest
 from pipeline.build.files import synced_draft, unused
-from pipeline.bundle.files import SENT
+from pipeline.bundle.contents import SENT
 from pipeline.collect.answers import ANSWERS, BACKUP, answer_files, candidate_files
 from pipeline.collect.reading import read_sheets
 from pipeline.errors import input_error

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from pipeline.build.files import safe_name
 from pipeline.corpus.dialog import Dialog, Recordings
-from pipeline.design.file_names import clip_name
 from pipeline.media.cuts import Cuts
 from pipeline.seeding import stable_hash
 from pipeline.span import Span
@@ -82,9 +82,8 @@ class Stimulus:
     def clip_of(self, item: Item) -> str:
         """An item's ID holds its onset, from which the length of earlier cuts would follow."""
         onset = round(self.cuts.silence_of(item.gap).start * 1000)
-        return clip_name(
-            f"{item.dialog}_{onset:07d}_{item.referent}" if self.cuts.length else item.id
-        )
+        name = f"{item.dialog}_{onset:07d}_{item.referent}" if self.cuts.length else item.id
+        return f"{safe_name(name)}.wav"
 
 
 def select_items(items: Sequence[Item], max_items: int, seed: int) -> Selection:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pipeline.corpus.frame import Frame
 from pipeline.errors import input_error
 
 # The columns that it may have, and their types.
@@ -40,3 +41,12 @@ def require_complete(answer: pd.DataFrame, source: str) -> None:
     if len(lacking := answer.index[answer.isna().any(axis=1)]):
         cause = f"predict gave no answer for {len(lacking)} items, such as {lacking[0]}"
         raise input_error(source, cause, "Answer all: a score on some would not be comparable.")
+
+
+def sayable(written: str) -> str:
+    """The frame in its one spelling, or empty if it is none that can be said."""
+    try:
+        frame = Frame.parse("".join(written.lower().split()))
+    except ValueError:
+        return ""
+    return str(frame) if frame.is_sayable else ""

@@ -15,7 +15,7 @@ from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.targets import FeaturizedTarget, TargetSet
-from pipeline.systems.answers import ANSWERS, checked, require_complete
+from pipeline.systems.answers import ANSWERS, checked, require_complete, sayable
 from pipeline.systems.debris import REMEDY, without_debris
 from pipeline.systems.isolation import IsolatedSystem
 from pipeline.systems.lineup import Entrant, make_system
@@ -167,10 +167,9 @@ def choices_of(entrant: Entrant, system: System, situations: AllSituations) -> p
         chosen["text"] = [" ".join(phrase.words) or None for phrase in phrases]
         chosen["frame"] = [str(phrase.frame or NO_FRAME) for phrase in phrases]
         require_complete(chosen, entrant.source)
-    elif "frame" in chosen:
-        chosen["frame"] = [_sayable(frame, entrant.source) for frame in chosen["frame"]]
-    for frame in {f for each in chosen.get("alternatives", ()) for f in str(each).split()}:
-        _sayable(frame, entrant.source)
+    named = {frame for each in chosen.get("alternatives", ()) for frame in str(each).split()}
+    for frame in sorted(named.union(chosen.get("frame", ()) if column == "frame" else ())):
+        _require_sayable(frame, entrant.source)
     if "pronoun" not in chosen:
         chosen["pronoun"] = are_pronouns(chosen["frame"])
     return chosen.reindex(columns=list(ANSWERS))
@@ -187,11 +186,7 @@ def _bare(item: object, written: str, source: str) -> str:
         raise input_error(source, f"the answer for {item} {error}", REMEDY) from None
 
 
-def _sayable(written: object, source: str) -> str:
-    try:
-        if Frame.parse(str(written)).is_sayable:
-            return str(written)
-    except ValueError:
-        pass
-    remedy = "Write a frame that can be said, such as the/noun/+ or none/it/-."
-    raise input_error(source, f'predict gave the frame "{written}"', remedy)
+def _require_sayable(frame: str, source: str) -> None:
+    if not frame or sayable(frame) != frame:
+        remedy = "Write a frame that can be said, such as the/noun/+ or none/it/-."
+        raise input_error(source, f'predict gave the frame "{frame}"', remedy)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.corpus.frame import Frame
 from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.formats.tables import read_table
+from pipeline.systems.answers import sayable
 from pipeline.systems.debris import REMEDY, without_debris
 from pipeline.systems.protocol import Situations, System
 
@@ -45,7 +45,7 @@ class TableSystem(System):
                 phrase = read_phrase(answer.split(), vocabulary, ())
                 meaning: object = phrase.words and phrase
             else:
-                meaning = answers[item] = _sayable(answer)
+                meaning = answers[item] = sayable(answer)
             if not meaning:
                 problems.append(Problem(name, f"{item} has no {column}", _REMEDIES[column], where))
             elif meanings.get(item, meaning) != meaning:
@@ -67,12 +67,3 @@ class TableSystem(System):
     def describe(self) -> str:
         derived = ", from which its frames were derived" if self._column == "text" else ""
         return f"It ran elsewhere, and gave a {self._column} for each test target{derived}."
-
-
-def _sayable(written: str) -> str:
-    """Empty if it is no such frame."""
-    try:
-        frame = Frame.parse("".join(written.lower().split()))
-    except ValueError:
-        return ""
-    return str(frame) if frame.is_sayable else ""

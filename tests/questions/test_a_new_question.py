@@ -99,5 +99,5 @@ def test_no_other_code_names_a_question_or_what_it_shows():
         if file.suffix in (".py", ".js", ".html") and not file.is_relative_to(QUESTIONS)
         if named.search(file.read_text("utf-8"))
     }
-    # The format of a language's practice item, and the columns that a notebook reads as text.
-    assert found == {"pipeline/bundle/practice.py", "pipeline/notebook.py"}
+    # The format of a language's practice item.
+    assert found == {"pipeline/bundle/translation.py"}

@@ -15,11 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.audit.export import export_study
-from pipeline.build.files import files_below
+from pipeline.build.files import files_below, safe_name
 from pipeline.corpus.dialog import Recordings, Word
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import Settings, StudySettings
-from pipeline.design.file_names import safe_name
 from pipeline.errors import SiturefError
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.anvil_spec import check_against_spec, read_spec

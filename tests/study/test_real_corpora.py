@@ -9,7 +9,7 @@ import pytest
 from pipeline.build.files import load
 from pipeline.cli.main import main
 from pipeline.corpus.frame import Mod
-from pipeline.questions.prefer.blindness import Blindness
+from pipeline.questions.prefer.audit import Blindness
 from tests.analysing import cast
 from tests.discourse.treebanks import annotated_mentions, dialog_of, sentences_in
 from tests.tasks.running import run_luigi

@@ -22,8 +22,7 @@ from pipeline.design.trials import design_key
 from pipeline.errors import SiturefError
 from pipeline.media import mp4
 from pipeline.media.cuts import Cuts, Gap
-from pipeline.questions.prefer.audit import check_blindness
-from pipeline.questions.prefer.blindness import Guesses, Verdict
+from pipeline.questions.prefer.audit import Guesses, Verdict, check_blindness
 from pipeline.questions.prefer.trials import ATTENTION_CHECKS
 from pipeline.span import Span
 from tests.analysing import SETTINGS, cast, items

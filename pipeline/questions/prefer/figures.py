@@ -1,21 +1,21 @@
-"""Comparisons, agreement and the ranking, from the data frame of answers that count.
+"""Comparisons, agreement, the ranking and each judge's care, from the answers that count.
 
 Intervals treat both the judges and the groups of dialogs as samples.
 """
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
 from pipeline.design.keys import Key, Source
-from pipeline.evaluation.jackknife import Array, jackknife, mean_of
-from pipeline.proportions import wilson
-from pipeline.questions.prefer.care import with_choices
+from pipeline.evaluation.jackknife import Array, jackknife, mean_of, wilson
 from pipeline.questions.prefer.form import Choice
 from pipeline.questions.prefer.ranking import rank
 from pipeline.questions.prefer.results import (
@@ -23,14 +23,17 @@ from pipeline.questions.prefer.results import (
     Comparison,
     Comparisons,
     Figures,
+    JudgeChoices,
     Pair,
     QuestionResults,
     Scores,
 )
-from pipeline.score.results import Bounds, Rate
+from pipeline.score.results import Bounds, JudgeResults, Rate
 
 FIRST, SECOND, EQUAL = range(3)
 _LAST = (Source.HUMAN, Source.RANDOM)
+# Where flags begin: a p, a share of ties, and seconds. The last two need ENOUGH trials.
+SIDE_BIAS, MOST_TIES, FASTEST, ENOUGH = 0.001, 0.9, 1.0, 20
 
 
 def described(trials: pd.DataFrame) -> pd.DataFrame:
@@ -49,7 +52,7 @@ def described(trials: pd.DataFrame) -> pd.DataFrame:
 
 def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> QuestionResults:
     answers = trials[trials["choice"] != ""]
-    judges = (with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
+    judges = (_with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
     return QuestionResults(
         **{**common, "judges": tuple(judges)},
         results=analyse(answers[~answers["excluded"]], key.systems),
@@ -182,3 +185,35 @@ def _beyond_chance(sums: Array) -> Array:
     expected = (pooled**2).sum(axis=1) / answers**2
     kappa = (agreeing / answers - expected) / (1 - expected)
     return np.column_stack([kappa, 1 - (1 - kappa) * (answers - 1) / answers, expected])
+
+
+def _with_choices(judge: JudgeResults, answers: pd.DataFrame) -> JudgeChoices:
+    """`answers` are this judge's."""
+    ones, twos, ties = (int((answers["choice"] == choice).sum()) for choice in Choice)
+    checks = answers["choice"][answers["identical"]]
+    tail = float(bdtr(min(ones, twos), ones + twos, 0.5))
+    results = JudgeChoices(
+        **vars(judge),
+        option_1=ones,
+        option_2=twos,
+        equal=ties,
+        option_1_share=ones / (ones + twos) if ones + twos else None,
+        side_bias_p=float(f"{min(1.0, 2 * tail):.6g}") if ones + twos else None,
+        identical=len(checks),
+        identical_called_equal=int((checks == Choice.EQUAL).sum()),
+    )
+    return replace(results, flags=tuple(_flags(results)))
+
+
+def _flags(judge: JudgeChoices) -> Iterator[str]:
+    sided, differing = judge.option_1 + judge.option_2, judge.answered - judge.identical
+    if judge.side_bias_p is not None and judge.side_bias_p < SIDE_BIAS:
+        side, count = max((1, judge.option_1), (2, judge.option_2), key=lambda each: each[1])
+        yield f"option {side} in {count} of {sided}"
+    if judge.identical >= 2 and 2 * judge.identical_called_equal < judge.identical:
+        yield f"{judge.identical_called_equal} of {judge.identical} identical pairs called equal"
+    ties = judge.equal - judge.identical_called_equal
+    if differing >= ENOUGH and ties > MOST_TIES * differing:
+        yield f"{ties} of {differing} differing pairs called equal"
+    if judge.answered >= ENOUGH and (seconds := judge.median_seconds) and seconds < FASTEST:
+        yield f"a median of {seconds:.1f} s a trial"

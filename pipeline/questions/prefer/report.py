@@ -1,10 +1,16 @@
-"""Tables of the judges' answers to one key."""
+"""Tables and charts of the judges' answers to one key."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
+from typing import Any
 
-from pipeline.questions.prefer.blindness import Blindness, Guesses
-from pipeline.questions.prefer.plots import plots
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import ScalarFormatter
+
+from pipeline.questions.prefer.audit import Blindness, Guesses
 from pipeline.questions.prefer.results import (
     Comparison,
     Figures,
@@ -14,10 +20,9 @@ from pipeline.questions.prefer.results import (
 )
 from pipeline.report import paper
 from pipeline.report.judges import exclusions, judge_label, rate_estimate, source_label, titles
+from pipeline.report.plots import BLUE, INK, MUTED, PALETTE, Plot, labelled_rows, plotted
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
 from pipeline.score.results import Rate
-
-__all__ = ["blindness_table", "plots", "tables"]
 
 _MEASURES = {
     "System equal or preferred to human": Number(paper.SYSTEM_EQUAL_OR_PREFERRED),
@@ -209,3 +214,56 @@ def _judge_row(judge: JudgeChoices) -> list[Cell]:
         judge.identical,
         judge.identical_called_equal,
     ]
+
+
+def plots(name: str, key: QuestionResults) -> Iterator[Plot]:
+    figures = key.results.with_identical
+    if figures.pairs:
+        title = f"The judges' choices, key {name}"
+        yield plotted(f"judges-{name}", title, key.simulated, partial(_choices, key))
+    if figures.ranking:
+        title = f"The judges' ranking, key {name}"
+        yield plotted(f"judges-{name}-ranking", title, key.simulated, partial(_ranking, key))
+
+
+def _choices(key: QuestionResults, figure: Figure) -> None:
+    pairs = key.results.with_identical.pairs
+    labels = [" vs ".join(source_label(key, source) for source in pair.sources) for pair in pairs]
+    axes = labelled_rows(figure, labels, right=1.1)
+    _label_below(axes, f"All answers{exclusions(key)}")
+    colours = {"first won": PALETTE[0], "equal": PALETTE[4], "second won": PALETTE[1]}
+    look: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.5}
+    swatches = [Patch(facecolor=colour, label=what, **look) for what, colour in colours.items()]
+    axes.legend(handles=swatches, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0.8)
+    for row, pair in enumerate(pairs):
+        left = 0.0
+        for colour, count in zip(
+            colours.values(), (pair.first, pair.equal, pair.second), strict=True
+        ):
+            width, ink = count / pair.n, "white" if colour == PALETTE[0] else INK
+            axes.barh(row, width, left=left, height=0.72, color=colour, **look)
+            if width > 0.026 * (len(text := str(count)) + 1):
+                axes.text(left + width / 2, row, text, ha="center", va="center", color=ink, size=8)
+            left += width
+
+
+def _ranking(key: QuestionResults, figure: Figure) -> None:
+    ranking = key.results.with_identical.ranking
+    axes = labelled_rows(figure, [source_label(key, each.source) for each in ranking])
+    _label_below(axes, f"Strength, with 95% intervals{exclusions(key)}")
+    axes.grid(axis="x")
+    for row, each in enumerate(rate_estimate(each.rate, Style.STRENGTH) for each in ranking):
+        axes.plot(
+            each.interval or (), [row] * len(each.interval or ()), "|-", color=INK, linewidth=1
+        )
+        axes.plot([each.value or 0], [row], "o", color=BLUE)
+        axes.text(
+            1.15, row, str(each), ha="right", va="center", transform=axes.get_yaxis_transform()
+        )
+    axes.autoscale(axis="x")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+
+
+def _label_below(axes: Axes, text: str) -> None:
+    """In the middle of the figure, since the axes may be narrower than the text."""
+    axes.set_xlabel(text, x=(0.55 - axes.get_position().x0) / axes.get_position().width)
