@@ -10,8 +10,8 @@ from msgspec.structs import replace as changed
 from pipeline.errors import input_error
 from pipeline.formats.anvil.writer import write_anvil
 from pipeline.formats.eaf import write_eaf
-from pipeline.formats.element_table import write_element_table
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
+from pipeline.formats.tables import write_table
 from pipeline.formats.textgrid import write_textgrid
 from pipeline.formats.tiers import MAX_LANES, label_attribute, lanes, to_tiers
 
@@ -43,7 +43,7 @@ def _to_anvil(annotation: Annotation, path: Path) -> list[str]:
 
 
 def _to_table(annotation: Annotation, path: Path) -> list[str]:
-    write_element_table(annotation, path)
+    write_table(path, *annotation.to_rows())
     losses = list(_anvil_only(annotation, keeps_video=False))
     for track in annotation.tracks.values():
         if not track.elements:

@@ -1,4 +1,4 @@
-"""An annotation as a table: a row per element or word."""
+"""Reads an annotation from a table with a row per element or word."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from pipeline.errors import Problem, SiturefError, raise_errors, warning
 from pipeline.formats.exported_tables import read_exported
 from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
 from pipeline.formats.model import TOKEN, Ambiguity, Annotation
-from pipeline.formats.tables import Row, Table, column_name, read_table, write_table
+from pipeline.formats.tables import Row, Table, column_name, read_table
 
 _OWN_COLUMNS = ("track", "index", "start", "end")
 _TIMES = {
@@ -142,7 +142,3 @@ def _guess_unit(grouped: _Grouped, path: Path) -> list[Problem]:
     if unit == "milliseconds" and usual < _SAMPLES:
         return [warning(path, cause, remedy)]
     return [Ambiguity(str(path), cause, f"{remedy} Convert any other unit to seconds.")]
-
-
-def write_element_table(annotation: Annotation, path: Path) -> None:
-    write_table(path, *annotation.to_rows())

@@ -4,17 +4,47 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.cells import format_seconds, parse_number
 from pipeline.formats.intervals import LabelledInterval, build_track
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
 from pipeline.formats.text import read_text
-from pipeline.formats.trigraphs import from_trigraphs, protect_backslashes
 
 # Both forms are the same series of strings and numbers. The long one only adds labels around them.
 _PIECE = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|\[[ \d]*\]|([^\s"=\[]+)|(")')
 _RESAVE = "Mend it in a text editor, or save it from Praat as a text file."
+
+# Praat has an ASCII spelling of letters, its trigraphs: T\u"r is Tür.
+# Its sign for each accent, the combining character, and the letters that take it.
+_ACCENTS = (
+    ("`", "\u0300", "aeiou"),
+    ("'", "\u0301", "aceinosuyz"),
+    ("^", "\u0302", "aeiou"),
+    ("~", "\u0303", "ano"),
+    ("!", "\u0307", "z"),
+    ('"', "\u0308", "aeiouy"),
+    ("o", "\u030a", "au"),
+    (":", "\u030b", "ou"),
+    ("<", "\u030c", "cdegnrstz"),
+    (",", "\u0327", "cst"),
+    (";", "\u0328", "ae"),
+)
+_LETTERS = {
+    letter + sign: normalize("NFC", letter + accent)
+    for sign, accent, letters in _ACCENTS
+    for letter in letters
+} | {"ae": "æ", "o/": "ø", "l/": "ł", "d-": "đ", "th": "þ"}
+_CHARACTERS = {
+    **{code[0].upper() + code[1]: letter.upper() for code, letter in _LETTERS.items()},
+    **_LETTERS,
+    **{"ss": "ß", "!d": "¡", "?d": "¿", "'a": "'", '"l': "“", '"r': "”", "<<": "«", ">>": "»"},
+    **{"--": "–", "bs": "\\"},
+    # Bare, these signs change the style of the text.
+    **{f"{sign} ": sign for sign in "%#^_"},
+}
+_TRIGRAPH = re.compile(rf"\\({'|'.join(map(re.escape, _CHARACTERS))})")
 
 
 class _Values:
@@ -41,7 +71,7 @@ class _Values:
     def string(self, what: str) -> str:
         if not isinstance(value := self.next(), str):
             raise self._unexpected(what, value)
-        return from_trigraphs(value)
+        return _from_trigraphs(value)
 
     def number(self, what: str) -> float:
         if not isinstance(value := self.next(), float):
@@ -137,4 +167,14 @@ def _intervals(tier: Track, time: float, end: float) -> Iterator[list[str]]:
 
 
 def _quoted(text: str) -> str:
-    return '"' + protect_backslashes(text).replace('"', '""') + '"'
+    return '"' + _protect_backslashes(text).replace('"', '""') + '"'
+
+
+def _from_trigraphs(text: str) -> str:
+    """Those of phonetic and mathematical symbols, Greek and Hebrew stay as they are."""
+    return _TRIGRAPH.sub(lambda found: _CHARACTERS[found[1]], text)
+
+
+def _protect_backslashes(text: str) -> str:
+    """So that `_from_trigraphs` gives `text` back."""
+    return _TRIGRAPH.sub(r"\\bs\1", text)
