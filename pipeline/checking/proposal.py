@@ -15,13 +15,13 @@ from pipeline.checking.survey import (
     SPEAKER_LIKE,
     TOKEN_LIKE,
     Profile,
+    UtteranceTracks,
     guess_tables,
     name_pattern,
     shared_piece,
     sort_tracks,
     survey,
 )
-from pipeline.checking.transcripts import UtteranceTracks
 from pipeline.corpus.names import fold, listed, nearest
 from pipeline.corpus.settings import FORMAT, AttributeSettings, Settings, TrackSettings
 from pipeline.loading.discovery import DialogFiles, FileKind, discover
