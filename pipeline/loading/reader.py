@@ -9,10 +9,9 @@ from pipeline.corpus.messages import Message, in_turn, messages_in
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity
-from pipeline.loading.directors import with_directors
 from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
-from pipeline.loading.mentions import MentionReader, find_referents
+from pipeline.loading.mentions import MentionReader, find_referents, with_directors
 from pipeline.loading.placing import MarkedElement, MarkedTier, make_units, place_all
 from pipeline.loading.recordings import check_origins, choose_recordings, time_origin
 from pipeline.loading.scenes import SceneReader, only_file
