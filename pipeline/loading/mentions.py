@@ -113,10 +113,8 @@ def _report_missing_referents(
     lacking = [written for mention, written in mentions.items() if mention.exclude == NO_REFERENT]
     marks = {written.marked.tier.track.name: written.marked for written in lacking}
     for name, marked in list(marks.items()):
-        others = [
-            n for n in marked.tier.track.attribute_names if n not in marked.labels.keys.values()
-        ]
-        if others and not marked.labels.has("referent"):
+        others = [n for n in marked.tier.track.attribute_names if n not in marked.keys.values()]
+        if others and not marked.has("referent"):
             cause = f"no mention of {name!r} has a referent, but they have {listed(others)}"
             remedy = "Name theirs as `referent` or `antecedent` under [attributes] in corpus.toml."
             findings.error(marked.tier.source.file, cause, remedy)
@@ -175,7 +173,7 @@ def _own_referents(mention: MarkedElement, names: AttributeSettings) -> Referent
     text = mention.text("referent")
     tier = mention.marked.tier
     is_anvil = tier.source.file.lower().endswith(".anvil")
-    if not is_anvil and not mention.marked.labels.has("referent") and names.id != TOKEN:
+    if not is_anvil and not mention.marked.has("referent") and names.id != TOKEN:
         text = tidy(mention.element.attributes.get(TOKEN, ""))  # The interval's label.
     return tuple(dict.fromkeys(filter(None, (each.strip() for each in text.split(",")))))
 
@@ -189,7 +187,7 @@ def _antecedents(mentions: Sequence[MarkedElement], findings: Findings) -> Itera
             cause = f"another mention has the id {name!r} too"
             findings.error(mention.file, cause, "Give each its own.", mention.place)
     for mention in mentions:
-        links = mention.element.links.get(mention.marked.labels.keys.get("antecedent", ""), ())
+        links = mention.element.links.get(mention.marked.keys.get("antecedent", ""), ())
         named = filter(None, (each.strip() for each in mention.text("antecedent").split(",")))
         targets = list(dict.fromkeys((*links, *named)))
         for target in targets:

@@ -16,15 +16,16 @@ from pipeline.span import Span
 _OF_MENTIONS = "speaker referent det head mod role subject exclude antecedent".split()
 
 
-class Labels:
-    """The attributes of one tier. `used` names the other tracks that supply some of them.
+class MarkedTier:
+    """A tier of mentions or units, with its attributes. `used` names other tracks that supply some.
 
     ELAN and Praat give an interval one label, so a further attribute needs a tier of its own.
     """
 
-    def __init__(
-        self, tier: Tier, names: AttributeSettings, wanted: Sequence[str], findings: Findings
-    ) -> None:
+    def __init__(self, tier: Tier, names: AttributeSettings, findings: Findings) -> None:
+        wanted = _OF_MENTIONS if tier.layer is Layer.MENTIONS else ["speaker"]
+        wanted = [*wanted, "id"] if names.antecedent else wanted
+        self.tier = tier
         self.used: list[str] = []
         self.keys: dict[str, str] = {}
         self._beside: dict[str, Mapping[int, str]] = {}
@@ -38,13 +39,11 @@ class Labels:
                 self._beside[ours] = _match(track, theirs, tier, findings)
         for name in present.values():
             if name not in self.keys.values():
-                self._check_spelling(name, {getattr(names, o): o for o in wanted}, tier, findings)
+                self._check_spelling(name, {getattr(names, o): o for o in wanted}, findings)
 
-    def _check_spelling(
-        self, name: str, ours: Mapping[str, str], tier: Tier, findings: Findings
-    ) -> None:
+    def _check_spelling(self, name: str, ours: Mapping[str, str], findings: Findings) -> None:
         """An attribute that is nearly one of ours, and stands where that one is missing."""
-        meant = nearest(name, ours, 0.8)
+        tier, meant = self.tier, nearest(name, ours, 0.8)
         if not meant or (ours[meant] == "speaker" and tier.speaker):
             return
         for element in tier.track.elements:
@@ -61,6 +60,10 @@ class Labels:
         if attribute in self.keys:
             return tidy(element.attributes.get(self.keys[attribute], ""))
         return self._beside[attribute].get(element.index, "") if attribute in self._beside else ""
+
+    def speaker_of(self, element: Element, speakers: Speakers) -> str:
+        label = "" if self.tier.speaker else self.text(element, "speaker")
+        return speakers.named(label) if label else self.tier.speaker
 
 
 def _tier_of(attribute: str, tier: Tier) -> Track | None:
@@ -99,24 +102,6 @@ def _match(track: Track, attribute: str, tier: Tier, findings: Findings) -> dict
 
 
 @dataclass(frozen=True)
-class MarkedTier:
-    """A tier of mentions or units, with its attributes."""
-
-    tier: Tier
-    labels: Labels
-
-    @classmethod
-    def of(cls, tier: Tier, names: AttributeSettings, findings: Findings) -> "MarkedTier":
-        wanted = _OF_MENTIONS if tier.layer is Layer.MENTIONS else ["speaker"]
-        wanted = [*wanted, "id"] if names.antecedent else wanted
-        return cls(tier, Labels(tier, names, wanted, findings))
-
-    def speaker_of(self, element: Element, speakers: Speakers) -> str:
-        label = "" if self.tier.speaker else self.labels.text(element, "speaker")
-        return speakers.named(label) if label else self.tier.speaker
-
-
-@dataclass(frozen=True)
 class MarkedElement:
     """Where a mention or a unit is written in a file."""
 
@@ -132,7 +117,7 @@ class MarkedElement:
         return self.marked.tier.source.place(self.marked.tier.track, self.element)
 
     def text(self, attribute: str) -> str:
-        return self.marked.labels.text(self.element, attribute)
+        return self.marked.text(self.element, attribute)
 
 
 Placed = tuple[Stretch, MarkedElement]

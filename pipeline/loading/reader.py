@@ -204,10 +204,10 @@ class CorpusReader:
         tiers = annotated_tiers(source, settings.tracks, speakers)
         tiers = [t for t in tiers if t.layer is Layer.UNITS or t.track.name not in names]
         marks = [
-            MarkedTier.of(t, settings.attributes, findings) for t in tiers if t.layer != Layer.WORDS
+            MarkedTier(t, settings.attributes, findings) for t in tiers if t.layer != Layer.WORDS
         ]
         # A tier of attributes may also fit a loose pattern such as "{speaker}".
-        attributes = {name for marked in marks for name in marked.labels.used}
+        attributes = {name for marked in marks for name in marked.used}
         tiers = [tier for tier in tiers if tier.track.name not in attributes]
         marks = [marked for marked in marks if marked.tier.track.name not in attributes]
         annotated = {m.speaker_of(e, speakers) for m in marks for e in m.tier.track.elements} - {""}
@@ -269,9 +269,7 @@ def apply_corrections(
     default = Settings(directors=tuple(speech))
     speakers = Speakers(default)
     tiers = annotated_tiers(source, default.tracks, speakers)
-    marks = [
-        MarkedTier.of(t, default.attributes, findings) for t in tiers if t.layer != Layer.WORDS
-    ]
+    marks = [MarkedTier(t, default.attributes, findings) for t in tiers if t.layer != Layer.WORDS]
     if not marks:
         cause = "it has no track <speaker>.units or <speaker>.mentions"
         findings.error(source.file, cause, "Keep the names of the exported tracks.")

@@ -119,7 +119,7 @@ def inline_mentions(
         )
         own = found[0][0].tier
         tier = Tier(own.source, Track(name, TrackType.PRIMARY, elements), Layer.MENTIONS, "")
-        marked = MarkedTier.of(tier, settings.attributes, findings)
+        marked = MarkedTier(tier, settings.attributes, findings)
         for element, (each, words, mention) in zip(elements, found, strict=True):
             first, last = words[mention.first], words[mention.last]
             span = speech[each.speaker].extent(first, last)
