@@ -11,7 +11,7 @@ from pipeline.corpus.frame import Frame, Role
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.agreement import cells_in_place
 from pipeline.discourse.disfluency import restart_length
-from pipeline.discourse.phrases import Phrase, annotated_frame, known_nouns, phrase_of
+from pipeline.discourse.phrases import Phrase, known_nouns, phrase_of
 from pipeline.discourse.roles import REACH, role_by_case, role_in_unit
 from pipeline.discourse.segmenter import Segmenter
 from pipeline.discourse.units import annotated_starts, complete_units, rule_cuts
@@ -85,9 +85,13 @@ def _annotated(
     nouns: AbstractSet[str],
     parsed: Parsed | None = None,
 ) -> Phrase:
+    """An annotated slot wins over the derived one."""
     phrase = phrase_of(mention, dialog, vocabulary, nouns, parsed)
-    frame = annotated_frame(phrase.frame, mention.det, mention.head, mention.mod)
-    return replace(phrase, frame=frame)
+    det, head, mod = mention.det, mention.head, mention.mod
+    if derived := phrase.frame:
+        det, head, mod = det or derived.det, head or derived.head, mod or derived.mod
+    frame = Frame(det, head, mod) if det and head and mod else None
+    return replace(phrase, frame=frame if frame and frame.is_sayable else None)
 
 
 def analyse(

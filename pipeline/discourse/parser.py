@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -135,17 +135,12 @@ def _read(tokens: Sequence[Any], vocabulary: Vocabulary) -> Parsed:
 
 
 def _role(head: Any) -> tuple[Role, bool]:
-    *_, first = _conjuncts(head)
+    first = head  # The first conjunct bears the role of all.
+    while first.dep_ in _CONJUNCTS and first.head.pos_ not in ("VERB", "AUX"):
+        first = first.head
     label, above = first.dep_.lower(), first.head
     if above.pos_ == "ADP" and above.i != first.i:
         is_the_verbs = above.head.pos_ in ("VERB", "AUX") and above.head.i == above.i - 1
         return Role.COMP if is_the_verbs or above.dep_ == "op" else Role.ADJUNCT, False
     role = next((role for role, labels in _ROLES.items() if label in labels.split()), Role.ADJUNCT)
     return role, label in _SUBJECTS
-
-
-def _conjuncts(token: Any) -> Iterator[Any]:
-    """Up to the first, which bears the role of all."""
-    yield token
-    while token.dep_ in _CONJUNCTS and token.head.pos_ not in ("VERB", "AUX"):
-        yield (token := token.head)

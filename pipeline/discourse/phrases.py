@@ -110,16 +110,6 @@ def read_phrase(
     )
 
 
-def annotated_frame(
-    derived: Frame | None, det: Det | None, head: Head | None, mod: Mod | None
-) -> Frame | None:
-    """An annotated slot wins over the derived one."""
-    if derived:
-        det, head, mod = det or derived.det, head or derived.head, mod or derived.mod
-    frame = Frame(det, head, mod) if det and head and mod else None
-    return frame if frame and frame.is_sayable else None
-
-
 def frame_contradictions(dialog: Dialog, lexicon: Lexicon) -> Iterator[tuple[Mention, str]]:
     """Mentions whose annotated slots disagree with their words, each with the cause."""
     annotated = [m for m in dialog.mentions if m.det or m.head or m.mod]
