@@ -12,7 +12,6 @@ from pipeline.corpus.dialog import Mention
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.names import fold, hint, listed
-from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import TICKS_A_SECOND, Settings
 from pipeline.discourse.phrases import frame_contradictions
 from pipeline.loading.conventions import UNKNOWN_WORD
@@ -108,9 +107,7 @@ def check_objects(draft: Draft, settings: Settings) -> None:
 
 
 def _check_referents(draft: Draft, file: str) -> None:
-    rows: dict[str, list[SceneObject]] = defaultdict(list)
-    for thing in draft.dialog.scene.objects:
-        rows[thing.id].append(thing)
+    rows = draft.dialog.scene.by_id
     spellings = cache(lambda: {squashed(name): name for name in rows})
     reported = set(draft.speech)  # A speaker's name is a referent, and no object.
     for mention in draft.mentions:

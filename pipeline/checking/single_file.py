@@ -13,6 +13,7 @@ from pipeline.formats.text import read_bytes
 from pipeline.loading.discovery import (
     ANNOTATION_ENDINGS,
     AUDIO_ENDINGS,
+    TABLES,
     VIDEO_ENDINGS,
     DialogFiles,
     FileKind,
@@ -26,12 +27,6 @@ from pipeline.loading.specs import SpecChecker
 from pipeline.loading.tiers import Layer, Speakers, classify, speaker_in
 from pipeline.media.levels import measure
 
-_NAMED = {
-    "pose": FileKind.POSES,
-    "poses": FileKind.POSES,
-    "objects": FileKind.OBJECTS,
-    "walls": FileKind.WALLS,
-}
 _TELLING_COLUMNS = {"heading": FileKind.POSES, "category": FileKind.OBJECTS, "x1": FileKind.WALLS}
 
 
@@ -59,8 +54,8 @@ def check_file(path: Path) -> CheckResult:
 def _table_kind(path: Path) -> FileKind | None:
     """None for a table of words."""
     name = path.stem.rpartition(".")[2].lower()
-    if name in _NAMED or name == "words":
-        return _NAMED.get(name)
+    if name in TABLES:
+        return None if name == "words" else TABLES[name]
     columns = read_table(path, case_twins=True).columns
     if "start" in columns:
         return None

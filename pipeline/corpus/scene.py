@@ -88,10 +88,10 @@ class Scene:
         )
 
     def rows_of(self, referent: str) -> list[SceneObject]:
-        return self._rows.get(referent, [])
+        return self.by_id.get(referent, [])
 
     @cached_property
-    def _rows(self) -> dict[str, list[SceneObject]]:
+    def by_id(self) -> dict[str, list[SceneObject]]:
         rows: dict[str, list[SceneObject]] = {}
         for row in self.objects:
             rows.setdefault(row.id, []).append(row)

@@ -46,7 +46,7 @@ class FileKind(StrEnum):
     WALLS = "walls"
 
 
-_TABLES = {
+TABLES = {
     "words": FileKind.ALIGNMENT,
     "pose": FileKind.POSES,
     "poses": FileKind.POSES,
@@ -57,7 +57,7 @@ _KINDS = {
     **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
     ".corrected.anvil": FileKind.CORRECTED,
     **dict.fromkeys((".ctm", ".words.json", ".words.txt", ".words.textgrid"), FileKind.ALIGNMENT),
-    **{f".{name}{end}": kind for name, kind in _TABLES.items() for end in (".csv", ".tsv")},
+    **{f".{name}{end}": kind for name, kind in TABLES.items() for end in (".csv", ".tsv")},
     **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
     **dict.fromkeys(VIDEO_ENDINGS, FileKind.VIDEO),
     **dict.fromkeys(PICTURE_ENDINGS, FileKind.PICTURE),
@@ -166,7 +166,7 @@ def _with_losses_as_errors(
     for dialog, _, parts in dialogs:
         present.add(fold(dialog))
         kinds = {part.kind for part in (*parts, *shared)}
-        for name, kind in _TABLES.items():
+        for name, kind in TABLES.items():
             if kind not in kinds and kind is not FileKind.ALIGNMENT:
                 lacking[squashed(dialog + name)] = f"{dialog}.{name}.csv"
                 if f"{name}.csv" in _SHARED:

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 
 from pipeline.corpus.names import fold, listed, nearest, tidy
 from pipeline.corpus.settings import Settings, TrackSettings
+from pipeline.formats.intervals import element_place
 from pipeline.formats.model import Annotation, Element, Track
 from pipeline.loading.findings import Findings
 
@@ -53,8 +54,7 @@ class SourceFile:
 
     def place(self, track: Track, element: Element) -> str:
         """With the file's own times, which are those that its editor shows."""
-        spot = f"line {element.line}" if element.line else f"element {element.index}"
-        return f"{spot}, track {track.name!r}, {element.start:.2f}-{element.end:.2f} s"
+        return f"{element_place(track, element)}, {element.start:.2f}-{element.end:.2f} s"
 
 
 class Speakers:
