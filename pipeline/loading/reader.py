@@ -9,10 +9,9 @@ from pipeline.corpus.messages import Message, in_turn, messages_in
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
 from pipeline.errors import Problem, Severity
-from pipeline.loading.directors import with_directors
 from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
-from pipeline.loading.mentions import MentionReader, find_referents
+from pipeline.loading.mentions import MentionReader, find_referents, with_directors
 from pipeline.loading.placing import MarkedElement, MarkedTier, make_units, place_all
 from pipeline.loading.recordings import check_origins, choose_recordings, time_origin
 from pipeline.loading.scenes import SceneReader, only_file
@@ -205,10 +204,10 @@ class CorpusReader:
         tiers = annotated_tiers(source, settings.tracks, speakers)
         tiers = [t for t in tiers if t.layer is Layer.UNITS or t.track.name not in names]
         marks = [
-            MarkedTier.of(t, settings.attributes, findings) for t in tiers if t.layer != Layer.WORDS
+            MarkedTier(t, settings.attributes, findings) for t in tiers if t.layer != Layer.WORDS
         ]
         # A tier of attributes may also fit a loose pattern such as "{speaker}".
-        attributes = {name for marked in marks for name in marked.labels.used}
+        attributes = {name for marked in marks for name in marked.used}
         tiers = [tier for tier in tiers if tier.track.name not in attributes]
         marks = [marked for marked in marks if marked.tier.track.name not in attributes]
         annotated = {m.speaker_of(e, speakers) for m in marks for e in m.tier.track.elements} - {""}
@@ -270,9 +269,7 @@ def apply_corrections(
     default = Settings(directors=tuple(speech))
     speakers = Speakers(default)
     tiers = annotated_tiers(source, default.tracks, speakers)
-    marks = [
-        MarkedTier.of(t, default.attributes, findings) for t in tiers if t.layer != Layer.WORDS
-    ]
+    marks = [MarkedTier(t, default.attributes, findings) for t in tiers if t.layer != Layer.WORDS]
     if not marks:
         cause = "it has no track <speaker>.units or <speaker>.mentions"
         findings.error(source.file, cause, "Keep the names of the exported tracks.")
