@@ -2,7 +2,7 @@
 
 import configparser
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,40 +25,21 @@ FEWEST_JUDGES, MOST_JUDGES = 4, 10_000
 _NEEDS = {OWN: "--own-system FILE", LANGUAGE_MODEL.name: "--language-model NAME"}
 
 
-@dataclass(frozen=True)
-class Options:
-    """Paths are absolute: workers tell two studies apart by them."""
+@dataclass(frozen=True, kw_only=True)
+class Options(StudyOptions):
+    """With all of a user's systems. Paths are absolute: workers tell two studies apart by them."""
 
-    corpus: str
     out: str
     study: str
-    test_dialogs: tuple[str, ...]
-    seed: int
-    judges: int
-    max_items: int
-    zip: bool
-    protocol: Protocol
-    question: str
     analyses: tuple[str, ...]
-    own_system: Mapping[str, str]
-    judged_system: str
     exclude_judges: tuple[str, ...]
-    language_model: str
 
     @property
     def design(self) -> StudyOptions:
         judged = self.judged_system.split(",")
-        return StudyOptions(
-            corpus=self.corpus,
-            question=self.question,
-            protocol="paper" if self.protocol is Protocol.PAPER else "strict",
-            seed=self.seed,
-            judges=self.judges,
-            max_items=self.max_items,
-            test_dialogs=self.test_dialogs,
-            judged_system=self.judged_system,
+        return replace(
+            StudyOptions(**{each.name: getattr(self, each.name) for each in fields(StudyOptions)}),
             language_model=self.language_model if LANGUAGE_MODEL.name in judged else "",
-            zip=self.zip,
             own_system={name: each for name, each in self.own_system.items() if name in judged},
         )
 

@@ -4,13 +4,12 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 import tomli_w
 
 from pipeline.build.files import synced_draft
-from pipeline.design.keys import load_keys
+from pipeline.design.keys import Protocol, load_keys
 from pipeline.design.question import DEFAULT_QUESTION
 from pipeline.errors import input_error
 from pipeline.formats.text import read_text
@@ -32,7 +31,7 @@ class StudyOptions:
 
     corpus: str = ""
     question: str = DEFAULT_QUESTION
-    protocol: Literal["strict", "paper"] = "strict"
+    protocol: Protocol = Protocol.STRICT
     seed: int = 0
     judges: int = 10
     max_items: int = 300
@@ -58,8 +57,8 @@ def read_design(study: Path) -> StudyOptions:
     if not (file := study / DESIGN_FILE).exists():
         # A study that is older than this file keeps its protocol, which was not always the default.
         keys = load_keys(study)
-        is_paper = keys and not keys[-1].design and keys[-1].protocol == "paper"
-        return StudyOptions(protocol="paper") if is_paper else StudyOptions()
+        is_older = keys and not keys[-1].design
+        return StudyOptions(protocol=keys[-1].protocol) if is_older else StudyOptions()
     table = parse_toml(text := read_text(file), str(file))
     if not isinstance(version := table.pop("format", None), int):
         remedy = "Restore the file. If you delete it, give the study's options once more."

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass, replace
+from enum import EnumType
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 from unicodedata import normalize
@@ -86,9 +87,9 @@ def fit(value: object, kind: Any, key: KeyPath, misfits: list[Misfit]) -> Any:
     elif origin is tuple and isinstance(value, list):
         entries = [fit(entry, arguments[0], key, misfits) for entry in value]
         return tuple(entry for entry in entries if entry is not None)
-    elif origin is Literal:
-        if value in arguments:
-            return value
+    elif origin is Literal or isinstance(kind, EnumType):
+        if value in (arguments := arguments or tuple(map(str, kind))):
+            return value if origin else kind(value)
         close = nearest(str(value), arguments)
         expected = repr(close) if close else f"one of {listed(arguments)}"
     elif kind is float and isinstance(value, int | float) and not isinstance(value, bool):
