@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import luigi
+import msgspec
 from luigi.configuration import get_config
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
@@ -38,7 +39,7 @@ class Options(StudyOptions):
     def design(self) -> StudyOptions:
         judged = self.judged_system.split(",")
         return replace(
-            StudyOptions(**{each.name: getattr(self, each.name) for each in fields(StudyOptions)}),
+            msgspec.convert(vars(self), StudyOptions),
             language_model=self.language_model if LANGUAGE_MODEL.name in judged else "",
             own_system={name: each for name, each in self.own_system.items() if name in judged},
         )
