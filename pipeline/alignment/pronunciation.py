@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 Lookup = Callable[[str], str | None]
@@ -79,10 +80,8 @@ def _listed(word: str, lookup: Lookup) -> Iterator[str]:
 
 def _in_words(number: str) -> list[str]:
     """As a quantity, in pairs as for a year or a room, and digit by digit."""
-    import inflect  # slow to import, and most transcripts have no digits
-
     digits = number.rstrip("stndrh").replace(",", "")
-    spell: Callable[..., object] = inflect.engine().number_to_words
+    spell = _speller().number_to_words
     if len(digits) > 15:
         return [f" {spell(digits, group=1)} "] * 3
     if not number[-1].isdigit() or "," in number:
@@ -90,6 +89,13 @@ def _in_words(number: str) -> list[str]:
     head, tail = (digits[0], digits[1:]) if len(digits) == 3 else ("", digits)
     in_pairs = f"{spell(head) if head else ''} {spell(tail, group=2, zero='oh')}"
     return [f" {each} " for each in (spell(digits), in_pairs, spell(digits, group=1))]
+
+
+@cache
+def _speller() -> Any:
+    import inflect  # slow to import, and most transcripts have no digits
+
+    return inflect.engine()
 
 
 def _guess(word: str, lookup: Lookup) -> str:

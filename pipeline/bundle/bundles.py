@@ -1,11 +1,12 @@
 """Writes each judge's bundle, and the clips for other platforms."""
 
 import shutil
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pipeline.build.files import link, pack, safe_name
+from pipeline.build.files import files_below, link, safe_name
 from pipeline.bundle.contents import PAGE
 from pipeline.bundle.dialogs import BlindDialog, Pictures, prepare_dialog
 from pipeline.bundle.other_tools import (
@@ -108,3 +109,17 @@ def _unclear_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:
             "Give these objects an image, a name or a place that both speakers share, "
             "or add a picture <dialog>.png.",
         )
+
+
+def pack(folder: Path, archive: Path) -> None:
+    """Zip `folder` under its own name. The same files give the same bytes."""
+    with zipfile.ZipFile(archive, "w") as packed:
+        for name in files_below(folder):
+            entry = zipfile.ZipInfo(f"{folder.name}/{name}")
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            # The size decides whether the entry needs 64-bit fields.
+            entry.file_size = (folder / name).stat().st_size
+            # Recordings and pictures hardly shrink, and trying takes long.
+            entry.compress_type = zipfile.ZIP_STORED if "/" in name else zipfile.ZIP_DEFLATED
+            with (folder / name).open("rb") as source, packed.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)

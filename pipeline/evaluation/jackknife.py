@@ -4,7 +4,6 @@ Each group is left out in turn. With judges, each of them is too, and what they 
 their cells (one judge in one group) is added. Nothing is random, so nothing needs a seed.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -92,10 +91,3 @@ def mean_of(scores: ArrayLike, groups: ArrayLike, judges: "pd.Series[Any] | None
     """Of each column of `scores`."""
     counts = np.column_stack([np.ones(len(np.asarray(groups))), np.asarray(scores, float)])
     return jackknife(counts, lambda sums: sums[:, 1:] / sums[:, :1], groups, judges)
-
-
-def wilson(share: float, size: float, critical: float) -> tuple[float, float]:
-    """The centre of Wilson's interval, and its reach. `size` need not be a whole number."""
-    pull = critical**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    return centre, math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

@@ -1,6 +1,6 @@
 """Makes a corpus's lexicon of its language's files and of `[lexicon]` in corpus.toml."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -25,9 +25,9 @@ def load_lexicon(language: str, corpus: Path | None = None) -> Lexicon:
     """Empty if the language has no folder. A corpus's own file adds to the one that ships."""
     lexicon = _shipped(language)
     if path := _own_file(corpus, language, "inflection.toml"):
-        lexicon = replace(lexicon, inflection=_read(path, lexicon.inflection))
+        lexicon = replace(lexicon, inflection=_read_inflection(path, lexicon.inflection))
     path = _own_file(corpus, language, "lexicon.toml")
-    return _read(path, lexicon) if path else lexicon
+    return _read_lexicon(path, lexicon) if path else lexicon
 
 
 def with_entries(lexicon: Lexicon, entries: Mapping[str, Any]) -> Lexicon:
@@ -78,8 +78,8 @@ def _shipped(language: str) -> Lexicon:
     tables, words = (language_file(None, language, f"{n}.toml") for n in ("inflection", "lexicon"))
     if words and words.parent.name == "en":
         return ENGLISH
-    lexicon = Lexicon(inflection=_read(tables, Inflection())) if tables else Lexicon()
-    return _read(words, lexicon) if words else lexicon
+    lexicon = Lexicon(inflection=_read_inflection(tables, Inflection())) if tables else Lexicon()
+    return _read_lexicon(words, lexicon) if words else lexicon
 
 
 def _own_file(corpus: Path | None, language: str, name: str) -> Path | None:
@@ -87,13 +87,20 @@ def _own_file(corpus: Path | None, language: str, name: str) -> Path | None:
     return None if path is None or path.is_relative_to(SHIPPED) else path
 
 
-def _read(path: Path, base: T) -> T:
+def _read_lexicon(path: Path, base: Lexicon) -> Lexicon:
+    return _read(path, base, lexicon_misfits)
+
+
+def _read_inflection(path: Path, base: Inflection) -> Inflection:
+    return _read(path, base, _inflection_misfits)
+
+
+def _read(path: Path, base: T, check: Callable[[T], Iterable[Misfit]]) -> T:
     file = "/".join(path.parts[-3:])
     text = read_toml(path, file)
     misfits: list[Misfit] = []
     result = _updated(base, fit(parse_toml(text, file), type(base), (), misfits))
-    faults = lexicon_misfits(result) if isinstance(result, Lexicon) else _inflection_misfits(result)
-    raise_misfits(misfits or faults, text, file)
+    raise_misfits(misfits or check(result), text, file)
     return result
 
 

@@ -88,10 +88,12 @@ def fit(value: object, kind: Any, key: KeyPath, misfits: list[Misfit]) -> Any:
         entries = [fit(entry, arguments[0], key, misfits) for entry in value]
         return tuple(entry for entry in entries if entry is not None)
     elif origin is Literal or isinstance(kind, EnumType):
-        if value in (arguments := arguments or tuple(map(str, kind))):
-            return value if origin else kind(value)
-        close = nearest(str(value), arguments)
-        expected = repr(close) if close else f"one of {listed(arguments)}"
+        choices = arguments if origin is Literal else tuple(kind)
+        names = [*map(str, choices)]
+        if value in names:
+            return choices[names.index(value)]
+        close = nearest(str(value), names)
+        expected = repr(close) if close else f"one of {listed(names)}"
     elif kind is float and isinstance(value, int | float) and not isinstance(value, bool):
         if abs(value) < 1e300:
             return float(value)

@@ -167,8 +167,10 @@ def choices_of(entrant: Entrant, system: System, situations: AllSituations) -> p
         chosen["text"] = [" ".join(phrase.words) or None for phrase in phrases]
         chosen["frame"] = [str(phrase.frame or NO_FRAME) for phrase in phrases]
         require_complete(chosen, entrant.source)
-    named = {frame for each in chosen.get("alternatives", ()) for frame in str(each).split()}
-    for frame in sorted(named.union(chosen.get("frame", ()) if column == "frame" else ())):
+    elif "frame" in chosen:
+        for frame in dict.fromkeys(chosen["frame"]):
+            _require_sayable(frame, entrant.source)
+    for frame in {f for each in chosen.get("alternatives", ()) for f in str(each).split()}:
         _require_sayable(frame, entrant.source)
     if "pronoun" not in chosen:
         chosen["pronoun"] = are_pronouns(chosen["frame"])

@@ -13,7 +13,7 @@ import soundfile
 from pipeline.audit import export
 from pipeline.audit.media import audit_media
 from pipeline.audit.study import audit_study, key_faults
-from pipeline.build.files import pack
+from pipeline.bundle.bundles import pack
 from pipeline.bundle.translation import load_translation
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject

@@ -13,8 +13,8 @@ from pipeline.design.blinding import Blank, Transcript, blanked_transcript
 from pipeline.design.items import Item, Stimulus
 from pipeline.design.keys import Key, Source
 from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary
-from pipeline.evaluation.jackknife import wilson
 from pipeline.generation.realization import PhraseMaterial, realize, template_words
+from pipeline.proportions import wilson
 
 # An item, the speaker's text and another; and how much each such pair counts.
 _Pairs = Mapping[tuple[str, str, str], float]
@@ -122,14 +122,17 @@ class Blindness(Check):
                 f"{len(verdicts) - unknown} of {len(verdicts)} controls are near chance"
                 + (f", and {unknown} have too few pairs to tell." if unknown else ".")
             )
-        for where, results in (
-            ("In the control", [(s, by, control) for s, by, _, control in self.rows()]),
-            (
-                "In the real pairs, which also carry each source's habits",
-                [(s, by, real) for s, by, real, _ in self.rows()],
-            ),
+        in_control = [
+            (s, by, each) for s, by, _, each in self.rows() if each.verdict is Verdict.TELLS
+        ]
+        in_pairs = [
+            (s, by, each) for s, by, each, _ in self.rows() if each.verdict is Verdict.TELLS
+        ]
+        for where, cues in (
+            ("In the control", in_control),
+            ("In the real pairs, which also carry each source's habits", in_pairs),
         ):
-            if cues := [cue for cue in results if cue[2].verdict is Verdict.TELLS]:
+            if cues:
                 found = "; ".join(f"against {s} by {by} in {each}" for s, by, each in cues)
                 yield f"{where}, the speaker's option is picked {found}."
 

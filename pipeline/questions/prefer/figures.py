@@ -15,7 +15,8 @@ import pandas as pd
 from scipy.special import bdtr
 
 from pipeline.design.keys import Key, Source
-from pipeline.evaluation.jackknife import Array, jackknife, mean_of, wilson
+from pipeline.evaluation.jackknife import Array, jackknife, mean_of
+from pipeline.proportions import wilson
 from pipeline.questions.prefer.form import Choice
 from pipeline.questions.prefer.ranking import rank
 from pipeline.questions.prefer.results import (
