@@ -38,9 +38,7 @@ class SiturefGoal(luigi.Task):
     analyses = option(
         "analyses", "slow extras: cross-validation, ablation, learning-curve, shuffled or all"
     )
-    own_system = option(
-        "own_system", "your table of item,text or item,frame; or A=a.csv,B=module:MySystem"
-    )
+    own_system = option("own_system", "your generators: A=chat.toml,B=table.csv,C=module:MySystem")
     judged_system = option(
         "judged_system", "whose texts to judge: any models, or your own", _USUAL.judged_system
     )

@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from pipeline.corpus.dialog import Dialog, Recordings
 from pipeline.design.items import gather_stimuli, select_items
-from tasks.corpus import CheckCorpus, ParseDialogs, by_name
+from tasks.corpus import (
+    TEST,
+    TRAINING,
+    CheckCorpus,
+    ParseDialogs,
+    by_name,
+    featurized,
+    read_targets,
+)
 from tasks.step import Priority, Step
 
 if TYPE_CHECKING:
@@ -14,59 +22,81 @@ if TYPE_CHECKING:
 
 # The materials for options that differ in form alone, and for a system's own words.
 BORROWING, OWN_WORDS = "materials.json", "own-materials.json"
+WORDSTOCK = "wordstock.json"
+_FOR_WORDS = ("language", "lexicon", "directors", "scene")
+
+
+class LearnWords(Step):
+    title = "Learning what speakers call the objects"
+    layer = "generation"
+    uses = _FOR_WORDS
+    reads = (TRAINING[1],)
+    preloads = ("pipeline.generation.own_words",)
+    priority = Priority.FIRST
+
+    def requires(self) -> list[Step]:
+        return featurized(self)
+
+    def build(self, stage: Path) -> None:
+        from pipeline.generation.wordstock import learn_words
+
+        training = by_name(self.read_joined(TRAINING[1], list[Dialog]))
+        self.keep(stage, WORDSTOCK, learn_words(self.settings, list(training.values())))
 
 
 class FindOwnWords(Step):
-    """Needs no learned part, so that media is written beside training, and never because of it."""
-
     title = "Finding words for the test targets"
     layer = "generation"
-    uses = ("language", "lexicon", "directors", "scene")
-    reads: ClassVar[tuple[str, ...]] = ("dialogs.json",)
-    preloads = ("pipeline.design.casting", "pipeline.generation.own_words")
+    uses = ("lexicon",)
+    reads = (*TEST, WORDSTOCK)
+
+    def requires(self) -> list[Step]:
+        return [*featurized(self), self.step(LearnWords)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.generation.own_words import own_materials
+        from pipeline.generation.wordstock import Wordstock
+
+        stock = self.read(WORDSTOCK, Wordstock)
+        self.keep(stage, OWN_WORDS, own_materials(read_targets(self, TEST), stock))
+
+
+class SelectItems(Step):
+    """Needs no learned part, so that media is written beside training, and never because of it.
+
+    The recordings may yet rule some of these items out.
+    """
+
+    title = "Choosing the items to judge"
+    layer = "design"
+    uses = _FOR_WORDS
+    reads = ("dialogs.json", "recordings.json")
+    preloads = ("pipeline.design.casting",)
     priority = Priority.FIRST
 
     def requires(self) -> list[Step]:
         return [self.step(CheckCorpus), *self.batches(ParseDialogs)]
 
     def choices(self) -> Mapping[str, object]:
-        return {"the test dialogs": sorted(self.current.test_dialogs)}
-
-    def build(self, stage: Path) -> None:
-        from pipeline.generation.own_words import own_materials
-        from pipeline.generation.usage import Usage
-
-        training, test = self._split()
-        usage = Usage(self.settings, training.values())
-        found = (own_materials(dialog, usage) for dialog in test.values())
-        self.keep(stage, OWN_WORDS, {item: each for own in found for item, each in own.items()})
-
-    def _split(self) -> tuple[dict[str, Dialog], dict[str, Dialog]]:
-        training = by_name(self.read_joined("dialogs.json", list[Dialog]))
-        return training, {name: training.pop(name) for name in sorted(self.current.test_dialogs)}
-
-
-class SelectItems(FindOwnWords):
-    """From the same dialogs. The recordings may yet rule some of these items out."""
-
-    title = "Choosing the items to judge"
-    layer = "design"
-    reads = ("dialogs.json", "recordings.json")
-
-    def choices(self) -> Mapping[str, object]:
         options = self.current.options
         drawn = {"--max-items": options.max_items, "--seed": options.seed}
-        return {**super().choices(), **drawn, "--protocol": options.protocol}
+        return {
+            "the test dialogs": sorted(self.current.test_dialogs),
+            **drawn,
+            "--protocol": options.protocol,
+        }
 
     def build(self, stage: Path) -> None:
         from pipeline.design.casting import Casting
-        from pipeline.generation.usage import Usage
+        from pipeline.generation.wordstock import learn_words
 
-        options, (training, dialogs) = self.current.options, self._split()
+        options = self.current.options
+        training = by_name(self.read_joined("dialogs.json", list[Dialog]))
+        dialogs = {name: training.pop(name) for name in sorted(self.current.test_dialogs)}
         batches = self.read_each("recordings.json", dict[str, Recordings])
         recordings = {name: found for batch in batches for name, found in batch.items()}
-        usage = Usage(self.settings, training.values(), dialogs.values())
-        casting = Casting(usage, options.protocol, options.seed)
+        stock = learn_words(self.settings, list(training.values()), list(dialogs.values()))
+        casting = Casting(self.settings, stock, options.protocol, options.seed)
         cast = [
             pair
             for name, dialog in dialogs.items()

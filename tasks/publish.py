@@ -16,11 +16,12 @@ from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
 from pipeline.score.results import Judgments
+from pipeline.systems.chat.account import ChatAccount
 from pipeline.systems.lineup import TREES
 from tasks.corpus import LearnSegmenter, WriteTables, by_name, featurized
 from tasks.items import SelectItems
 from tasks.step import Step
-from tasks.study import DesignTrials, PlanSilence, ScoreAnswers, WriteBundles
+from tasks.study import DesignTrials, ScoreAnswers, WriteBundles
 from tasks.systems import (
     CrossValidate,
     ScorePredictions,
@@ -45,8 +46,8 @@ class DrawTrees(Step):
         return [self.step(Train, TREES.name)]
 
     def build(self, stage: Path) -> None:
+        from pipeline.generation.cascade import Model
         from pipeline.report.tree_drawing import tree_plots
-        from pipeline.systems.cascade import Model
 
         self.keep(stage, "drawings.json", tree_plots(self.read(TREES.model_file, Model)))
 
@@ -72,6 +73,7 @@ class WriteReport(Step):
         "scores.json",
         "predictions.json",
         "account.json",
+        "chat.json",
         "cross-validation.json",
         "test-dialogs.json",
         "items.json",
@@ -91,7 +93,7 @@ class WriteReport(Step):
             ScorePredictions,
             SummarizeAnalyses,
         )
-        study = (SelectItems, PlanSilence, DesignTrials, WriteBundles, ScoreAnswers)
+        study = (SelectItems, DesignTrials, WriteBundles, ScoreAnswers)
         systems = (self.step(Train, TREES.name), self.step(DrawTrees), *predictions(self))
         return [*featurized(self), *systems, *map(self.step, (*results, *study))]
 
@@ -104,10 +106,10 @@ class WriteReport(Step):
     def build(self, stage: Path) -> None:
         from pipeline.bundle.translation import load_translation
         from pipeline.discourse.segmenter_training import SegmenterScores
+        from pipeline.generation.cascade import Model
         from pipeline.report.data import ReportData
         from pipeline.report.page import write_report
         from pipeline.report.plots import Plot
-        from pipeline.systems.cascade import Model
 
         key, judged = self.read("key.json", Key), self.read_optional("judgments.json", dict)
         data = ReportData(
@@ -121,6 +123,7 @@ class WriteReport(Step):
             analyses=self.read_optional("cross-validation.json", Analyses),
             predictions=self.read_frame("predictions.json"),
             accounts=ChainMap(*self.read_each("account.json", dict[str, str])),
+            chats=ChainMap(*self.read_each("chat.json", dict[str, ChatAccount])),
             items=self.read("items.json", dict[str, Item]),
             dialogs=by_name(self.read_joined("test-dialogs.json", list[Dialog])),
             selection=self.read("selection.json", Selection),

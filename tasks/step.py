@@ -25,7 +25,7 @@ from pipeline.build.store import Store
 from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
-from pipeline.errors import legible
+from pipeline.errors import SiturefError, legible
 from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.seeding import stable_hash
@@ -47,6 +47,7 @@ S = TypeVar("S", bound="Step")
 BATCHES = 64
 # In the journal, which each run begins anew. Its goals and workers all share this mark.
 _THIS_RUN = "this-run"
+_HALTED = "halted"
 
 
 class Priority(IntEnum):
@@ -56,6 +57,7 @@ class Priority(IntEnum):
     SOUND = 2
     TRAINING = 3
     FIRST = 4
+    BEFORE_ALL = 5
 
 
 class Run:
@@ -162,6 +164,8 @@ class Step(luigi.Task):
     reads: ClassVar[tuple[str, ...]] = ()
     # The heavy modules that it imports, and that later steps will too.
     preloads: ClassVar[tuple[str, ...]] = ()
+    # Whether its failure keeps other steps from starting, so that the user hears of it at once.
+    halts: ClassVar[bool] = False
 
     @classmethod
     @cache
@@ -293,6 +297,8 @@ class Step(luigi.Task):
         return known[self.name]
 
     def run(self) -> None:
+        if self.journal.is_marked(self.attempt, _HALTED):
+            raise SiturefError  # the step that failed has said why
         self.bring_up_to_date()
         self.journal.mark(self.attempt, self.name)
         if not is_ours():
@@ -315,6 +321,9 @@ class Step(luigi.Task):
     def on_failure(self, exception: BaseException) -> str:
         message = described(exception, self.journal.state)
         report_failure(self.journal, Entry(self.name, self.title, error=message))
+        if self.halts:
+            with suppress(OSError):
+                self.journal.mark(self.attempt, _HALTED)
         return message
 
     def needed(self) -> list["Step"]:

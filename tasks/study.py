@@ -52,7 +52,7 @@ class PlanSilence(Step):
         left_out.update(self.read("left-out.json", dict[str, int]))
         items = tuple(item for stimulus in stimuli.values() for item in stimulus.items)
         self.keep(stage, "stimuli.json", stimuli)
-        self.keep(stage, "selection.json", Selection(items, dict(sorted(left_out.items()))))
+        self.keep(stage, "cut.json", Selection(items, dict(sorted(left_out.items()))))
         self.keep(stage, "is-recorded.json", any(each.is_played for each in stimuli.values()))
         for name, stimulus in stimuli.items():
             if stimulus.is_played:
@@ -119,7 +119,7 @@ class DesignTrials(Step):
     preloads = ("pandas",)
     layer = "questions"
     uses = ("simulated",)
-    reads = ("selection.json", "is-recorded.json", "predictions.json")
+    reads = ("cut.json", "is-recorded.json", "predictions.json")
 
     def requires(self) -> list[Step]:
         return [self.step(PlanSilence), self.step(WritePredictions)]
@@ -128,11 +128,12 @@ class DesignTrials(Step):
         return self.current.options.design.flags()
 
     def build(self, stage: Path) -> None:
-        from pipeline.design.trials import design_key, items_to_judge, wordings_of
+        from pipeline.design.trials import design_key, to_judge, wordings_of
 
         options, system = self.current.options, self.current.options.judged_system
-        selection = self.read("selection.json", Selection)
-        items, predictions = items_to_judge(selection), self.read_frame("predictions.json")
+        predictions = self.read_frame("predictions.json")
+        selection = to_judge(self.read("cut.json", Selection), predictions, system)
+        items = selection.items
         key = design_key(
             items,
             wordings_of(items, predictions, system),
@@ -150,6 +151,7 @@ class DesignTrials(Step):
             own_words=bool(predictions["in_own_words"].any()),
             is_recorded=self.read("is-recorded.json", bool),
         )
+        self.keep(stage, "selection.json", selection)
         self.keep(stage, "key.json", replace(key, design=design))
 
 

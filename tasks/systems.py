@@ -1,19 +1,29 @@
 """From targets to each system's model, its predictions and their metrics."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 import msgspec
 
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, version_of
-from pipeline.build.files import dump, load_or
+from pipeline.build.files import dump, load, load_or
+from pipeline.corpus.dialog import Dialog
 from pipeline.errors import input_error
 from pipeline.evaluation.results import FOLDS, USUAL, trained_in, variants_for
-from pipeline.systems.lineup import Entrant, Lineup, make_system
+from pipeline.systems.lineup import TREES, Entrant, Lineup, make_system
 from pipeline.systems.protocol import StoredSystem, System
 from tasks.corpus import FEATURE_SETTINGS, TEST, TRAINING, featurized, read_targets
-from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
+from tasks.items import (
+    BORROWING,
+    OWN_WORDS,
+    WORDSTOCK,
+    FindOwnWords,
+    LearnWords,
+    SelectItems,
+    read_materials,
+)
 from tasks.step import Priority, Step
 
 _LEARNING = ("sklearn.ensemble", "pipeline.evaluation.cross_validation")
@@ -38,7 +48,7 @@ class _UsesSystems(Step):
         return featurized(self)
 
     def choices(self) -> Mapping[str, object]:
-        classes = [each.source for each in self.entrants.values() if not each.is_table]
+        classes = [each.source for each in self.entrants.values() if not each.is_file]
         choices = {"--seed": self.current.options.seed, "--own-system": classes}
         for source in filter(None, (each.pretrained for each in self.entrants.values())):
             choices["--language-model"] = Path(source).name if Path(source).is_dir() else source
@@ -69,16 +79,25 @@ class Train(_UsesSystems):
 
     layer = "systems"
     uses = (*FEATURE_SETTINGS, "simulated")
-    reads = TRAINING
+    reads = (*TRAINING, WORDSTOCK)
+
+    def requires(self) -> list[Step]:
+        """The live generator's model has the words too."""
+        return [*featurized(self), *[self.step(LearnWords)] * (self.part == TREES.name)]
 
     @property
     def title(self) -> str:  # type: ignore[override]
         return f"Training {self.entrant.title}"
 
     def build(self, stage: Path) -> None:
+        from pipeline.generation.cascade import add_words
+        from pipeline.generation.wordstock import Wordstock
+
         system = self.fit()
         assert isinstance(system, StoredSystem)
         system.save(stage / self.entrant.model_file, self.settings)
+        if words := self.read_optional(WORDSTOCK, Wordstock):
+            add_words(stage / self.entrant.model_file, words)
 
 
 class Predict(_UsesSystems):
@@ -96,7 +115,7 @@ class Predict(_UsesSystems):
         stored = self.current.store.record(self.step(Train, self.part).name).outputs
         return [*super().files(), *(f"out/{path}" for path in stored if "/" in path)]
 
-    def build(self, stage: Path) -> None:
+    def build(self, stage: Path) -> Iterable[str] | None:
         now = self._predict(stage)
         if self.entrant.is_own_class and self.part in self.current.options.judged_system.split(","):
             # New weights call for new trials. Mere chance must not replace a study that is out.
@@ -108,6 +127,7 @@ class Predict(_UsesSystems):
                     "Those of the last run are in predictions.csv."
                 )
                 raise input_error(self.entrant.source, cause, remedy)
+        return None
 
     def _answers_in(self, folder: Path) -> list[object]:
         """As far as they shape a trial."""
@@ -115,18 +135,54 @@ class Predict(_UsesSystems):
         return [row.get(name) for row in rows for name in ("frame", "alternatives", "text")]
 
     def _predict(self, stage: Path) -> list[object]:
-        from pipeline.evaluation.predictions import predicted
-
         if self.entrant.model_file:
             system = make_system(self.entrant, self.current.options.seed)
             assert isinstance(system, StoredSystem)
             system.load(self.current.store.out / self.entrant.model_file)
         else:
             system = self.fit()
+        self._keep_choices(stage, system)
+        return self._answers_in(stage)
+
+    def _keep_choices(self, stage: Path, system: System) -> None:
+        from pipeline.evaluation.predictions import predicted
+
         chosen = predicted(self.entrant, system, read_targets(self, TEST))
         self.keep_frame(stage, "choices.json", chosen)
         self.keep(stage, "account.json", {self.part: system.describe()})
-        return self._answers_in(stage)
+
+
+class AskChatModel(Predict):
+    """The study keeps the replies, so building this again asks only for what is new."""
+
+    title = "Asking a chat model"
+    uses = ("lexicon", "language", "scene", "study")
+    priority = Priority.BEFORE_ALL
+    halts = True
+
+    def context(self) -> object:
+        return self.current.pictures
+
+    def files(self) -> Iterable[str]:
+        return [*super().files(), *self.current.language_files]
+
+    def build(self, stage: Path) -> Iterable[str]:
+        from pipeline.systems.chat.system import ChatSystem
+        from pipeline.systems.situations import frames_of, situations_of
+
+        run, training = self.current, read_targets(self, TRAINING)
+        file, seed = Path(self.entrant.source), run.options.seed
+        system = ChatSystem(seed, file, self.settings, run.corpus, run.study)
+        system.fit(situations_of(training), frames_of(training.targets))
+        self._keep_choices(stage, system)
+        self.keep(stage, "chat.json", {self.part: system.account})
+        self.keep(stage, "exchanges.json", sorted(set(system.names.values())))
+        return [f"corpus/{path}" for path in system.pictures]
+
+    def watch(self) -> Iterable[str]:
+        """Deleting a reply is how a user asks again."""
+        names = load(self.current.store.out / self.work / "exchanges.json", list[str])
+        return [f"study/{name}" for name in names]
 
 
 class WritePredictions(Step):
@@ -159,21 +215,43 @@ class WritePredictions(Step):
         self.keep_frame(stage, "predictions.json", said)
 
 
+class AskListener(Step):
+    title = "Asking the model listener"
+    layer = "evaluation"
+    uses = ("lexicon", "scene")
+    reads = (*TEST, TRAINING[1], "predictions.json")
+
+    def requires(self) -> list[Step]:
+        return [*featurized(self), self.step(WritePredictions)]
+
+    def build(self, stage: Path) -> None:
+        from pipeline.evaluation.listening import listened
+        from pipeline.formats.tables import write_frame
+
+        said, test = self.read_frame("predictions.json"), read_targets(self, TEST)
+        training = self.read_joined(TRAINING[1], list[Dialog])
+        found = listened(said, test, training, self.settings.scene)
+        write_frame(stage / "listener.csv", found)
+        self.keep_frame(stage, "listened.json", found)
+
+
 class ScorePredictions(Step):
     title = "Scoring the predictions"
     layer = "evaluation"
     uses = ("simulated",)
-    reads = ("predictions.json",)
+    reads = ("predictions.json", "listened.json")
     preloads = ("pipeline.evaluation.metrics",)
 
     def requires(self) -> list[Step]:
-        return [self.step(WritePredictions)]
+        return [self.step(WritePredictions), self.step(AskListener)]
 
     def build(self, stage: Path) -> None:
-        from pipeline.evaluation.metrics import score
+        from pipeline.evaluation.metrics import listener_scores, score
 
         chosen = self.read_frame("predictions.json")
         metrics = score(chosen, self.current.lineup, self.settings.simulated)
+        found = listener_scores(self.read_frame("listened.json"), self.current.lineup)
+        metrics = replace(metrics, listener=found)
         self.keep(stage, "scores.json", metrics)
         dump(stage / "metrics.json", metrics.published(), indent=2)
 
@@ -275,4 +353,5 @@ class SummarizeAnalyses(Step):
 
 
 def predictions(step: Step) -> list[Step]:
-    return [step.step(Predict, name) for name in step.current.lineup]
+    lineup = step.current.lineup.items()
+    return [step.step(AskChatModel if each.is_chat else Predict, name) for name, each in lineup]

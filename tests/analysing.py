@@ -10,7 +10,7 @@ from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.predictions import predicted
 from pipeline.features.targets import TargetSet, find_targets
 from pipeline.generation.own_words import own_materials
-from pipeline.generation.usage import Usage
+from pipeline.generation.wordstock import learn_words
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
 from tests.builders import make_dialog
@@ -45,7 +45,8 @@ def last_features(script, settings=SETTINGS, **scene):
 
 def cast(dialog, settings=SETTINGS, protocol="paper", seed=0, training=()):
     """Each target's item and material."""
-    return Casting(Usage(settings, training, [dialog]), Protocol(protocol), seed).items_in(dialog)
+    stock = learn_words(settings, training, [dialog])
+    return Casting(settings, stock, Protocol(protocol), seed).items_in(dialog)
 
 
 def items(dialog, *arguments, **options):
@@ -57,8 +58,7 @@ def materials_of(dialogs, settings=SETTINGS):
 
 
 def own_words_of(dialogs, settings=SETTINGS, training=()):
-    usage = Usage(settings, training)
-    return {item: each for d in dialogs for item, each in own_materials(d, usage).items()}
+    return own_materials(corpus_of(dialogs, settings), learn_words(settings, training))
 
 
 def corpus_of(dialogs, settings=SETTINGS):

@@ -1,7 +1,7 @@
 """A dialog as annotated, whatever files it came from."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
@@ -13,6 +13,7 @@ from pipeline.span import Span
 
 # A pause of this many seconds parts two typed messages, or two turns of one speaker.
 MESSAGE_GAP = 0.5
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,21 +184,48 @@ def words_as_heard(dialog: Dialog) -> list[tuple[str, int, Word]]:
 
 
 class Hearing:
-    """A dialog's turns as they stand at some word. `Dialog.turns` would draw on later words."""
+    """A dialog as it stands at some word. `Dialog.turns` would draw on later words.
+
+    `mentions` are those with a referent, as they end; of two that end together, the inner first.
+    """
 
     def __init__(self, dialog: Dialog) -> None:
         self._heard, self._typed = words_as_heard(dialog), dialog.typed
         self._places = {(speaker, index): at for at, (speaker, index, _) in enumerate(self._heard)}
+        marked = (mention for mention in dialog.mentions if mention.referents)
+        self.mentions = sorted(marked, key=lambda each: (self._end_of(each), -each.first))
+
+    def count_words(self, speaker: str, index: int) -> int:
+        """How many have been heard when the speaker's word `index` begins."""
+        heard, stop = self._heard, self._places[speaker, index]
+        start = heard[stop][2].span.start
+        # Others' words during that word must not count, or the reach would tell its length.
+        while (
+            stop and heard[stop - 1][0] != speaker and not heard[stop - 1][2].span.ended_by(start)
+        ):
+            stop -= 1
+        return stop
+
+    def count_mentions(self, words: int) -> int:
+        """How many have ended within the first so many words."""
+        return bisect_left(self.mentions, words, key=self._end_of)
+
+    def replay(
+        self, stops: Iterable[T], onset: Callable[[T], tuple[str, int]]
+    ) -> Iterator[tuple[T, Sequence[Mention]]]:
+        """In the order of their onsets, each with the mentions that have ended meanwhile."""
+        told = 0
+        reached = ((self.count_words(*onset(stop)), stop) for stop in stops)
+        for words, stop in sorted(reached, key=lambda pair: pair[0]):
+            yield stop, self.mentions[told : (told := self.count_mentions(words))]
+
+    def _end_of(self, mention: Mention) -> int:
+        return self._places[mention.speaker, mention.last]
 
     def turns_before(self, speaker: str, index: int, most_words: int) -> tuple[Turn, ...]:
         """The last turn is `speaker`'s, so far. It is empty if their word `index` opens it."""
-        heard, stop = self._heard, self._places[speaker, index]
-        coming = heard[stop]
-        # Others' words during that word must not count, or the reach would tell its length.
-        while stop and heard[stop - 1][0] != speaker:
-            if heard[stop - 1][2].span.ended_by(coming[2].span.start):
-                break
-            stop -= 1
+        heard, stop = self._heard, self.count_words(speaker, index)
+        coming = heard[self._places[speaker, index]]
         runs: list[tuple[str, int, list[Word]]] = []
         for who, first, word in (*heard[max(0, stop - most_words) : stop], coming):
             if not runs or runs[-1][0] != who or self._opens_message(runs[-1][2][-1], word):

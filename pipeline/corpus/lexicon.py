@@ -77,6 +77,9 @@ class Lexicon:
     partitives: Words = ()
     attaching: Words = ()
 
+    # How a chat model's refusal begins.
+    refusals: Words = ()
+
     # Words that modify a noun from behind, all by themselves: "der Knopf links".
     adverbs: Words = ()
     # A preposition with an article in it, and the two words: "vom" is "von dem".

@@ -8,19 +8,23 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pipeline.corpus.dialog import Dialog, Mention
 from pipeline.corpus.frame import Head
 from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.settings import Settings
 from pipeline.design.gaps import gap_of
 from pipeline.design.items import Item, reading_order
 from pipeline.design.keys import Protocol
+from pipeline.design.recollection import Recalled, Recollection
 from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import known_nouns, noun_for
+from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.generation.lending import Lender
 from pipeline.generation.modifiers import description_in, means_a_part, true_modifier, words_for
 from pipeline.generation.realization import PhraseMaterial, Slot, has_alternative
-from pipeline.generation.usage import Recalled, Recollection, Usage
+from pipeline.generation.wordstock import Wordstock
 from pipeline.seeding import stable_hash
 
 OVERLAPPING = "inside or overlapping another item"
@@ -31,11 +35,10 @@ INDISTINCT = "judges could not tell the target from its neighbours"
 PART = "it means only a part of the object"
 
 
-@dataclass(frozen=True)
 class Casting:
-    usage: Usage
-    protocol: Protocol
-    seed: int
+    def __init__(self, settings: Settings, stock: Wordstock, protocol: Protocol, seed: int) -> None:
+        self.settings, self.stock, self.protocol, self.seed = settings, stock, protocol, seed
+        self.lender = Lender(stock.facts, Vocabulary(settings.lexicon))
 
     def items_in(
         self, dialog: Dialog, is_pictured: bool = False
@@ -49,11 +52,13 @@ class Casting:
 class _Walk:
     def __init__(self, casting: Casting, dialog: Dialog, is_pictured: bool) -> None:
         self.casting, self.dialog, self.is_pictured = casting, dialog, is_pictured
-        self.usage, self.vocabulary = casting.usage, casting.usage.vocabulary
+        self.lender, self.vocabulary = casting.lender, casting.lender.vocabulary
         self.is_strict = casting.protocol is Protocol.STRICT
-        self.references = self.usage.analysed_mentions(dialog)
+        self.references = self.lender.mended_mentions(dialog, casting.settings)
         self.hidden: set[tuple[str, int]] = set()
-        self.in_view = Recollection(self.usage, dialog, self.references, self.hidden)
+        self.in_view = Recollection(
+            casting.stock, self.lender, dialog, self.references, self.hidden
+        )
         self.blanked: list[Item] = []
         # The items for which no speaker had a modifier yet.
         self.undescribed: set[str] = set()
@@ -145,7 +150,7 @@ class _Walk:
         )
         own = description_in(target.phrase, self.vocabulary)
         # A template among speakers' words would mark its option as the machine's.
-        used = known.modifier or self.usage.for_like_objects(row)
+        used = known.modifier or next(iter(self.casting.stock.for_look(row).modifiers), None)
         added = (used or true) if self.is_strict else (true or used)
         material = PhraseMaterial(
             category=row.category if row else "",
@@ -166,7 +171,7 @@ class _Walk:
         spoken, lexicon = material.spoken, self.vocabulary.lexicon
         if spoken and noun in spoken.before + spoken.after and noun not in spoken.head:
             noun = ""
-        gender = self.usage.gender_of(noun or noun_for(material.category, lexicon).lower())
+        gender = self.lender.gender_of(noun or noun_for(material.category, lexicon).lower())
         return replace(material, noun=noun, gender=gender)
 
     def _means_a_part(self, target: AnalysedMention) -> bool:
@@ -182,7 +187,7 @@ class _Walk:
 
     def _is_distinct(self, item: Item) -> bool:
         """Whether the page shows enough of the target to match it to the dialog's words."""
-        scene, onset, looks = self.dialog.scene, item.phrase.start, self.usage.settings.scene
+        scene, onset, looks = self.dialog.scene, item.phrase.start, self.casting.settings.scene
         view = scene.objects_at(onset, item.speaker)
         thing = view.get(item.referent)
         if self.is_pictured or thing is None:

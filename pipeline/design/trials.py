@@ -2,6 +2,7 @@
 
 import hashlib
 import typing
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,8 @@ from pipeline.design.question import DEFAULT_QUESTION, part_of
 from pipeline.errors import input_error
 from pipeline.features.census import counted
 from pipeline.systems.lineup import CONTROL
+
+MISSED = "a judged system gave no usable phrase"
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,24 @@ def wordings_of(
     return wordings
 
 
-def items_to_judge(selection: Selection) -> tuple[Item, ...]:
-    """Raises if there are none, with the remedy for the commonest reason."""
-    if selection.items:
-        return selection.items
+def to_judge(selection: Selection, predictions: pd.DataFrame, judged: str) -> Selection:
+    """Without the items that a judged system has missed, for any source.
+
+    Raises if none is left, with the remedy for the commonest reason.
+    """
+    missed = predictions[
+        predictions["system"].isin(judged.split(",")) & predictions["miss"].notna()
+    ]
+    unusable = set(missed["item"])
+    items = tuple(item for item in selection.items if item.id not in unusable)
+    lost = {MISSED: count} if (count := len(selection.items) - len(items)) else {}
+    if items:
+        return Selection(items, {**selection.left_out, **lost})
+    if lost:
+        name, causes = missed["system"].mode()[0], counted(Counter(missed["miss"]))
+        cause = f"{name} gave no usable phrase for the items to be judged ({causes})"
+        remedy = "Read its replies in the study's chat folder. Give it examples, or more tokens."
+        raise input_error("--judged-system", cause, remedy)
     reasons = selection.left_out
     remedies = {
         UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",

@@ -4,6 +4,8 @@ Intervals and tests go by the corpus's groups, or else by dialogs.
 """
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import combinations
 
@@ -17,6 +19,9 @@ from pipeline.corpus.frame import NO_FRAME, slot_of
 from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.peeking import peeking_tests
 from pipeline.evaluation.results import (
+    BY_CHANCE,
+    HUMAN,
+    NO_PHRASE,
     Accuracies,
     Difference,
     Interval,
@@ -63,7 +68,22 @@ def score(predictions: pd.DataFrame, lineup: Lineup, simulated: bool) -> Metrics
         summing=tuple(sorted(set(anaphoric["system"][chances.notna()]))),
         # Cross-validation puts nothing into words.
         texts={name: _text_scores(chosen[name]) for name in exact.rates if "human_text" in framed},
+        misses={
+            name: dict(sorted(Counter(chosen[name]["miss"].dropna()).items()))
+            for name in exact.rates
+            if lineup[name].is_chat or chosen[name]["miss"].notna().any()
+        },
     )
+
+
+def listener_scores(listened: pd.DataFrame, lineup: Lineup) -> Accuracies:
+    """The speakers and the systems that can be judged are compared with each other."""
+    if listened.empty:
+        return Accuracies(0, 0, 0, {}, {}, ())
+    found = listened.pivot(index=["group", "dialog", "item"], columns="source", values="found")
+    rivals = [name for name, each in lineup.items() if each.is_judgeable and name in found]
+    names = [name for name in (HUMAN, *lineup, NO_PHRASE, BY_CHANCE) if name in found]
+    return _compared(found, names, [*reversed(rivals), HUMAN])
 
 
 def matches(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -92,7 +112,11 @@ def _accuracies(right: pd.DataFrame, lineup: Lineup) -> Accuracies:
     names = [name for name in lineup if name in right]
     # Each system is set against those after it: the latest rival first, and the baselines last.
     rivals = [name for name in reversed(names) if lineup[name].is_judgeable]
-    pairs = list(combinations(dict.fromkeys([*rivals, *names]), 2))
+    return _compared(right, names, [*dict.fromkeys([*rivals, *names])])
+
+
+def _compared(right: pd.DataFrame, names: Sequence[str], paired: Sequence[str]) -> Accuracies:
+    pairs = list(combinations(paired, 2))
     return Accuracies(
         n=len(right),
         dialogs=right.index.get_level_values("dialog").nunique(),
@@ -121,7 +145,7 @@ def _text_scores(rows: pd.DataFrame) -> TextScores:
 
 
 def _use(rows: pd.DataFrame) -> PronounUse:
-    said, chosen = rows["said"], rows["pronoun"]
+    said, chosen = rows["said"], rows["pronoun"].eq(True)
     (_, over_generated), (missed, _) = metrics.confusion_matrix(
         said, chosen, labels=[False, True]
     ).tolist()

@@ -28,7 +28,7 @@ def peeking_tests(predictions: pd.DataFrame, lineup: Lineup) -> dict[str, Peekin
     shown = items["dialog"].duplicated(keep="last")
     chosen = predictions.pivot(index="item", columns="system", values="frame").loc[items.index]
     right = chosen.eq(items["human"], axis=0)
-    built_in = [n for n, e in lineup.items() if n in right and not (e.is_table or e.is_own_class)]
+    built_in = [n for n, e in lineup.items() if n in right and not (e.is_file or e.is_own_class)]
     reference = str(right[built_in].sum().idxmax())
     # Last phrases differ from the others, so only like items are compared.
     kinds = [items["human"], items["anaphoric"], right[reference]]

@@ -6,7 +6,8 @@ Predictions are a data frame with a row for each system and item:
     anaphoric   whether the referent was mentioned before
     human       the speaker's frame
     frame       the system's; missing if it only chooses between pronoun and description
-    pronoun     whether it chose a pronoun
+    pronoun     whether it chose a pronoun; missing for a miss
+    miss        why its reply was no phrase, if it was none; the text is then empty
     text        its own words, if it writes any
     alternatives    its next likeliest frames, if it names any
     pronoun_chance  the summed chances of the pronouns, if it has chances
@@ -122,7 +123,12 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
     said = part(rivals, "said", "_said")
     chances = pronoun_chances({name: own[name] for name in rivals})
     own_texts = part(judged + rivals, "own_text", "_own_text")
-    return pd.DataFrame(columns | said | chances | own_texts | columns).reset_index()
+    misses = part(
+        (name for name in rivals if lineup[name].is_chat or own[name]["miss"].notna().any()),
+        "miss",
+        "_miss",
+    )
+    return pd.DataFrame(columns | said | chances | own_texts | misses | columns).reset_index()
 
 
 def pronoun_chances(chosen: Mapping[Any, pd.DataFrame]) -> dict[str, "pd.Series[float]"]:
@@ -137,18 +143,16 @@ def context_lines(
 
     With own `materials`, for contexts.jsonl. Without, for training.jsonl, which has the answers.
     """
-    situations, vocabulary = situations_of(given), Vocabulary(given.lexicon)
+    situations = situations_of(given)
     for target in given.targets:
         context = situations.context(target.item)
         own: dict[str, object]
         if materials is None:
-            text = spelled(target.phrase.words, vocabulary)
+            text = situations.spoken(target.item)
             own = {"group": target.group, "frame": str(target.phrase.frame), "text": text}
         else:
             material = materials[target.item]
             own = {"true_modifier": " ".join(material.modifier.words) if material.modifier else ""}
-            if material.slot.cells:
-                own["case"] = material.slot.cells[0].case
         yield {
             "item": target.item,
             "dialog": target.dialog,
@@ -156,7 +160,9 @@ def context_lines(
             "referent": context.referent,
             "noun": context.noun,
             **own,
+            "case": context.case,
             "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in context.turns],
+            "mentions": context.mentions,
             "features": target.features,
             "objects": [_thing(row) for row in context.objects],
             "walls": context.walls,

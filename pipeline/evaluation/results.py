@@ -20,6 +20,9 @@ SUMMED = "pronouns_summed"
 SUSPICION = 0.01
 SUSPECT = " (may have seen answers)"
 
+# What the model listener gets beside the systems' words. No system can have these names.
+HUMAN, NO_PHRASE, BY_CHANCE = "human", "no phrase", "by chance"
+
 # The documented files single out the trees, and nothing else in this package does: analyses.json
 # varies them alone, and predictions.csv has another name for them.
 VARIED = TREES.name
@@ -45,10 +48,10 @@ def variants_for(analyses: Collection[str]) -> list[str]:
 
 
 def trained_in(variant: str, lineup: Lineup) -> Lineup:
-    """A table has texts for the test dialogs alone, so it takes no part."""
+    """A table or a chat model has texts for the test dialogs alone, so it takes no part."""
     if variant != USUAL:
         return {VARIED: lineup[VARIED]}
-    return {n: e for n, e in lineup.items() if not e.is_table and e.standing != Standing.CONTROL}
+    return {n: e for n, e in lineup.items() if not e.is_file and e.standing != Standing.CONTROL}
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,10 @@ class Metrics:
     texts: Mapping[str, TextScores]
     # For each system that is a table.
     peeking: Mapping[str, Peeking]
+    # The replies that were no phrase, by system and cause.
+    misses: Mapping[str, Mapping[str, int]]
+    # How often the model listener finds the target. Cross-validation has none.
+    listener: Accuracies | None = None
 
     @property
     def suspected(self) -> tuple[str, ...]:
@@ -212,6 +219,8 @@ class Metrics:
             "slots": self.slots,
             SUMMED: self.pronouns_summed.published(self.lineup),
             "texts": self.texts,
+            "listener": self.listener and self.listener.published(self.listener.rates),
+            "misses": self.misses,
             "suspected": self.suspected,
             "peeking": self.peeking,
             "format": FORMAT,

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import groupby
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -34,6 +35,11 @@ class TargetSet(NamedTuple):
     lexicon: Lexicon
     pictures: Mapping[str, str] = MappingProxyType({})
     corpus: Path = Path()
+
+    def by_dialog(self) -> Iterator[tuple[Dialog, list[FeaturizedTarget]]]:
+        ordered = sorted(self.targets, key=lambda target: target.dialog)
+        for name, targets in groupby(ordered, lambda target: target.dialog):
+            yield self.dialogs[name], list(targets)
 
 
 def find_targets(

@@ -160,6 +160,10 @@ class Tracker:
         first = bisect_left(words, span.start, key=lambda word: word.span.midpoint)
         return range(first, bisect_right(words, span.end, key=lambda word: word.span.midpoint))
 
+    def last_words(self, speaker: str, time: float) -> list[Word]:
+        stop = self.words_within(speaker, Span(time, time)).stop
+        return self._cutter.speech[speaker].words[max(0, stop - REACH) : stop]
+
     def texts_of(self, speaker: str, places: range) -> list[str]:
         words = self._cutter.speech[speaker].words
         return [words[index].text for index in places if index >= 0]

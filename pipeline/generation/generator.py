@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from pipeline.corpus.dialog import Word
+from pipeline.corpus.dialog import Dialog, Word
 from pipeline.corpus.frame import Frame, Head, Mod, Role
 from pipeline.corpus.names import listed
 from pipeline.corpus.scene import Pose, SceneObject, Wall
 from pipeline.discourse.phrases import FUSION_REACH, known_nouns, read_phrase
-from pipeline.discourse.vocabulary import Vocabulary, WordClass
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
-from pipeline.generation.modifiers import true_modifier
-from pipeline.generation.realization import PhraseMaterial, Slot, declined, first_sayable
+from pipeline.generation.cascade import load_model
+from pipeline.generation.lending import Lender
+from pipeline.generation.own_words import OwnWords
+from pipeline.generation.realization import first_sayable
+from pipeline.generation.slots import Neighbours
 from pipeline.span import Span
-from pipeline.systems.cascade import load_model
 
 __all__ = ["Expression", "Generator", "SceneObject", "Wall"]
 
@@ -47,6 +49,9 @@ class Generator:
         self._tracker = Tracker(self._model.settings, self._vocabulary, objects, walls)
         self._surroundings = self._tracker.surroundings
         self._nouns = known_nouns(self._surroundings.scene.objects, self._vocabulary.lexicon)
+        stock, self._is_typed = self._model.words, self._model.settings.typed
+        lender = Lender(stock.facts, self._vocabulary, is_new=True)
+        self._words = OwnWords(stock, lender, self._surroundings.scene, self._is_typed)
 
     def word(
         self, speaker: str, text: str, start: float, end: float, *, starts_unit: bool | None = None
@@ -80,9 +85,12 @@ class Generator:
         if not words and frame is None:
             cause = f"{speaker} has said no word in {span}"
             raise input_error("Generator.mention", cause, "Tell its words first, or its frame.")
-        frame = frame or read_phrase(words, self._vocabulary, self._nouns, before).frame
+        phrase = read_phrase(words, self._vocabulary, self._nouns, before)
         referents = referent.split(",") if isinstance(referent, str) else referent
-        self._tracker.mention(speaker, referents, span, frame, Role(role) if role else None)
+        self._tracker.mention(
+            speaker, referents, span, frame or phrase.frame, Role(role) if role else None
+        )
+        self._words.hear(speaker, referents, start, places.start, phrase)
 
     def refer(
         self,
@@ -99,30 +107,29 @@ class Generator:
         features = self._tracker.features(
             speaker, referent, time, Role(role) if role else None, subject, starts_unit
         )
-        frames, scene = self._model.trees.ranked(features), self._surroundings.scene
-        row, pose = scene.describe(referent, speaker, time), self._surroundings.pose
-        viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
-        added = true_modifier(row, scene, viewers, time, pose, self._vocabulary)
-        material = PhraseMaterial(row.category if row else "", added)
-        if self._vocabulary.lexicon.inflection.cases:
-            material = self._inflecting(material, speaker, time, case)
-        bare = [] if added else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
+        frames, around = self._model.trees.ranked(features), self._neighbours(speaker, time)
+        material = self._words.material(
+            speaker,
+            referent,
+            time,
+            self._surroundings.pose,
+            around.slot_so_far(""),
+            self._case(case, around),
+        )
+        bare = [] if material.modifier else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
         _, text = first_sayable([frames[0], *bare, *frames[1:]], material, self._vocabulary)
         return Expression(frames[0], text, self._model.trees.explain(features, frames[0]))
 
-    def _inflecting(
-        self, material: PhraseMaterial, speaker: str, time: float, case: str | None
-    ) -> PhraseMaterial:
-        """Without a `case`, it is the first that the speaker's last word allows."""
-        lexicon, inflection = self._vocabulary.lexicon, self._vocabulary.lexicon.inflection
-        if case is not None and case not in inflection.cases:
+    def _neighbours(self, speaker: str, time: float) -> Neighbours:
+        words = (*self._tracker.last_words(speaker, time), Word(Span(time, time), ""))
+        so_far = Dialog("", {speaker: words}, typed=self._is_typed)
+        return Neighbours(so_far, speaker, len(words) - 1, len(words) - 1, self._vocabulary)
+
+    def _case(self, given: str | None, around: Neighbours) -> str:
+        """If none is given, it is the first that the speaker's last word allows."""
+        inflection = self._vocabulary.lexicon.inflection
+        if inflection.cases and given is not None and given not in inflection.cases:
             remedy = f"Give one of {listed(inflection.cases)}."
-            raise input_error("Generator.refer", f"there is no case {case!r}", remedy)
-        stop = self._tracker.words_within(speaker, Span(time, time)).stop
-        last = self._vocabulary.token(
-            "".join(self._tracker.texts_of(speaker, range(stop - 1, stop)))
-        )
-        allowed = inflection.cases_beside(last.unfused) or inflection.cases
-        case = case or next(each for each in inflection.cases if each in allowed)
-        slot = Slot(takes_weak=last.kind is not WordClass.PREPOSITION)
-        return declined(replace(material, slot=slot), case, lexicon.gender_of, lexicon)
+            raise input_error("Generator.refer", f"there is no case {given!r}", remedy)
+        allowed = [given] if given else inflection.cases_beside(around.before[0].unfused)
+        return next((each for each in inflection.cases if each in allowed or not allowed), "")

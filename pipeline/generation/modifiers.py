@@ -131,10 +131,19 @@ def true_modifier(
     """From the listener's pose, else the object's name, else a place that all `viewers` share."""
     if row is None:
         return None
+    return (
+        from_pose(row, time, pose, vocabulary.lexicon)
+        or from_name(row, vocabulary)
+        or _placed(_shared_place(row.id, scene, viewers, time), vocabulary.lexicon)
+    )
+
+
+def from_pose(
+    row: SceneObject, time: float, pose: Pose | None, lexicon: Lexicon
+) -> Modifier | None:
     if pose and row.exists_at(time) and row.x is not None and row.y is not None:
-        return _placed(_side(bearing(pose, row.x, row.y)), vocabulary.lexicon)
-    named = _from_name(row, vocabulary)
-    return named or _placed(_shared_place(row.id, scene, viewers, time), vocabulary.lexicon)
+        return _placed(_side(bearing(pose, row.x, row.y)), lexicon)
+    return None
 
 
 def _shared_place(referent: str, scene: Scene, viewers: Collection[str], time: float) -> str:
@@ -198,10 +207,10 @@ def _side(angle: float) -> str:
     return "left" if angle > 0 else "right"
 
 
-def _from_name(referent: SceneObject, vocabulary: Vocabulary) -> Modifier | None:
+def from_name(row: SceneObject, vocabulary: Vocabulary) -> Modifier | None:
     lexicon = vocabulary.lexicon
-    name = tuple(referent.name.lower().replace("_", " ").split())
-    noun = tuple(noun_for(referent.category, lexicon).lower().split())
+    name = tuple(row.name.lower().replace("_", " ").split())
+    noun = tuple(noun_for(row.category, lexicon).lower().split())
     if name and name[0] in lexicon.definite + lexicon.indefinite:
         name = name[1:]
     if not name or name == noun:

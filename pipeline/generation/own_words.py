@@ -1,41 +1,215 @@
-"""What a system that only chooses frames can say of a target, without the speaker's help.
+"""The noun and modifier of a system that only chooses frames, found without the speaker's help.
 
-Nothing here draws on the target's phrase, or on anything after it. Only its case is taken over.
+`OwnWords` is only ever told the past. The pipeline and the live generator both use it.
 """
 
-from dataclasses import replace
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterator, Sequence
 
-from pipeline.corpus.dialog import Dialog
-from pipeline.discourse.analysis import analysed_mentions
-from pipeline.generation.modifiers import true_modifier
-from pipeline.generation.realization import PhraseMaterial, declined
-from pipeline.generation.slots import Neighbours
-from pipeline.generation.usage import Recollection, Usage
+from pipeline.corpus.dialog import Dialog, Hearing
+from pipeline.corpus.scene import Pose, Scene, SceneObject
+from pipeline.discourse.analysis import AnalysedMention
+from pipeline.discourse.phrases import Phrase, known_nouns, noun_for, phrase_of
+from pipeline.discourse.vocabulary import Vocabulary, WordClass
+from pipeline.features.space import is_visible
+from pipeline.features.targets import TargetSet
+from pipeline.generation.lending import Lender, count_heads
+from pipeline.generation.modifiers import Modifier, from_name, from_pose, true_modifier
+from pipeline.generation.realization import PhraseMaterial, Slot, declined
+from pipeline.generation.slots import Neighbours, case_of
+from pipeline.generation.wordstock import Naming, Wordstock, attributes_of, words_in
+
+# These were chosen on the training dialogs of four corpora. The latest description has the weight
+# 1, and each one before it fades.
+_REMEMBERED, _FADING = 8, 0.6
+_TRAINING_WEIGHT, _SCENE_WEIGHT = 0.7, 0.2
+# A word that is left out costs this many times as much as one that is needless.
+_RECALL = 4
+# The letters of a determiner and a head, and those of them that are likely to be the speaker's.
+_FRAME_LETTERS, _FRAME_SHARED = 7, 3
+# How far it counts that a modifier fits no neighbour as well.
+_TELLING = 0.2
+_UNHEARD = 0.02
+# The category's noun tells less than any other.
+_USUAL_NOUN = 0.5
+_MOST_WORDS, _MOST_BEFORE, _MOST_IN_COMPOUND = 6, 3, 2
 
 
-def own_materials(dialog: Dialog, usage: Usage) -> dict[str, PhraseMaterial]:
-    """By item. `usage` must know the training dialogs alone."""
-    vocabulary, scene, materials = usage.vocabulary, dialog.scene, {}
-    # A parser has seen the whole unit, and so perhaps the phrase.
-    unparsed = replace(dialog, mentions=tuple(replace(m, parsed=None) for m in dialog.mentions))
-    recollection = Recollection(usage, dialog, usage.analysed_mentions(unparsed))
-    for target in analysed_mentions(dialog, usage.settings, vocabulary):
-        if target.left_out:
-            continue
-        said, onset = target.mention, target.mention.span.start
-        row = scene.describe(said.referent, said.speaker, onset)
-        known = recollection.by(said.referent, dialog.words[said.speaker][target.begins].span.start)
-        true = true_modifier(row, scene, dialog.words, onset, scene.pose_at(onset), vocabulary)
-        around = Neighbours(dialog, said.speaker, target.begins, said.last, vocabulary)
-        material = PhraseMaterial(
-            category=row.category if row else "",
-            modifier=known.modifier or usage.for_like_objects(row) or true,
-            noun=known.noun,
-            slot=around.slot_so_far(target.phrase.preposition).for_object(row),
+class _Portrait:
+    """What speakers have called one object, each with its weight, and what is `true` of it."""
+
+    def __init__(self, said: Sequence[tuple[float, Naming]], true: Sequence[Modifier]) -> None:
+        self.namings, self.true = [naming for _, naming in said], true
+        parts = [(weight, naming.shares) for weight, naming in said if naming.shares]
+        if true:
+            parts.append((_SCENE_WEIGHT, {word: 1.0 for each in true for word in _words_of(each)}))
+        total = sum(weight for weight, _ in parts)
+        self._parts = [(weight / total, shares) for weight, shares in parts]
+
+    def chance(self, word: str) -> float:
+        """That a description of the object holds this word."""
+        return sum(weight * shares.get(word, 0.0) for weight, shares in self._parts)
+
+    def letters(self) -> float:
+        """Those that a description is expected to have."""
+        each = (
+            w * share * len(word) for w, shares in self._parts for word, share in shares.items()
         )
-        if cases := vocabulary.lexicon.inflection.cases:
-            # Always one, since several or none would hint at the speaker's form.
-            case = next((cell.case for cell in around.slot(target.phrase, said).cells), cases[0])
-            material = declined(material, case, usage.gender_of, vocabulary.lexicon)
-        materials[target.item] = material
-    return materials
+        return math.fsum(each)
+
+
+class OwnWords:
+    """For one dialog."""
+
+    def __init__(self, stock: Wordstock, lender: Lender, scene: Scene, is_typed: bool) -> None:
+        self._stock, self._lender, self._scene, self._is_typed = stock, lender, scene, is_typed
+        self._vocabulary = lender.vocabulary
+        self._said: dict[str, deque[Naming]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._heads: dict[str, Counter[str]] = defaultdict(Counter)
+        self._latest_start: dict[str, int] = {}
+
+    def hear(
+        self, speaker: str, referents: Collection[str], time: float, first: int, phrase: Phrase
+    ) -> None:
+        """A mention has ended. It began at this time, with the speaker's word `first`."""
+        holds_another = self._latest_start.get(speaker, -1) >= first
+        self._latest_start[speaker] = first
+        if (
+            len(set(referents)) != 1
+            or not phrase.words
+            or (phrase.frame and phrase.frame.is_pronoun)
+        ):
+            return
+        (referent,), phrase = set(referents), self._lender.slips.mended(phrase, self._scene)
+        row = self._scene.describe(referent, speaker, time)
+        lent = self._lender.lent(Phrase(()) if holds_another else phrase, row, self._is_typed)
+        count_heads(self._heads[referent], phrase, lent.noun)
+        shares = dict.fromkeys(words_in(phrase, lent), 1.0)
+        modifiers = (lent.modifier,) if lent.modifier else ()
+        self._said[referent].appendleft(Naming(shares, modifiers, (lent.noun,) * bool(lent.noun)))
+
+    def material(
+        self, speaker: str, referent: str, time: float, pose: Pose | None, slot: Slot, case: str
+    ) -> PhraseMaterial:
+        scene, vocabulary = self._scene, self._vocabulary
+        row = scene.describe(referent, speaker, time)
+        target = self._portrait(referent, row, time, pose)
+        neighbours = [
+            self._portrait(each.id, each, time, pose)
+            for each in scene.objects_at(time, speaker).values()
+            if each.id != referent and self._is_seen(each, pose)
+        ]
+        viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
+        category = row.category if row else ""
+        lent = (each for naming in target.namings for each in naming.modifiers)
+        known = [*(each for each in lent if self._is_tidy(each, category)), *target.true]
+        modifier = _best_modifier(dict.fromkeys(known), target, neighbours)
+        modifier = modifier or true_modifier(row, scene, viewers, time, pose, vocabulary)
+        noun = self._best_noun(referent, category, target, modifier)
+        material = PhraseMaterial(category, modifier, noun=noun, slot=slot.for_object(row))
+        if not case:
+            return material
+        return declined(material, case, self._lender.gender_of, vocabulary.lexicon)
+
+    def _is_tidy(self, modifier: Modifier, category: str) -> bool:
+        """No run-on note, no shorthand ("w the ears"), and no part in the plural as its head."""
+        lexicon, token = self._vocabulary.lexicon, self._vocabulary.token
+        short = (word for word in _words_of(modifier) if len(word) < 3 and word.isalpha())
+        return (
+            len(modifier.words) <= _MOST_WORDS
+            and len(modifier.before) <= (_MOST_IN_COMPOUND if modifier.noun else _MOST_BEFORE)
+            and lexicon.is_plural(modifier.noun) <= lexicon.is_plural(noun_for(category, lexicon))
+            and all(token(word).kind is not WordClass.OTHER for word in short)
+        )
+
+    def _is_seen(self, row: SceneObject, pose: Pose | None) -> bool:
+        if pose is None or row.x is None or row.y is None:
+            return True
+        return is_visible(pose, row.x, row.y, self._scene.walls, self._stock.scene.field_of_view)
+
+    def _portrait(
+        self, referent: str, row: SceneObject | None, time: float, pose: Pose | None
+    ) -> _Portrait:
+        said = ((_FADING**age, each) for age, each in enumerate(self._said[referent]))
+        trained = (self._stock.for_object(referent), self._stock.for_look(row))
+        true = tuple(filter(None, self._true_of(row, time, pose))) if row else ()
+        return _Portrait([*said, *((_TRAINING_WEIGHT, each) for each in trained)], true)
+
+    def _true_of(
+        self, row: SceneObject, time: float, pose: Pose | None
+    ) -> Iterator[Modifier | None]:
+        vocabulary = self._vocabulary
+        yield from_pose(row, time, pose, vocabulary.lexicon)
+        yield from_name(row, vocabulary)
+        attributes = attributes_of(row, self._stock.scene)
+        adjectives = [each for each in attributes if each in vocabulary.lexicon.adjectives]
+        yield from (Modifier((each,)) for each in adjectives)
+        yield Modifier(tuple(adjectives)) if adjectives[1:] else None
+
+    def _best_noun(
+        self, referent: str, category: str, target: _Portrait, modifier: Modifier | None
+    ) -> str:
+        """Empty for the category's."""
+        here, there = self._heads[referent], self._stock.for_object(referent).heads
+        usual = noun_for(category, self._vocabulary.lexicon).lower()
+        chances = {"": _USUAL_NOUN * target.chance(usual)}
+        for noun in (noun for naming in target.namings for noun in naming.nouns):
+            if here[noun] + there.get(noun, 0) > 0 and not (modifier and noun in modifier.words):
+                chances[noun] = min(map(target.chance, noun.split()))
+        return max(chances, key=chances.__getitem__)
+
+
+def _best_modifier(
+    known: Collection[Modifier], target: _Portrait, neighbours: Sequence[_Portrait]
+) -> Modifier | None:
+    """The one that is most like a speaker's description, and that best rules out the neighbours."""
+    if len(known) < 2:
+        return next(iter(known), None)
+    chances = {word: target.chance(word) for each in known for word in _words_of(each)}
+    leads = [
+        {w: math.log((p + _UNHEARD) / (other.chance(w) + _UNHEARD)) for w, p in chances.items()}
+        for other in neighbours
+    ]
+    expected = target.letters()
+
+    def merit(modifier: Modifier) -> float:
+        words = _words_of(modifier)
+        shared = _FRAME_SHARED + sum(len(word) * chances[word] for word in dict.fromkeys(words))
+        likeness = shared / (_RECALL * expected + _FRAME_LETTERS + sum(map(len, words)))
+        lead = min((sum(map(each.__getitem__, words)) for each in leads), default=0.0)
+        return round(likeness * (1 + _TELLING * math.tanh(lead / 2)), 9)
+
+    return max(known, key=merit)
+
+
+def _words_of(modifier: Modifier) -> tuple[str, ...]:
+    return *modifier.words, *modifier.noun.split()
+
+
+def own_materials(given: TargetSet, stock: Wordstock) -> dict[str, PhraseMaterial]:
+    """By item. Of a target's phrase, only its case is taken over."""
+    lender = Lender(stock.facts, Vocabulary(given.lexicon), is_new=True)
+    return {
+        item: material
+        for dialog, targets in given.by_dialog()
+        for item, material in _materials_in(dialog, targets, stock, lender)
+    }
+
+
+def _materials_in(
+    dialog: Dialog, targets: Sequence[AnalysedMention], stock: Wordstock, lender: Lender
+) -> Iterator[tuple[str, PhraseMaterial]]:
+    vocabulary, scene = lender.vocabulary, dialog.scene
+    own = OwnWords(stock, lender, scene, dialog.typed)
+    nouns = known_nouns(scene.objects, vocabulary.lexicon)
+    for target, ended in Hearing(dialog).replay(targets, lambda t: (t.mention.speaker, t.begins)):
+        for past in ended:
+            # Not the parser's reading, for that has seen the whole unit.
+            phrase = Phrase(()) if past.exclude else phrase_of(past, dialog, vocabulary, nouns)
+            own.hear(past.speaker, past.referents, past.span.start, past.first, phrase)
+        said, onset = target.mention, target.mention.span.start
+        around = Neighbours(dialog, said.speaker, target.begins, said.last, vocabulary)
+        slot = around.slot_so_far(target.phrase.preposition)
+        case, pose = case_of(target, dialog, vocabulary), scene.pose_at(onset)
+        yield target.item, own.material(said.speaker, said.referent, onset, pose, slot, case)

@@ -8,7 +8,7 @@ from pipeline.corpus.dialog import MESSAGE_GAP, Dialog, Mention, Word
 from pipeline.corpus.frame import Det, Head, Mod
 from pipeline.corpus.lexicon import is_among
 from pipeline.discourse.agreement import cells_in_place
-from pipeline.discourse.analysis import RESTART_PAUSE
+from pipeline.discourse.analysis import RESTART_PAUSE, AnalysedMention
 from pipeline.discourse.phrases import Phrase
 from pipeline.discourse.vocabulary import (
     DETERMINERS,
@@ -162,6 +162,15 @@ class Neighbours:
         texts = (word.text.split()[::step] for word in takewhile(adjoins, words))
         tokens = map(self._vocabulary.token, chain.from_iterable(texts))
         return [t for t in tokens if t.kind is not WordClass.DISFLUENCY] + [EDGE] * _REACH
+
+
+def case_of(target: AnalysedMention, dialog: Dialog, vocabulary: Vocabulary) -> str:
+    """Empty in a language without cases. Else always one: several would hint at the phrase."""
+    if not (cases := vocabulary.lexicon.inflection.cases):
+        return ""
+    said = target.mention
+    around = Neighbours(dialog, said.speaker, target.begins, said.last, vocabulary)
+    return next((cell.case for cell in around.slot(target.phrase, said).cells), cases[0])
 
 
 def _with_pronouns(slot: Slot, previous: Token, is_early: bool) -> Slot:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from pipeline.alignment.pronunciation import english_words
 from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.scene import Scene
 from pipeline.discourse.phrases import Phrase, known_nouns, read_phrase, with_capitals
 from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary, WordClass
 
@@ -27,42 +28,65 @@ _BEFORE_A_NOUN = (*DETERMINERS, WordClass.PREPOSITION, WordClass.POSSESSIVE)
 _NOMINAL = (WordClass.ADJECTIVE, WordClass.OTHER)
 
 
-class Slips:
-    """Misspelt words. Only people make them, so they would mark an option as the speaker's."""
+@dataclass(frozen=True)
+class Spellings:
+    """The words that several people use, and those of them that a slip may be taken for.
 
-    def __init__(self, dialogs: Sequence[Dialog], vocabulary: Vocabulary, is_english: bool) -> None:
-        self._vocabulary, self._is_english = vocabulary, is_english
-        self._users: Counter[str] = Counter()
+    `is_large` says that there is enough typed text for any other word to be in doubt.
+    """
+
+    shared: tuple[str, ...] = ()
+    common: tuple[str, ...] = ()
+    is_large: bool = False
+    is_english: bool = False
+
+    @classmethod
+    def of(cls, dialogs: Sequence[Dialog], vocabulary: Vocabulary, is_english: bool) -> "Spellings":
+        users: Counter[str] = Counter()
         mentioned: Counter[str] = Counter()
         typed = 0
         for dialog in dialogs:
             for words in dialog.words.values():
-                self._users.update({vocabulary.token(word.text).text for word in words})
+                users.update({vocabulary.token(word.text).text for word in words})
                 typed += len(words) * dialog.typed
             said = (word for mention in dialog.mentions for word in dialog.words_of(mention))
             mentioned.update(vocabulary.token(word.text).text for word in said)
-        self._is_large = typed >= _ENOUGH_WORDS
-        common = (word for word, count in mentioned.most_common() if count >= _COMMON)
         # Without a dictionary, an unlisted word near a common noun may well be another noun.
-        self._common = [
+        common = tuple(
             word
-            for word in common
-            if self._users[word] > 1 and word.isalpha()
+            for word, count in mentioned.most_common()
+            if count >= _COMMON and users[word] > 1 and word.isalpha()
             if is_english or vocabulary.token(word).kind is not WordClass.OTHER
-        ]
+        )
+        shared = tuple(sorted(word for word, count in users.items() if count > 1))
+        return cls(shared, common, typed >= _ENOUGH_WORDS, is_english)
+
+
+class Slips:
+    """Misspelt words. Only people make them, so they would mark an option as the speaker's.
+
+    In a dialog that `is_new` to the spellings, a word may be missing there just by chance.
+    """
+
+    def __init__(self, spellings: Spellings, vocabulary: Vocabulary, is_new: bool) -> None:
+        self._vocabulary, self._is_english = vocabulary, spellings.is_english
+        self._shared, self._common = frozenset(spellings.shared), spellings.common
+        self._is_large, self._is_new = spellings.is_large, is_new
         self._meant = cache(self._nearest)
 
     def is_doubtful(self, word: str) -> bool:
         """Whether it is too likely a slip to be lent to another phrase."""
-        return self._is_large and self._is_rare(word)
+        if not (self._is_large and self._is_rare(word)):
+            return False
+        return not (self._is_new and self._is_real(word)) or self._is_near_common(word)
 
-    def mended(self, phrase: Phrase, dialog: Dialog) -> Phrase:
+    def mended(self, phrase: Phrase, scene: Scene) -> Phrase:
         """With each slip that is one letter off a common word put right."""
         words = tuple(map(self._meant, phrase.words))
         if words == phrase.words or not phrase.frame:
             return phrase
-        nouns = known_nouns(dialog.scene.objects, self._vocabulary.lexicon)
-        names = " ".join([*nouns, *(row.name.lower() for row in dialog.scene.objects)]).split()
+        nouns = known_nouns(scene.objects, self._vocabulary.lexicon)
+        names = " ".join([*nouns, *(row.name.lower() for row in scene.objects)]).split()
         words = tuple(
             old if old in names else new for old, new in zip(phrase.words, words, strict=True)
         )
@@ -72,19 +96,26 @@ class Slips:
         return replace(found, clitic=phrase.clitic, preposition=phrase.preposition)
 
     def _is_rare(self, word: str) -> bool:
-        return self._users[word] < 2 and self._vocabulary.token(word).kind is WordClass.OTHER
+        return word not in self._shared and self._vocabulary.token(word).kind is WordClass.OTHER
 
     def _is_real(self, word: str) -> bool:
         return word in english_words() if self._is_english else self._vocabulary.is_noun(word)
+
+    def _near(self, word: str) -> list[str]:
+        return [
+            w for w in self._common if DamerauLevenshtein.distance(w, word, score_cutoff=1) == 1
+        ]
+
+    def _is_near_common(self, word: str) -> bool:
+        """ "sliver" is a word, but here it is "silver"."""
+        return any(sorted(each) == sorted(word) for each in self._near(word))
 
     def _nearest(self, word: str) -> str:
         """A letter is dropped or swapped more often than one is added, and seldom replaced."""
         shortest = 3 if self._is_english else 5
         if len(word) < shortest or not (word.isalpha() and self._is_rare(word)):
             return word
-        near = [
-            w for w in self._common if DamerauLevenshtein.distance(w, word, score_cutoff=1) == 1
-        ]
+        near = self._near(word)
         if (
             not near
             or self._is_real(word)

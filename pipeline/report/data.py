@@ -15,9 +15,10 @@ from pipeline.discourse.segmenter_training import SegmenterScores
 from pipeline.errors import Problem
 from pipeline.evaluation.results import Analyses, Metrics
 from pipeline.features.census import Census
+from pipeline.generation.cascade import Model
 from pipeline.report.plots import Plot
 from pipeline.score.results import Judgments, KeyResults
-from pipeline.systems.cascade import Model
+from pipeline.systems.chat.account import ChatAccount
 from pipeline.systems.lineup import Lineup
 
 
@@ -47,6 +48,7 @@ class ReportData:
     warnings: Sequence[Problem]
     # The spaCy model's name and version, if there is one.
     parser: str = ""
+    chats: Mapping[str, ChatAccount] = field(default_factory=dict)
     texts: Texts = field(default_factory=Texts)
 
     @property

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pipeline.evaluation.results import MEASURES, Difference, Metrics
+from pipeline.evaluation.results import BY_CHANCE, HUMAN, MEASURES, NO_PHRASE, Difference, Metrics
+from pipeline.features.census import counted
 from pipeline.systems.lineup import TREES
 
 # With fewer dialogs or groups, only a large difference can be reliable.
@@ -29,7 +30,26 @@ def headlines(metrics: Metrics, heading: str) -> Iterator[str]:
         yield "  One dialog or group can show no difference. Try --analyses cross-validation."
     elif groups < FEW_GROUPS:
         yield f"  With {groups} dialogs or groups, only large differences can show."
+    yield from _words(metrics)
     yield from (f"warning: {text}" for text in metrics.suspicions())
+
+
+def _words(metrics: Metrics) -> Iterator[str]:
+    short = {
+        n: metrics.title(n).removeprefix("the ")
+        for n in metrics.texts
+        if metrics.lineup[n].is_judgeable
+    }
+    if short:
+        scores = (f"{title} {metrics.texts[name].chrf:.1f}" for name, title in short.items())
+        yield f"  Own words (chrF): {', '.join(scores)}"
+    if (found := metrics.listener) and found.n:
+        sources = {HUMAN: "speakers", **short, NO_PHRASE: NO_PHRASE, BY_CHANCE: BY_CHANCE}
+        rates = (f"{title} {found.rates[name]:.1%}" for name, title in sources.items())
+        yield f"  Found by the model listener, a proxy (n={found.n:,}): {', '.join(rates)}"
+    for name, counts in metrics.misses.items():
+        if counts:
+            yield f"  Replies of {short[name]} that are scored as misses: {counted(counts)}"
 
 
 def p_value(p: float) -> str:

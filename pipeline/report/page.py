@@ -7,10 +7,12 @@ from pathlib import Path
 import jinja2
 
 from pipeline.design.question import QUESTIONS
+from pipeline.design.trials import MISSED
 from pipeline.evaluation.results import MEASURES, SIGNIFICANCE, SUMMED
 from pipeline.features.census import total
 from pipeline.formats.tables import write_frame
-from pipeline.report import paper, plots, system_tables
+from pipeline.generation.cascade import SLOTS
+from pipeline.report import paper, plots, system_tables, word_tables
 from pipeline.report.corpus_tables import corpus_tables, problem_table
 from pipeline.report.data import ReportData
 from pipeline.report.excerpts import commonest_errors
@@ -27,7 +29,6 @@ from pipeline.report.table import (
     cell_text,
 )
 from pipeline.report.tree_drawing import LEVELS
-from pipeline.systems.cascade import SLOTS
 from pipeline.systems.lineup import TREES, title_of
 
 
@@ -69,7 +70,10 @@ def _tables(data: ReportData) -> Iterator[ReportTable]:
         *corpus_tables(data),
         *system_tables.metric_tables(data.metrics, "", "in the test dialogs"),
         *system_tables.confusion_tables(data.metrics),
-        system_tables.text_table(data.metrics),
+        word_tables.text_table(data.metrics),
+        *word_tables.listener_tables(data.metrics),
+        word_tables.miss_table(data.metrics),
+        word_tables.chat_table(data.chats),
         system_tables.feature_table(data.model),
         system_tables.borrowing_table(data.predictions, data.lineup),
         reporter_of(data.key.question).blindness_table(data.blindness),
@@ -128,6 +132,7 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "absent_families": system_tables.absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
         "FEW_GROUPS": FEW_GROUPS,
+        "MISSED": MISSED,
         "SUMMED": SUMMED,
         "TREES": TREES,
         "MEASURES": MEASURES,

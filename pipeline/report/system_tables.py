@@ -18,10 +18,10 @@ from pipeline.evaluation.results import (
     Variant,
 )
 from pipeline.features.values import meaning_of
+from pipeline.generation.cascade import Model, Node
 from pipeline.report import paper
 from pipeline.report.headlines import verdicts
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, capitalized
-from pipeline.systems.cascade import Model, Node
 from pipeline.systems.lineup import TREES, Lineup, Standing, lineup_with
 
 SLOTS = ("det", "head", "mod")
@@ -95,31 +95,6 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
         f"between the two, or its lead over the best built-in system, has p < {SUSPICION}.",
         ("System", "Shown", "Hidden", "On shown", "On hidden", "p, drop", "p, lead"),
         _peeking_rows(metrics),
-    )
-
-
-def text_table(metrics: Metrics) -> ReportTable:
-    measures = {
-        "exact": ("Same string", Style.RATE),
-        "word_edits": ("Word edits", Style.HUNDREDTHS),
-        "character_edits": ("Character edits", Style.TENTHS),
-        "chrf": ("chrF", Style.TENTHS),
-    }
-    return ReportTable.of(
-        "texts",
-        "Each system's texts against the speakers' in the test dialogs: means, with 95% intervals. "
-        "Each system is in its own words, which take nothing from the speaker's phrase.",
-        ("System", *(title for title, _ in measures.values())),
-        [
-            [
-                system_label(metrics.title(system)),
-                *(
-                    Estimate(getattr(scores, name), style, scores.intervals[name])
-                    for name, (_, style) in measures.items()
-                ),
-            ]
-            for system, scores in metrics.texts.items()
-        ],
     )
 
 

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
+from pipeline.generation.cascade import SLOTS, Model, Node, Question
 from pipeline.report.plots import GREY, LINE, MUTED, PALETTE, Plot, plotted
-from pipeline.systems.cascade import SLOTS, Model, Node, Question
 
 LEVELS = 3
 _BOX_WIDTH, _COLUMN = 1.85, 2.25

@@ -6,8 +6,15 @@ from pipeline.corpus.frame import Frame
 from pipeline.errors import input_error
 
 # The columns that it may have, and their types.
-ANSWERS = {"frame": str, "text": str, "pronoun": bool, "alternatives": str, "pronoun_chance": float}
-_BESIDES = {"alternatives", "pronoun_chance"}
+ANSWERS = {
+    "frame": str,
+    "text": str,
+    "pronoun": bool,
+    "alternatives": str,
+    "pronoun_chance": float,
+    "miss": str,
+}
+_BESIDES = {"alternatives", "pronoun_chance", "miss"}
 _RETURN = "Return a data frame with a row for each item and a column frame, text or pronoun."
 
 
@@ -19,6 +26,8 @@ def checked(answer: object, items: "pd.Index[str]", source: str) -> pd.DataFrame
     if columns <= _BESIDES or columns - set(ANSWERS) or answer.shape != (len(items), len(columns)):
         cause = f"for {len(items)} items, predict gave {len(answer)} rows of {list(answer.columns)}"
         raise input_error(source, cause, _RETURN)
+    if "miss" in columns and "text" not in columns:
+        raise input_error(source, "predict gave a column miss without text", "Give both.")
     if answer.index.equals(pd.RangeIndex(len(items))):
         answer = answer.set_axis(items)
     elif set(answer.index) != set(items):

@@ -46,6 +46,10 @@ _ODD_WORD = re.compile(r"[<>|｜{}\\▁]|^Ġ|@@|##|\[/?[A-Z_\d]{3,}\]|[\x00-\x1f
 _LABEL = re.compile(r"\A(\d+[.)]|.*?\w ?:)(?= .*\w)")
 
 
+class IncompleteError(ValueError):
+    pass
+
+
 def without_debris(written: str) -> str:
     """Empty if it has no word. A `ValueError` says why no phrase can be told in it."""
     text = written
@@ -54,7 +58,7 @@ def without_debris(written: str) -> str:
         text = _ENTITY.sub(_unescaped, text)
     text = _REASONING.sub("", text)
     if lacking := _LACKING.search(text):
-        raise ValueError(f"is incomplete, as {lacking[0]!r} shows")
+        raise IncompleteError(f"is incomplete, as {lacking[0]!r} shows")
     lines = _BORDER.sub("\n", _MARKUP.sub("", text)).split("\n")
     parts = [line.strip() for line in lines if _has_word(line)]
     if len(parts) > 1:

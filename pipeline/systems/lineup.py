@@ -1,5 +1,6 @@
 """Which systems take part in a run, and as what. All other code loops over the lineup."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pipeline.errors import input_error
+from pipeline.systems.chat.settings import read_chat_settings
 from pipeline.systems.protocol import System
 
 
@@ -24,7 +26,7 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Entrant:
-    """A system in a run. `source` is its `module:Class`, or the path of its table.
+    """A system in a run. `source` is its `module:Class`, or the path of its table or chat.toml.
 
     `model_file` is where a `StoredSystem` is kept. `sees_unit` is the paper's licence to centering.
     `paper` has the paper's accuracy for it, by measure. It starts from the model `pretrained`.
@@ -41,12 +43,20 @@ class Entrant:
     pretrained: str = ""
 
     @property
-    def is_table(self) -> bool:
+    def is_file(self) -> bool:
         return not _CLASS.fullmatch(self.source)
 
     @property
+    def is_chat(self) -> bool:
+        return self.is_file and self.source.lower().endswith(".toml")
+
+    @property
+    def is_table(self) -> bool:
+        return self.is_file and not self.is_chat
+
+    @property
     def is_own_class(self) -> bool:
-        return not (self.is_table or self.source.startswith("pipeline."))
+        return not (self.is_file or self.source.startswith("pipeline."))
 
     @property
     def is_judgeable(self) -> bool:
@@ -117,7 +127,9 @@ _TAKEN = (
     "item dialog start referent anaphoric human system borrowed "
     "n dialogs group groups fold equal intervals differences human_pronouns use"
 ).split()
-_USAGE = "Give a table, or systems by name: --own-system A=a.csv,B=mypackage.module:MySystem"
+_USAGE = (
+    "Give a table, or systems by name: --own-system A=a.csv,B=chat.toml,C=mypackage.module:MySystem"
+)
 
 
 def lineup_with(own: Mapping[str, str], pretrained: str = "") -> Lineup:
@@ -164,8 +176,13 @@ def source_files(entrant: Entrant) -> tuple[Path, list[str]]:
     if entrant.pretrained:
         folder = Path(entrant.pretrained)
         return folder, sorted(file.name for file in folder.glob("[!.]*") if file.is_file())
-    if entrant.is_table:
-        return Path(entrant.source).parent, [Path(entrant.source).name]
+    if entrant.is_file:
+        file = Path(entrant.source)
+        prompt = read_chat_settings(file).prompt if entrant.is_chat else ""
+        template = (
+            [Path(os.path.relpath(file.parent / prompt, file.parent)).as_posix()] if prompt else []
+        )
+        return file.parent, [file.name, *template]
     top = re.split(r"[.:]", entrant.source)[0]
     spec = find_spec(_importable(top))
     places = spec and (spec.submodule_search_locations or [spec.origin or ""])

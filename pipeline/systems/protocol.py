@@ -18,12 +18,26 @@ if TYPE_CHECKING:  # a run with nothing to do imports this package
 
 
 @dataclass(frozen=True)
+class EarlierMention:
+    """It stands at `turns[turn].text[start:end]`, unless `turn` is None: then it is older."""
+
+    speaker: str
+    referents: tuple[str, ...]
+    text: str
+    turn: int | None = None
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(frozen=True)
 class Context:
     """The dialog as it stands where a phrase begins.
 
     The last of the `turns` is the speaker's, so far. `objects` are those before the speaker,
     `pose` is the listener's, and `noun` is the one for the referent's category. `picture` shows the
     scene, if anything does; like an object's `image`, it is a path within the corpus folder.
+    `mentions` are those in the turns, after each object's last few from before. `case` is the
+    gap's, in a language that has cases.
     """
 
     speaker: str
@@ -34,6 +48,8 @@ class Context:
     walls: tuple[Wall, ...]
     pose: Pose | None
     picture: str = ""
+    mentions: tuple[EarlierMention, ...] = ()
+    case: str = ""
 
 
 @dataclass(frozen=True)

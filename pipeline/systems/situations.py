@@ -2,26 +2,26 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 
 import msgspec
 import pandas as pd
 
-from pipeline.corpus.dialog import Hearing, Turn, Word, words_as_heard
+from pipeline.corpus.dialog import words_as_heard
 from pipeline.corpus.frame import NO_FRAME, Frame
-from pipeline.discourse.phrases import FUSION_REACH, noun_for, read_phrase
+from pipeline.discourse.phrases import noun_for, read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.features.targets import FeaturizedTarget, TargetSet
+from pipeline.generation.spelling import spelled
 from pipeline.systems.answers import ANSWERS, checked, require_complete, sayable
+from pipeline.systems.contexts import Contexts
 from pipeline.systems.debris import REMEDY, without_debris
 from pipeline.systems.isolation import IsolatedSystem
 from pipeline.systems.lineup import Entrant, make_system
 from pipeline.systems.protocol import Context, Situations, System
-
-CONTEXT_WORDS = 300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +29,11 @@ class AllSituations(Situations):
     """These lead to whole dialogs, and so to the answers. Only built-in systems are given them.
 
     `waves` parts the items so that none is shown by its own wave's situations or an earlier one's.
+    `spoken` gives the speaker's text.
     """
 
     waves: Callable[[], list[list[str]]]
+    spoken: Callable[[str], str]
 
     def only(self, items: Sequence[str]) -> Situations:
         """A copy that holds these items' situations, and leads to nothing else."""
@@ -58,34 +60,22 @@ def situations_of(given: TargetSet, sees_unit: bool = False) -> AllSituations:
     by_item = {target.item: target for target in targets}
     items = pd.Index(list(by_item), name="item")
     vocabulary = Vocabulary(lexicon)
-    hearing = cache(lambda name: Hearing(dialogs[name]))
+    contexts = cache(lambda name: Contexts(dialogs[name], vocabulary, pictures.get(name, "")))
 
     def context(item: str) -> Context:
-        target = by_item[item]
-        speaker, onset = target.mention.speaker, target.mention.span.start
-        scene = dialogs[target.dialog].scene
-        *turns, own = hearing(target.dialog).turns_before(speaker, target.begins, CONTEXT_WORDS)
-        return Context(
-            speaker,
-            target.mention.referent,
-            noun_for(str(target.features["category"] or ""), lexicon),
-            (*turns, _unfused(own, vocabulary)),
-            # When an object will move or go is not known yet.
-            tuple(
-                row if row.until is None else replace(row, until=None)
-                for row in scene.objects_at(onset, speaker).values()
-            ),
-            scene.walls,
-            scene.pose_at(onset),
-            pictures.get(target.dialog, ""),
-        )
+        return contexts(by_item[item].dialog).of(by_item[item])
+
+    def spoken(item: str) -> str:
+        return spelled(by_item[item].phrase.words, vocabulary)
 
     features = pd.DataFrame([target.features for target in targets], items)
     if sees_unit:
         features["is_center"] = [target.is_center for target in targets]
         features["is_subject"] = [target.subject for target in targets]
     groups = pd.Series([target.group for target in targets], items)
-    return AllSituations(features, groups, context, lexicon, corpus, waves=partial(_waves, given))
+    return AllSituations(
+        features, groups, context, lexicon, corpus, waves=partial(_waves, given), spoken=spoken
+    )
 
 
 def _waves(given: TargetSet) -> list[list[str]]:
@@ -95,21 +85,11 @@ def _waves(given: TargetSet) -> list[list[str]]:
     phrase could come after one whose context holds its false start.
     """
     queues = []
-    by_dialog = sorted(given.targets, key=lambda target: target.dialog)
-    for name, targets in groupby(by_dialog, lambda target: target.dialog):
-        heard = {entry[:2]: at for at, entry in enumerate(words_as_heard(given.dialogs[name]))}
+    for dialog, targets in given.by_dialog():
+        heard = {entry[:2]: at for at, entry in enumerate(words_as_heard(dialog))}
         places = {target.item: heard[target.mention.speaker, target.begins] for target in targets}
         queues.append(sorted(places, key=places.__getitem__))
     return [list(filter(None, wave)) for wave in zip_longest(*queues)]
-
-
-def _unfused(turn: Turn, vocabulary: Vocabulary) -> Turn:
-    """ "vom" at its end would show the phrase's article, so it becomes "von"."""
-    words: list[Word] = [*turn.words]
-    for at in range(len(words))[-2 * FUSION_REACH :]:
-        if fused := vocabulary.token(words[at].text).fused:
-            words[at] = replace(words[at], text=fused[0])
-    return replace(turn, words=tuple(words))
 
 
 def frames_of(targets: Sequence[FeaturizedTarget]) -> "pd.Series[str]":
@@ -148,16 +128,19 @@ def _is_pronoun(frame: str) -> bool:
 
 
 def choices_of(entrant: Entrant, system: System, situations: AllSituations) -> pd.DataFrame:
-    """By item, all the columns that `predict` may give. Only `pronoun` is never missing.
+    """By item, all the columns that `predict` may give.
 
     A user's class is asked wave by wave; the tests hold the built-in systems to the same rule.
     A text is normalised as the speakers' are, and gets its frame by the same rules.
+    A `miss` has an empty text, no frame, and is neither a pronoun nor a description.
     """
     items, categories = situations.features.index, set(situations.features["category"].fillna(""))
     calls = map(situations.only, situations.waves()) if entrant.is_own_class else [situations]
     answers = [checked(system.predict(call), call.features.index, entrant.source) for call in calls]
     chosen = pd.concat(answers).loc[items].set_axis(items)
     require_complete(chosen, entrant.source)
+    misses = chosen.pop("miss").replace("", None) if "miss" in chosen else pd.Series(None, items)
+    chosen = chosen[misses.isna()].copy()
     if column := next((name for name in ("text", "frame") if name in chosen), ""):
         chosen[column] = [_bare(*answer, entrant.source) for answer in chosen[column].items()]
     if "text" in chosen:
@@ -174,7 +157,12 @@ def choices_of(entrant: Entrant, system: System, situations: AllSituations) -> p
         _require_sayable(frame, entrant.source)
     if "pronoun" not in chosen:
         chosen["pronoun"] = are_pronouns(chosen["frame"])
-    return chosen.reindex(columns=list(ANSWERS))
+    chosen = chosen.reindex(index=items, columns=list(ANSWERS)).assign(miss=misses)
+    if misses.notna().any():
+        chosen = chosen.astype({"text": object, "frame": object}).fillna(
+            {"text": "", "frame": NO_FRAME}
+        )
+    return chosen
 
 
 def are_pronouns(frames: "pd.Series[str]") -> "pd.Series[bool]":

@@ -15,7 +15,7 @@ from pipeline.boosted_trees import Floats
 from pipeline.corpus.frame import slot_of
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import fold_numbers
-from pipeline.systems.cascade import SLOTS, Cascade, Node, Question, load_model, save_model
+from pipeline.generation.cascade import SLOTS, Cascade, Node, Question, load_model, save_model
 from pipeline.systems.columns import UNKNOWN, Category, Columns, Indices
 from pipeline.systems.protocol import Situations, StoredSystem
 from pipeline.systems.situations import ranked_answer

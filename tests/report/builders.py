@@ -22,11 +22,11 @@ from pipeline.features.census import total
 from pipeline.features.tables import dialog_tables
 from pipeline.features.tracker import FeatureSettings
 from pipeline.formats.tables import write_table
+from pipeline.generation.cascade import FORMAT, Model
 from pipeline.questions.prefer.audit import check_blindness
 from pipeline.report.data import ReportData
 from pipeline.report.page import write_report
 from pipeline.report.tree_drawing import tree_plots
-from pipeline.systems.cascade import FORMAT, Model
 from pipeline.systems.lineup import lineup_with
 from pipeline.systems.situations import fitted
 from tests.analysing import VOCABULARY, corpus_of, items, materials_of, own_words_of, targets_of

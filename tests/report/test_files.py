@@ -15,11 +15,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.errors import Problem
+from pipeline.generation.cascade import Node, Question
 from pipeline.report.latex import as_latex
 from pipeline.report.plots import PALETTE
 from pipeline.report.table import MOST_ROWS, Estimate, Number, ReportTable, Style
 from pipeline.report.tree_drawing import tree_plots
-from pipeline.systems.cascade import Node, Question
 from tests.programs import program
 from tests.report.builders import Report
 

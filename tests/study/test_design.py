@@ -1,5 +1,6 @@
 from collections import Counter, defaultdict
 
+import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from pipeline.design.casting import UNSETTLED
 from pipeline.design.gaps import UNTIMED
 from pipeline.design.items import Selection
 from pipeline.design.keys import Protocol
-from pipeline.design.trials import design_key, items_to_judge
+from pipeline.design.trials import design_key, to_judge
 from pipeline.errors import SiturefError
 from tests.builders import worded
 from tests.study.test_selection import dialogs
@@ -103,4 +104,4 @@ def test_equal_trials_make_the_same_key_and_any_change_shares_no_id():
 )
 def test_no_item_is_refused_with_the_remedy_for_its_commonest_reason(left_out, remedy):
     with pytest.raises(SiturefError, match=f"no target that can be judged.*{remedy}"):
-        items_to_judge(Selection((), left_out))
+        to_judge(Selection((), left_out), pd.DataFrame(columns=["system", "item", "miss"]), "trees")

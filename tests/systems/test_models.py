@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from pipeline.boosted_trees import score_trees
 from pipeline.errors import SiturefError
+from pipeline.generation.cascade import Cascade, Node, Question, load_model, written_rules
 from pipeline.systems import Situations
 from pipeline.systems.boosting import MEMBERS, Boosting
-from pipeline.systems.cascade import Cascade, Node, Question, load_model, written_rules
 from pipeline.systems.lineup import TREES
 from pipeline.systems.situations import fitted
 from pipeline.systems.trees import Trees

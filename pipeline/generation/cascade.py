@@ -5,7 +5,7 @@ The live generator needs no more than this, and so no heavy library.
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from pipeline.corpus.settings import Settings
 from pipeline.features.tracker import FeatureSettings
 from pipeline.features.values import Features, Value, as_level, as_number
 from pipeline.formats.text import read_stored
+from pipeline.generation.wordstock import Wordstock
 
 # In the order of prediction: each tree sees the slots before it.
 SLOTS = ("mod", "det", "head")
@@ -161,19 +162,27 @@ def _rule_lines(node: Node, indent: str) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Model:
-    """With the settings that the trees' features were computed under."""
+    """With the settings that the trees' features were computed under.
+
+    `words` is empty in a model of a release that learned none.
+    """
 
     format: int
     simulated: bool
     seed: int
     trees: Cascade
     settings: FeatureSettings
+    words: Wordstock = field(default_factory=Wordstock)
 
 
 def save_model(file: Path, cascade: Cascade, settings: Settings, seed: int) -> None:
     """With rules.txt beside it."""
     dump(file, Model(FORMAT, settings.simulated, seed, cascade, FeatureSettings.of(settings)), 1)
     file.with_name("rules.txt").write_bytes(written_rules(cascade, settings.simulated).encode())
+
+
+def add_words(file: Path, words: Wordstock) -> None:
+    dump(file, replace(load_model(file), words=words), 1)
 
 
 def load_model(path: Path) -> Model:

@@ -1,0 +1,163 @@
+"""Ranks the objects for a phrase, by a logistic regression on pairs of a target and a neighbour.
+
+The phrase's form is crossed with each object's salience, and its words with the object's look.
+Further terms say how well the words match the object's name and earlier descriptions.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from pipeline.corpus.dialog import Dialog
+from pipeline.corpus.settings import SceneSettings
+from pipeline.discourse.phrases import Phrase, phrase_of
+from pipeline.discourse.vocabulary import Vocabulary
+from pipeline.listener.attention import Attention, Cues, Moment, moments, stems
+from pipeline.seeding import stable_hash
+
+# More examples gain about a point on OneCommon, and would take as long as the rest of a run.
+MOST_EXAMPLES, _MOST_NEIGHBOURS = 4000, 15
+# Chosen on the training dialogs of four corpora. A larger cue is penalised less.
+_C, _FORM, _DETAIL, _MATCH = 0.05, 1.5, 0.75, 4.0
+
+
+class Example(NamedTuple):
+    moment: Moment
+    phrase: Phrase
+    referent: str
+
+
+def examples_in(
+    dialogs: Iterable[Dialog], scene: SceneSettings, vocabulary: Vocabulary
+) -> list[Example]:
+    """The mentions of one object among several. Whole dialogs are drawn until there are enough."""
+
+    def found() -> Iterator[Example]:
+        for dialog in sorted(dialogs, key=lambda each: stable_hash("listener", each.name)):
+            single = [m for m in dialog.mentions if len(set(m.referents)) == 1 and not m.exclude]
+            attention = Attention(dialog, scene, vocabulary)
+            for said, moment in moments(attention, single, lambda each: (each, each.first)):
+                if is_choice(moment, said.referent):
+                    phrase = phrase_of(said, dialog, vocabulary, ())
+                    yield Example(_thinned(moment, said.referent), phrase, said.referent)
+
+    return list(islice(found(), MOST_EXAMPLES))
+
+
+def is_choice(moment: Moment, referent: str) -> bool:
+    return len(moment.candidates) > 1 and any(each.id == referent for each in moment.candidates)
+
+
+def _thinned(moment: Moment, referent: str) -> Moment:
+    if len(moment.candidates) <= _MOST_NEIGHBOURS + 1:
+        return moment
+    drawn = sorted(moment.candidates, key=lambda c: (c.id != referent, stable_hash(referent, c.id)))
+    return replace(moment, candidates=tuple(drawn[: _MOST_NEIGHBOURS + 1]))
+
+
+class Listener:
+    """Learns from at least one example. With empty phrases, it goes by the dialog alone."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._vectorizers: dict[str, Any] = defaultdict(DictVectorizer)
+        cues = self._cues([each.moment for each in examples], [[each.phrase] for each in examples])
+        self._columns = np.unique(cues.indices)
+        is_target = [c.id == each.referent for each in examples for c in each.moment.candidates]
+        neighbours = [len(each.moment.candidates) - 1 for each in examples]
+        rows = self._known(cues)
+        leads = rows[np.flatnonzero(is_target).repeat(neighbours)] - rows[~np.array(is_target)]
+        # Without an intercept, a pair says the same either way round. One has to be turned.
+        pairs = sparse.vstack([leads, -leads[:1]]), [1] * leads.shape[0] + [0]
+        with threadpool_limits(1):
+            model = LogisticRegression(C=_C, fit_intercept=False, tol=1e-3, max_iter=1000)
+            self._weights = model.fit(*pairs).coef_[0]
+
+    def scores(
+        self, at: Sequence[Moment], phrases: Sequence[Sequence[Phrase]]
+    ) -> list[NDArray[np.float64]]:
+        """For each moment, a row for each of its phrases and a column for each candidate.
+
+        The higher, the likelier: a difference of two is in log odds.
+        """
+        flat = (self._known(self._cues(at, phrases)) @ self._weights).round(6)
+        shapes = [(len(said), len(m.candidates)) for m, said in zip(at, phrases, strict=True)]
+        parts = np.split(flat, np.cumsum(np.prod(shapes, axis=1))[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def _cues(self, at: Sequence[Moment], phrases: Sequence[Sequence[Phrase]]) -> Any:
+        """A row for each moment, phrase and candidate."""
+        candidates = [candidate for moment in at for candidate in moment.candidates]
+        heard = [(m, phrase) for m, said in zip(at, phrases, strict=True) for phrase in said]
+        stops = np.cumsum([len(moment.candidates) for moment in at])
+        spans = (
+            np.tile(np.arange(stop - len(m.candidates), stop), len(said))
+            for m, said, stop in zip(at, phrases, stops, strict=True)
+        )
+        of_candidate = np.concatenate(list(spans))
+        of_phrase = np.arange(len(heard)).repeat([len(moment.candidates) for moment, _ in heard])
+        form = self._table("form", [_form(*each) for each in heard])[of_phrase]
+        words = self._table("words", [_words(phrase) for _, phrase in heard])[of_phrase]
+        salience = self._table("salience", [each.salience for each in candidates])[of_candidate]
+        look = self._table("look", [each.look for each in candidates])[of_candidate]
+        matches = sparse.csr_matrix([row for each in heard for row in _matches(*each)]) * _MATCH
+        return sparse.hstack([_crossed(form, salience), _crossed(words, look), matches], "csr")
+
+    def _table(self, name: str, rows: Sequence[Cues]) -> Any:
+        is_fitted, vectorizer = name in self._vectorizers, self._vectorizers[name]
+        return vectorizer.transform(rows) if is_fitted else vectorizer.fit_transform(rows)
+
+    def _known(self, cues: Any) -> Any:
+        """Only the crossings that training has seen, which are few of all that there could be."""
+        places = np.searchsorted(self._columns, cues.indices).clip(max=len(self._columns) - 1)
+        values = cues.data * (self._columns[places] == cues.indices)
+        return sparse.csr_matrix((values, places, cues.indptr), (cues.shape[0], len(self._columns)))
+
+
+def _form(moment: Moment, phrase: Phrase) -> Cues:
+    cues = {"": _FORM, f"after {moment.word_before}": _DETAIL}
+    if frame := phrase.frame:
+        cues |= {f"pronoun {frame.is_pronoun}": _FORM, str(frame): _DETAIL, frame.det: _DETAIL}
+    return cues
+
+
+def _words(phrase: Phrase) -> Cues:
+    return dict.fromkeys(("", *phrase.words, *(f"{stem} " for stem in stems(phrase.words))), 1.0)
+
+
+def _matches(moment: Moment, phrase: Phrase) -> list[list[float]]:
+    """For each candidate. A word that fits many of them counts for less."""
+    candidates, rows = moment.candidates, [[0.0] * 5 for _ in moment.candidates]
+    said = [] if phrase.frame and phrase.frame.is_pronoun else sorted(stems(phrase.words))
+    for stem in said:
+        weights = [each.called[stem] for each in candidates if stem in each.called]
+        named = sum(stem in each.named for each in candidates)
+        for each, row in zip(candidates, rows, strict=True):
+            if stem in each.called:
+                row[0] += each.called[stem] / (sum(weights) + 0.5)
+                row[1] += 1 / len(weights)
+            elif each.called:
+                row[2] += 1 / len(said)
+            if stem in each.named:
+                row[3] += 1 / named
+                row[4] += 1 / len(each.named)
+    return rows
+
+
+def _crossed(first: Any, second: Any) -> Any:
+    """In each row, every cue of one table times every cue of the other."""
+    counts, others = np.diff(first.indptr), np.diff(second.indptr)
+    rows = np.arange(first.shape[0]).repeat(counts)
+    repeated, width = second[rows], second.shape[1]
+    values = repeated.data * first.data.repeat(others[rows])
+    columns = repeated.indices + (first.indices.astype(np.int64) * width).repeat(others[rows])
+    starts = np.r_[0, np.cumsum(counts * others)]
+    return sparse.csr_matrix((values, columns, starts), (first.shape[0], first.shape[1] * width))
