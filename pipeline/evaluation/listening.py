@@ -38,8 +38,8 @@ def listened(
     vocabulary = Vocabulary(test.lexicon)
     if not (examples := examples_in(training, scene, vocabulary)):
         return pd.DataFrame(columns=COLUMNS)
-    hearing = Listener(examples)
-    deaf = Listener([each._replace(phrase=_SILENCE) for each in examples])
+    hearing = Listener(examples, scene.shared_ids)
+    deaf = Listener([each._replace(phrase=_SILENCE) for each in examples], False)
     read = cache(lambda text: read_phrase(text.split(), vocabulary, ()))
     texts, rows, choices = _texts(predictions), [], _choices(test, scene, vocabulary)
     while batch := list(islice(choices, _BATCH)):

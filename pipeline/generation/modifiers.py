@@ -1,7 +1,7 @@
 """Modifiers that other frames can use: taken from a phrase or a name, or true of the scene."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pipeline.corpus.frame import Head
@@ -16,6 +16,7 @@ IN_FRONT = 20.0
 BEHIND = 120.0
 _DESCRIPTIVE = (WordClass.ADJECTIVE, WordClass.OTHER)
 _OPENS_AFTER = (WordClass.PREPOSITION, WordClass.RELATIVE, WordClass.SPEAKER, WordClass.ADVERB)
+_TWO_PHRASES = (WordClass.PREPOSITION, WordClass.OTHER, WordClass.PREPOSITION)
 _POINTING = (
     WordClass.SPEAKER,
     WordClass.PRONOUN,
@@ -97,14 +98,6 @@ def words_for(row: SceneObject, lexicon: Lexicon) -> set[str]:
 
 def lasting(description: Description, vocabulary: Vocabulary) -> Description:
     """Without what is true only at one moment, or from one side."""
-    passing = vocabulary.lexicon.passing_modifiers
-
-    def lasts(*words: str) -> bool:
-        parts = re.split("[ /-]", " ".join(words))
-        return bool(passing) and not any(
-            vocabulary.token(part).kind in _POINTING or is_among(part, passing) for part in parts
-        )
-
     said = description.modifier or Modifier()
     # Of a row of plain adjectives, each is true alone.
     parts = (
@@ -112,12 +105,42 @@ def lasting(description: Description, vocabulary: Vocabulary) -> Description:
         if vocabulary.adjectives >= set(said.before)
         else [said.before]
     )
-    before = tuple(word for part in parts if lasts(*part) for word in part)
-    kept = Modifier(before, said.after if lasts(*said.after) else (), said.noun)
-    is_usable = kept.words and (not kept.noun or (kept == said and lasts(kept.noun)))
-    return Description(
-        description.noun if lasts(description.noun) else "", kept if is_usable else None
+    before = tuple(word for part in parts if _lasts(part, vocabulary) for word in part)
+    kept = Modifier(before, _lasting_start(said.after, vocabulary), said.noun)
+    is_usable = kept.words and (not kept.noun or (kept == said and _lasts([kept.noun], vocabulary)))
+    noun = description.noun if _lasts([description.noun], vocabulary) else ""
+    return Description(noun, kept if is_usable else None)
+
+
+def _lasts(words: Sequence[str], vocabulary: Vocabulary) -> bool:
+    passing = vocabulary.lexicon.passing_modifiers
+    return bool(passing) and not any(
+        vocabulary.token(part).kind in _POINTING or is_among(part, passing)
+        for part in re.split("[ /-]", " ".join(words))
     )
+
+
+def _lasting_start(after: Words, vocabulary: Vocabulary) -> Words:
+    """Of "with a tree in the front", it is "with a tree"."""
+    lexicon, kinds = vocabulary.lexicon, [vocabulary.token(word).kind for word in after]
+
+    def is_harmless(at: int, word: str) -> bool:
+        """As in "that has a fork", "with lots of fruit" or "with two boats"."""
+        is_count = word in lexicon.counting and lexicon.is_plural("".join(after[at + 1 : at + 2]))
+        is_link = word in (lexicon.partitives if at > 1 else () if at else lexicon.relatives)
+        return is_link or is_count or _lasts([word], vocabulary)
+
+    passing = (at for at, word in enumerate(after) if not is_harmless(at, word))
+    if (stop := next(passing, None)) is None:
+        return after
+    cuts = (
+        at
+        for at in range(2, stop)
+        if (kinds[0], kinds[at - 1], kinds[at]) == _TWO_PHRASES
+        and after[at] not in lexicon.partitives
+        and not is_among(after[at - 1], lexicon.adjective_endings)
+    )
+    return after[: max(cuts, default=0)]
 
 
 def true_modifier(

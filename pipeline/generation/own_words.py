@@ -113,13 +113,14 @@ class OwnWords:
         return declined(material, case, self._lender.gender_of, vocabulary.lexicon)
 
     def _is_tidy(self, modifier: Modifier, category: str) -> bool:
-        """No run-on note, no shorthand ("w the ears"), and no part in the plural as its head."""
+        """No run-on note ("a dot darker"), no shorthand ("w the ears"), and no plural as head."""
         lexicon, token = self._vocabulary.lexicon, self._vocabulary.token
         short = (word for word in _words_of(modifier) if len(word) < 3 and word.isalpha())
         return (
             len(modifier.words) <= _MOST_WORDS
             and len(modifier.before) <= (_MOST_IN_COMPOUND if modifier.noun else _MOST_BEFORE)
             and lexicon.is_plural(modifier.noun) <= lexicon.is_plural(noun_for(category, lexicon))
+            and not (modifier.after and token(modifier.after[0]).kind is WordClass.ADJECTIVE)
             and all(token(word).kind is not WordClass.OTHER for word in short)
         )
 

@@ -1,7 +1,6 @@
 """What a listener knows of each object where a phrase begins, before hearing the phrase."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -9,7 +8,7 @@ from typing import TypeVar
 from pipeline.corpus.dialog import Dialog, Hearing, Mention
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import SceneSettings
-from pipeline.discourse.phrases import noun_for, phrase_of
+from pipeline.discourse.phrases import Phrase, noun_for, phrase_of
 from pipeline.discourse.vocabulary import UNSPOKEN, Vocabulary
 from pipeline.features.space import bearing, is_visible
 from pipeline.formats.cells import parse_number
@@ -20,9 +19,7 @@ Cues = dict[str, float]
 # Words are compared by so many first letters, which is all the stemming that they get.
 _STEM = 4
 _LEAD_IN = 3
-_REMEMBERED, _FADING = 8, 0.7
-# Speakers' own words for an object count for more than any one attribute.
-_IDENTITY = 2.0
+_FADING, _FORGOTTEN = 0.85, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +40,7 @@ class Candidate:
 class Moment:
     """The objects before a speaker, and the speaker's last word in this turn, if any."""
 
+    dialog: str
     candidates: tuple[Candidate, ...]
     word_before: str
 
@@ -55,7 +53,6 @@ class _Trace:
     count: int = 0
     number: int = 0
     words_heard: int = 0
-    described: deque[frozenset[str]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
     called: Mapping[str, float] = field(default_factory=dict)
 
 
@@ -70,6 +67,12 @@ class _Seen:
 
 def stems(words: Iterable[str]) -> frozenset[str]:
     return frozenset(word[:_STEM] for word in words)
+
+
+def described_by(phrase: Phrase) -> list[str]:
+    """The stems of a description, and "" for the description itself. A pronoun has none."""
+    is_pronoun = phrase.frame and phrase.frame.is_pronoun
+    return [] if is_pronoun or not phrase.words else ["", *sorted(stems(phrase.words))]
 
 
 class Attention:
@@ -99,12 +102,9 @@ class Attention:
         trace.latest, trace.count, trace.number = mention, trace.count + 1, self._mentions
         trace.words_heard = self.hearing.count_words(mention.speaker, mention.last)
         phrase = phrase_of(mention, self._dialog, self._vocabulary, ())
-        if not (phrase.frame and phrase.frame.is_pronoun):
-            trace.described.appendleft(stems(phrase.words))
-            called: Cues = {}
-            for age, said in enumerate(trace.described):
-                called |= {stem: called.get(stem, 0) + _FADING**age for stem in said}
-            trace.called = called
+        if said := described_by(phrase):
+            faded = {stem: _FADING * w for stem, w in trace.called.items() if w > _FORGOTTEN}
+            trace.called = faded | {stem: faded.get(stem, 0) + 1 for stem in said}
 
     def at(self, speaker: str, index: int, time: float) -> Moment:
         """Where the speaker's word `index` begins, with the scene as it is at `time`."""
@@ -137,7 +137,7 @@ class Attention:
         turn = self.hearing.turns_before(speaker, index, _LEAD_IN)[-1]
         tokens = self._vocabulary.tokens(word.text for word in turn.words)
         said = (token.unfused for token in reversed(tokens) if token.kind not in UNSPOKEN)
-        return Moment(tuple(candidates), next(said, ""))
+        return Moment(self._dialog.name, tuple(candidates), next(said, ""))
 
     def _standing(
         self, row: SceneObject, speaker: str, heard: int, ranks: Mapping[str, int]
@@ -180,7 +180,6 @@ class Attention:
         for row in rows:
             attributes = attributes_of(row, settings)
             look = dict.fromkeys((f"is {each}" for each in (row.category, *attributes)), 1.0)
-            look |= {f"id {row.id}": _IDENTITY} if settings.shared_ids else {}
             words = [row.name, noun_for(row.category, self._vocabulary.lexicon), *attributes]
             view[row.id] = _Seen({}, look, stems(" ".join(words).lower().replace("_", " ").split()))
         for name in dict.fromkeys(("x", "y", *drawn, *settings.features)):

@@ -22,12 +22,13 @@ from pipeline.corpus.settings import SceneSettings
 from pipeline.discourse.phrases import Phrase, phrase_of
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.listener.attention import Attention, Cues, Moment, moments, stems
+from pipeline.listener.matching import Matcher
 from pipeline.seeding import stable_hash
 
 # More examples gain about a point on OneCommon, and would take as long as the rest of a run.
 MOST_EXAMPLES, _MOST_NEIGHBOURS = 4000, 15
 # Chosen on the training dialogs of four corpora. A larger cue is penalised less.
-_C, _FORM, _DETAIL, _MATCH = 0.05, 1.5, 0.75, 4.0
+_C, _FORM, _DETAIL, _MATCH = 0.05, 1.5, 0.7, 3.0
 
 
 class Example(NamedTuple):
@@ -67,7 +68,8 @@ def _thinned(moment: Moment, referent: str) -> Moment:
 class Listener:
     """Learns from at least one example. With empty phrases, it goes by the dialog alone."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], shared_ids: bool) -> None:
+        self._matcher = Matcher(examples, shared_ids)
         self._vectorizers: dict[str, Any] = defaultdict(DictVectorizer)
         cues = self._cues([each.moment for each in examples], [[each.phrase] for each in examples])
         self._columns = np.unique(cues.indices)
@@ -108,7 +110,10 @@ class Listener:
         words = self._table("words", [_words(phrase) for _, phrase in heard])[of_phrase]
         salience = self._table("salience", [each.salience for each in candidates])[of_candidate]
         look = self._table("look", [each.look for each in candidates])[of_candidate]
-        matches = sparse.csr_matrix([row for each in heard for row in _matches(*each)]) * _MATCH
+        matches = (
+            sparse.csr_matrix([row for each in heard for row in self._matcher.matches(*each)])
+            * _MATCH
+        )
         return sparse.hstack([_crossed(form, salience), _crossed(words, look), matches], "csr")
 
     def _table(self, name: str, rows: Sequence[Cues]) -> Any:
@@ -130,26 +135,9 @@ def _form(moment: Moment, phrase: Phrase) -> Cues:
 
 
 def _words(phrase: Phrase) -> Cues:
-    return dict.fromkeys(("", *phrase.words, *(f"{stem} " for stem in stems(phrase.words))), 1.0)
-
-
-def _matches(moment: Moment, phrase: Phrase) -> list[list[float]]:
-    """For each candidate. A word that fits many of them counts for less."""
-    candidates, rows = moment.candidates, [[0.0] * 5 for _ in moment.candidates]
-    said = [] if phrase.frame and phrase.frame.is_pronoun else sorted(stems(phrase.words))
-    for stem in said:
-        weights = [each.called[stem] for each in candidates if stem in each.called]
-        named = sum(stem in each.named for each in candidates)
-        for each, row in zip(candidates, rows, strict=True):
-            if stem in each.called:
-                row[0] += each.called[stem] / (sum(weights) + 0.5)
-                row[1] += 1 / len(weights)
-            elif each.called:
-                row[2] += 1 / len(said)
-            if stem in each.named:
-                row[3] += 1 / named
-                row[4] += 1 / len(each.named)
-    return rows
+    return dict.fromkeys(
+        ("", *phrase.words, *(f"{stem} " for stem in stems(phrase.words))), _DETAIL
+    )
 
 
 def _crossed(first: Any, second: Any) -> Any:
