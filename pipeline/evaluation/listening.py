@@ -18,17 +18,16 @@ import pandas as pd
 
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import SceneSettings
-from pipeline.discourse.phrases import Phrase, read_phrase
+from pipeline.discourse.phrases import read_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.evaluation.results import BY_CHANCE, HUMAN, NO_PHRASE
 from pipeline.features.targets import FeaturizedTarget, TargetSet
 from pipeline.listener.attention import Attention, Moment, moments
-from pipeline.listener.model import Listener, examples_in, is_choice
+from pipeline.listener.model import SILENCE, Listener, examples_in, is_choice
 
 COLUMNS = ("item", "dialog", "group", "source", "text", "picked", "found")
 # So many targets at a time, which bounds the memory.
 _BATCH = 500
-_SILENCE = Phrase(())
 
 
 def listened(
@@ -38,26 +37,21 @@ def listened(
     vocabulary = Vocabulary(test.lexicon)
     if not (examples := examples_in(training, scene, vocabulary)):
         return pd.DataFrame(columns=COLUMNS)
-    hearing = Listener(examples, scene.shared_ids)
-    deaf = Listener([each._replace(phrase=_SILENCE) for each in examples], False)
+    listener = Listener(examples, scene.shared_ids)
     read = cache(lambda text: read_phrase(text.split(), vocabulary, ()))
     texts, rows, choices = _texts(predictions), [], _choices(test, scene, vocabulary)
     while batch := list(islice(choices, _BATCH)):
-        at = [moment for _, moment in batch]
         said = [[*dict.fromkeys(texts[target.item].values())] for target, _ in batch]
-        heard = hearing.scores(at, [[*map(read, each)] for each in said])
-        guessed = deaf.scores(at, [[_SILENCE]] * len(at))
-        for (target, moment), own, scores, guess in zip(batch, said, heard, guessed, strict=True):
+        phrases = [[SILENCE, *map(read, each)] for each in said]
+        scores = listener.scores([moment for _, moment in batch], phrases)
+        for (target, moment), own, table in zip(batch, said, scores, strict=True):
             about, referent = (target.item, target.dialog, target.group), target.mention.referent
-            picks = {
-                text: _pick(moment, row, referent)
-                for text, row in zip(own, scores.tolist(), strict=True)
-            }
-            picks[""] = "", 0.0
+            unaided, *heard = (_pick(moment, row, referent) for row in table.tolist())
+            picks = dict(zip(own, heard, strict=True)) | {"": ("", 0.0)}
             rows += [
                 (*about, name, text, *picks[text]) for name, text in texts[target.item].items()
             ]
-            rows.append((*about, NO_PHRASE, "", *_pick(moment, guess[0].tolist(), referent)))
+            rows.append((*about, NO_PHRASE, "", *unaided))
             rows.append((*about, BY_CHANCE, "", "", round(1 / len(moment.candidates), 6)))
     return pd.DataFrame(rows, columns=COLUMNS)
 

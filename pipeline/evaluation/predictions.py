@@ -33,6 +33,7 @@ from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.evaluation.results import COLUMN_NAMES
 from pipeline.features.targets import TargetSet
+from pipeline.generation.own_words import same_kind_first
 from pipeline.generation.realization import PhraseMaterial, first_sayable
 from pipeline.generation.spelling import spelled
 from pipeline.systems import System
@@ -66,17 +67,20 @@ def realized(
     parse, items = cache(Frame.parse), predictions["item"]
 
     def worded(
-        material: PhraseMaterial, written: object, others: object, text: object
+        material: PhraseMaterial, system: str, written: object, others: object, text: object
     ) -> tuple[object, str, bool | None]:
         if isinstance(text, str) or not isinstance(written, str):
             return written, spelled(text.split(), vocabulary) if isinstance(text, str) else "", None
-        ranked = [written, *(others.split() if isinstance(others, str) else ())]
-        frame, words = first_sayable(list(map(parse, ranked)), material, vocabulary)
+        ranked = list(map(parse, [written, *(others.split() if isinstance(others, str) else ())]))
+        # The random frame stays an even draw from those that can be said.
+        if material.spoken is None and system != CONTROL.name:
+            ranked = same_kind_first(ranked)
+        frame, words = first_sayable(ranked, material, vocabulary)
         is_speakers = material.spoken is not None and frame == material.spoken.frame
         return str(frame), words, frame.mod is Mod.PRESENT and (material.is_borrowed or is_speakers)
 
     def all_worded(materials: Mapping[str, PhraseMaterial]) -> pd.DataFrame:
-        answers = (predictions[name] for name in ("frame", "alternatives", "text"))
+        answers = (predictions[name] for name in ("system", "frame", "alternatives", "text"))
         rows = map(worded, items.map(materials), *answers)
         return pd.DataFrame(rows, predictions.index, ["said", "text", "borrowed"])
 

@@ -1,12 +1,12 @@
 """Chooses referring expressions for a live dialog system. See docs/generator.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from pipeline.corpus.dialog import Dialog, Word
-from pipeline.corpus.frame import Frame, Head, Mod, Role
+from pipeline.corpus.frame import Frame, Role
 from pipeline.corpus.names import listed
 from pipeline.corpus.scene import Pose, SceneObject, Wall
 from pipeline.discourse.phrases import FUSION_REACH, known_nouns, read_phrase
@@ -15,7 +15,7 @@ from pipeline.errors import input_error
 from pipeline.features.tracker import Tracker
 from pipeline.generation.cascade import load_model
 from pipeline.generation.lending import Lender
-from pipeline.generation.own_words import OwnWords
+from pipeline.generation.own_words import OwnWords, same_kind_first
 from pipeline.generation.realization import first_sayable
 from pipeline.generation.slots import Neighbours
 from pipeline.span import Span
@@ -25,7 +25,7 @@ __all__ = ["Expression", "Generator", "SceneObject", "Wall"]
 
 @dataclass(frozen=True)
 class Expression:
-    """`text` says the likeliest frame that can be said of this object, which is mostly `frame`.
+    """`text` says `frame` or, if that cannot be said of this object here, the next best one.
 
     `path` gives, for each slot, what its tree found true on the way to its leaf.
     """
@@ -116,8 +116,7 @@ class Generator:
             around.slot_so_far(""),
             self._case(case, around),
         )
-        bare = [] if material.modifier else [replace(frames[0], head=Head.NOUN, mod=Mod.ABSENT)]
-        _, text = first_sayable([frames[0], *bare, *frames[1:]], material, self._vocabulary)
+        _, text = first_sayable(same_kind_first(frames), material, self._vocabulary)
         return Expression(frames[0], text, self._model.trees.explain(features, frames[0]))
 
     def _neighbours(self, speaker: str, time: float) -> Neighbours:

@@ -5,9 +5,10 @@
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pipeline.corpus.dialog import Dialog, Hearing
+from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Pose, Scene, SceneObject
 from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import Phrase, known_nouns, noun_for, phrase_of
@@ -29,10 +30,12 @@ _RECALL = 4
 # The letters of a determiner and a head, and those of them that are likely to be the speaker's.
 _FRAME_LETTERS, _FRAME_SHARED = 7, 3
 # How far it counts that a modifier fits no neighbour as well.
-_TELLING = 0.2
+_TELLING = 0.1
 _UNHEARD = 0.02
 # The category's noun tells less than any other.
 _USUAL_NOUN = 0.5
+# "The dotted one with dots" repeats itself in so many letters.
+_ALIKE = 3
 _MOST_WORDS, _MOST_BEFORE, _MOST_IN_COMPOUND = 6, 3, 2
 
 
@@ -68,6 +71,7 @@ class OwnWords:
         self._said: dict[str, deque[Naming]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._heads: dict[str, Counter[str]] = defaultdict(Counter)
         self._latest_start: dict[str, int] = {}
+        self._fixed: dict[int, tuple[Naming, tuple[Modifier, ...]]] = {}
 
     def hear(
         self, speaker: str, referents: Collection[str], time: float, first: int, phrase: Phrase
@@ -95,15 +99,16 @@ class OwnWords:
         scene, vocabulary = self._scene, self._vocabulary
         row = scene.describe(referent, speaker, time)
         target = self._portrait(referent, row, time, pose)
-        neighbours = [
+        neighbours = (
             self._portrait(each.id, each, time, pose)
             for each in scene.objects_at(time, speaker).values()
             if each.id != referent and self._is_seen(each, pose)
-        ]
+        )
         viewers = {speaker, *(each.speaker or speaker for each in scene.objects)}
         category = row.category if row else ""
         lent = (each for naming in target.namings for each in naming.modifiers)
-        known = [*(each for each in lent if self._is_tidy(each, category)), *target.true]
+        tidy = [each for each in dict.fromkeys(lent) if self._is_tidy(each, category)]
+        known = [*tidy, *_recombined(tidy), *target.true]
         modifier = _best_modifier(dict.fromkeys(known), target, neighbours)
         modifier = modifier or true_modifier(row, scene, viewers, time, pose, vocabulary)
         noun = self._best_noun(referent, category, target, modifier)
@@ -133,20 +138,20 @@ class OwnWords:
         self, referent: str, row: SceneObject | None, time: float, pose: Pose | None
     ) -> _Portrait:
         said = ((_FADING**age, each) for age, each in enumerate(self._said[referent]))
-        trained = (self._stock.for_object(referent), self._stock.for_look(row))
-        true = tuple(filter(None, self._true_of(row, time, pose))) if row else ()
-        return _Portrait([*said, *((_TRAINING_WEIGHT, each) for each in trained)], true)
+        # The scene holds each of its rows for as long as this lives.
+        if id(row) not in self._fixed:
+            self._fixed[id(row)] = self._stock.for_look(row), self._own_of(row) if row else ()
+        look, own = self._fixed[id(row)]
+        place = row and from_pose(row, time, pose, self._vocabulary.lexicon)
+        trained = ((_TRAINING_WEIGHT, each) for each in (self._stock.for_object(referent), look))
+        return _Portrait([*said, *trained], (place, *own) if place else own)
 
-    def _true_of(
-        self, row: SceneObject, time: float, pose: Pose | None
-    ) -> Iterator[Modifier | None]:
-        vocabulary = self._vocabulary
-        yield from_pose(row, time, pose, vocabulary.lexicon)
-        yield from_name(row, vocabulary)
-        attributes = attributes_of(row, self._stock.scene)
-        adjectives = [each for each in attributes if each in vocabulary.lexicon.adjectives]
-        yield from (Modifier((each,)) for each in adjectives)
-        yield Modifier(tuple(adjectives)) if adjectives[1:] else None
+    def _own_of(self, row: SceneObject) -> tuple[Modifier, ...]:
+        """From its name, and from those of its attributes that are adjectives."""
+        attributes, lexicon = attributes_of(row, self._stock.scene), self._vocabulary.lexicon
+        adjectives = tuple(each for each in attributes if each in lexicon.adjectives)
+        named, alone = from_name(row, self._vocabulary), ((each,) for each in adjectives)
+        return *filter(None, [named]), *(Modifier(each) for each in (*alone, adjectives) if each)
 
     def _best_noun(
         self, referent: str, category: str, target: _Portrait, modifier: Modifier | None
@@ -162,7 +167,7 @@ class OwnWords:
 
 
 def _best_modifier(
-    known: Collection[Modifier], target: _Portrait, neighbours: Sequence[_Portrait]
+    known: Collection[Modifier], target: _Portrait, neighbours: Iterable[_Portrait]
 ) -> Modifier | None:
     """The one that is most like a speaker's description, and that best rules out the neighbours."""
     if len(known) < 2:
@@ -184,8 +189,23 @@ def _best_modifier(
     return max(known, key=merit)
 
 
+def _recombined(said: Sequence[Modifier]) -> Iterator[Modifier]:
+    """ "The round one" and "the one with nuts" give "the round one with nuts"."""
+    free = [each for each in said if not each.noun]
+    for after in dict.fromkeys(each.after for each in free if each.after):
+        for before in dict.fromkeys(((), *(each.before for each in free))):
+            repeats = any(one[:_ALIKE] == other[:_ALIKE] for one in before for other in after)
+            if not repeats and len(before + after) <= _MOST_WORDS:
+                yield Modifier(before, after)
+
+
 def _words_of(modifier: Modifier) -> tuple[str, ...]:
     return *modifier.words, *modifier.noun.split()
+
+
+def same_kind_first(frames: Sequence[Frame]) -> list[Frame]:
+    """Where own words cannot say a description, a pronoun would tell the listener nothing."""
+    return sorted(frames, key=lambda frame: frame.is_pronoun and not frames[0].is_pronoun)
 
 
 def own_materials(given: TargetSet, stock: Wordstock) -> dict[str, PhraseMaterial]:

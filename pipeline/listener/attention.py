@@ -26,14 +26,15 @@ _FADING, _FORGOTTEN = 0.85, 0.05
 class Candidate:
     """`salience` is how it stands in the dialog, and `look` how it stands in the scene.
 
-    `called` weighs the stems of its earlier descriptions, and `named` has those of its name.
+    `called` weighs the stems of its earlier descriptions, and `named` those of its name.
+    Under "", each has the weight of whole descriptions.
     """
 
     id: str
     salience: Cues
     look: Cues
     called: Mapping[str, float]
-    named: frozenset[str]
+    named: Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class _Seen:
 
     numbers: Cues
     look: Cues
-    named: frozenset[str]
+    named: Mapping[str, float]
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:
@@ -181,7 +182,11 @@ class Attention:
             attributes = attributes_of(row, settings)
             look = dict.fromkeys((f"is {each}" for each in (row.category, *attributes)), 1.0)
             words = [row.name, noun_for(row.category, self._vocabulary.lexicon), *attributes]
-            view[row.id] = _Seen({}, look, stems(" ".join(words).lower().replace("_", " ").split()))
+            view[row.id] = _Seen(
+                {},
+                look,
+                dict.fromkeys(("", *stems(" ".join(words).lower().replace("_", " ").split())), 1.0),
+            )
         for name in dict.fromkeys(("x", "y", *drawn, *settings.features)):
             values = {row.id: n for row in rows if (n := _number(row, name)) is not None}
             low, high = min(values.values(), default=0), max(values.values(), default=0)

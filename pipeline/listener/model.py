@@ -4,7 +4,6 @@ The phrase's form is crossed with each object's salience, and its words with the
 Further terms say how well the words match the object's name and earlier descriptions.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
@@ -29,6 +28,7 @@ from pipeline.seeding import stable_hash
 MOST_EXAMPLES, _MOST_NEIGHBOURS = 4000, 15
 # Chosen on the training dialogs of four corpora. A larger cue is penalised less.
 _C, _FORM, _DETAIL, _MATCH = 0.05, 1.5, 0.7, 3.0
+SILENCE = Phrase(())
 
 
 class Example(NamedTuple):
@@ -66,22 +66,21 @@ def _thinned(moment: Moment, referent: str) -> Moment:
 
 
 class Listener:
-    """Learns from at least one example. With empty phrases, it goes by the dialog alone."""
+    """Learns from at least one example. It takes `SILENCE` too, and then goes by the dialog alone.
+
+    With `shared_ids`, an ID is the same object in every dialog.
+    """
 
     def __init__(self, examples: Sequence[Example], shared_ids: bool) -> None:
         self._matcher = Matcher(examples, shared_ids)
-        self._vectorizers: dict[str, Any] = defaultdict(DictVectorizer)
-        cues = self._cues([each.moment for each in examples], [[each.phrase] for each in examples])
+        at, phrases = [each.moment for each in examples], [[e.phrase, SILENCE] for e in examples]
+        cues, is_silent = self._cues(at, phrases)
+        is_target = np.array([c.id == e.referent for e in examples for c in e.moment.candidates])
+        targets = np.flatnonzero(is_target).repeat([len(each.candidates) - 1 for each in at])
         self._columns = np.unique(cues.indices)
-        is_target = [c.id == each.referent for each in examples for c in each.moment.candidates]
-        neighbours = [len(each.moment.candidates) - 1 for each in examples]
-        rows = self._known(cues)
-        leads = rows[np.flatnonzero(is_target).repeat(neighbours)] - rows[~np.array(is_target)]
-        # Without an intercept, a pair says the same either way round. One has to be turned.
-        pairs = sparse.vstack([leads, -leads[:1]]), [1] * leads.shape[0] + [0]
-        with threadpool_limits(1):
-            model = LogisticRegression(C=_C, fit_intercept=False, tol=1e-3, max_iter=1000)
-            self._weights = model.fit(*pairs).coef_[0]
+        known = self._known(cues)
+        parts = known[~is_silent], known[is_silent]
+        self._weights = np.column_stack([_fit(rows[targets] - rows[~is_target]) for rows in parts])
 
     def scores(
         self, at: Sequence[Moment], phrases: Sequence[Sequence[Phrase]]
@@ -90,13 +89,17 @@ class Listener:
 
         The higher, the likelier: a difference of two is in log odds.
         """
-        flat = (self._known(self._cues(at, phrases)) @ self._weights).round(6)
+        cues, is_silent = self._cues(at, phrases)
+        heard, unheard = (self._known(cues) @ self._weights).round(6).T
         shapes = [(len(said), len(m.candidates)) for m, said in zip(at, phrases, strict=True)]
-        parts = np.split(flat, np.cumsum(np.prod(shapes, axis=1))[:-1])
+        stops = np.cumsum(np.prod(shapes, axis=1))
+        parts = np.split(np.where(is_silent, unheard, heard), stops[:-1])
         return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
-    def _cues(self, at: Sequence[Moment], phrases: Sequence[Sequence[Phrase]]) -> Any:
-        """A row for each moment, phrase and candidate."""
+    def _cues(
+        self, at: Sequence[Moment], phrases: Sequence[Sequence[Phrase]]
+    ) -> tuple[Any, NDArray[np.bool_]]:
+        """A row for each moment, phrase and candidate, and whether its phrase is `SILENCE`."""
         candidates = [candidate for moment in at for candidate in moment.candidates]
         heard = [(m, phrase) for m, said in zip(at, phrases, strict=True) for phrase in said]
         stops = np.cumsum([len(moment.candidates) for moment in at])
@@ -106,19 +109,14 @@ class Listener:
         )
         of_candidate = np.concatenate(list(spans))
         of_phrase = np.arange(len(heard)).repeat([len(moment.candidates) for moment, _ in heard])
-        form = self._table("form", [_form(*each) for each in heard])[of_phrase]
-        words = self._table("words", [_words(phrase) for _, phrase in heard])[of_phrase]
-        salience = self._table("salience", [each.salience for each in candidates])[of_candidate]
-        look = self._table("look", [each.look for each in candidates])[of_candidate]
-        matches = (
-            sparse.csr_matrix([row for each in heard for row in self._matcher.matches(*each)])
-            * _MATCH
-        )
-        return sparse.hstack([_crossed(form, salience), _crossed(words, look), matches], "csr")
-
-    def _table(self, name: str, rows: Sequence[Cues]) -> Any:
-        is_fitted, vectorizer = name in self._vectorizers, self._vectorizers[name]
-        return vectorizer.transform(rows) if is_fitted else vectorizer.fit_transform(rows)
+        form = _table(_form(*each) for each in heard)[of_phrase]
+        words = _table(_words(phrase) for _, phrase in heard)[of_phrase]
+        salience = _table(each.salience for each in candidates)[of_candidate]
+        look = _table(each.look for each in candidates)[of_candidate]
+        matches = np.vstack([self._matcher.matches(*each) for each in heard]) * _MATCH
+        blocks = [_crossed(form, salience), _crossed(words, look), sparse.csr_matrix(matches)]
+        is_silent = np.array([phrase is SILENCE for _, phrase in heard])[of_phrase]
+        return sparse.hstack(blocks, "csr"), is_silent
 
     def _known(self, cues: Any) -> Any:
         """Only the crossings that training has seen, which are few of all that there could be."""
@@ -127,10 +125,25 @@ class Listener:
         return sparse.csr_matrix((values, places, cues.indptr), (cues.shape[0], len(self._columns)))
 
 
+def _fit(leads: Any) -> Any:
+    """Each row is a target less a neighbour. A classifier needs one that is the other way round."""
+    model = LogisticRegression(C=_C, fit_intercept=False, tol=1e-3, max_iter=1000)
+    with threadpool_limits(1):
+        return model.fit(sparse.vstack([leads, -leads[:1]]), [1] * leads.shape[0] + [0]).coef_[0]
+
+
+def _table(rows: Iterable[Cues]) -> Any:
+    return FeatureHasher(2**24, alternate_sign=False).transform(rows)
+
+
 def _form(moment: Moment, phrase: Phrase) -> Cues:
     cues = {"": _FORM, f"after {moment.word_before}": _DETAIL}
     if frame := phrase.frame:
-        cues |= {f"pronoun {frame.is_pronoun}": _FORM, str(frame): _DETAIL, frame.det: _DETAIL}
+        cues |= {
+            f"pronoun {frame.is_pronoun}": _FORM,
+            str(frame): _DETAIL,
+            frame.det.value: _DETAIL,
+        }
     return cues
 
 
