@@ -53,7 +53,8 @@ $(VENV)/installed-test: $(VENV)/installed
 
 # PyTorch's builds differ by machine, so only its version is fixed. spaCy's models are not on PyPI.
 $(VENV)/installed-extra: $(VENV)/installed-test
-	$(PIP) --constraint constraints.txt --editable '.[lm,parser]' torch==2.13.0
+	$(PIP) --constraint constraints.txt --editable '.[lm,parser]' torch==2.13.0 \
+		'transformers[serving]'
 	if command -v micromamba; then \
 		micromamba create --quiet --yes --no-deps --prefix $(abspath $(VENV))/spacy-models \
 			--channel conda-forge $(SPACY_MODELS:%=spacy-model-%=3.8.0); \

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from benchmarks.figures import Skipped
+from pipeline.build.journal import Journal
+from pipeline.build.records import STATE
+
 ROOT = Path(__file__).parent.parent
 # A process inherits its parent's peak memory, so a small one stands between us and the command.
 _LAUNCHER = """
@@ -51,3 +55,17 @@ def luigi(folder: Path, task: str, *args: str, expect: str) -> Cost:
     if expect not in cost.printed:
         raise RuntimeError(f"the run did not say {expect!r}:\n{cost.printed}")
     return cost
+
+
+def seconds_in_steps(folder: Path, *kinds: str) -> float:
+    """In the last run, and in all steps unless `kinds` names some."""
+    entries = Journal(folder / "out" / STATE).entries()
+    return sum(each.seconds for each in entries if each.step.startswith(kinds or ""))
+
+
+def import_onecommon(folder: Path) -> None:
+    """Into `folder/corpus`."""
+    source = Path(os.environ.get("SITUREF_DATA", ROOT.parent / "shared" / "data"), "onecommon")
+    if not source.is_dir():
+        raise Skipped("set SITUREF_DATA to a folder that holds onecommon/")
+    python(folder, "-m", "pipeline.cli", "import", "onecommon", str(source.resolve()), "corpus")

@@ -1,19 +1,15 @@
 """ExtractFeatures on OneCommon: the whole command, cold and after one word has been edited."""
 
-import os
 from pathlib import Path
 
-from benchmarks.commands import ROOT, luigi, python
-from benchmarks.figures import Figure, Skipped
+from benchmarks.commands import import_onecommon, luigi
+from benchmarks.figures import Figure
 
 EDITS = 3
 
 
 def run(work: Path) -> list[Figure]:
-    source = Path(os.environ.get("SITUREF_DATA", ROOT.parent / "shared" / "data"), "onecommon")
-    if not source.is_dir():
-        raise Skipped("set SITUREF_DATA to a folder that holds onecommon/")
-    python(work, "-m", "pipeline.cli", "import", "onecommon", str(source.resolve()), "corpus")
+    import_onecommon(work)
     command = ("ExtractFeatures", "--corpus", "corpus")
     cold = luigi(work, *command, expect="Built").seconds
     dialogs = sorted((work / "corpus").glob("*.anvil"))

@@ -6,11 +6,9 @@ Only the time within steps counts, since the start-up that all runs share would 
 import shutil
 from pathlib import Path
 
-from benchmarks.commands import luigi
+from benchmarks.commands import luigi, seconds_in_steps
 from benchmarks.figures import Figure
 from benchmarks.simulated import write_corpus
-from pipeline.build.journal import Journal
-from pipeline.build.records import STATE
 
 
 def run(work: Path) -> list[Figure]:
@@ -28,6 +26,6 @@ def _seconds(work: Path, dialogs: int, targets: int) -> float:
     for _ in range(2):
         expect = f"{dialogs * targets:,} targets"
         luigi(work, "ExtractFeatures", "--corpus", corpus.name, expect=expect)
-        times.append(sum(entry.seconds for entry in Journal(work / "out" / STATE).entries()))
+        times.append(seconds_in_steps(work))
         shutil.rmtree(work / "out")
     return min(times)

@@ -9,7 +9,8 @@ import pytest
 from pipeline.evaluation.metrics import score
 from pipeline.report.headlines import headlines
 from pipeline.report.latex import as_latex
-from pipeline.report.system_tables import metric_tables, text_table
+from pipeline.report.system_tables import metric_tables
+from pipeline.report.word_tables import text_table
 from pipeline.systems.lineup import lineup_with
 from tests.guides.following import shell
 from tests.tasks.running import run_luigi

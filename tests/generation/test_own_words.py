@@ -22,13 +22,15 @@ SCENE = {
     "poses": [Pose(0, 0, 0, 0)],
 }
 GERMAN = parse_settings('language = "de"')
+SHARED = parse_settings("[scene]\nshared_ids = true")
+TRAINING = [make_dialog("g: [the red gate|A] and [the gate with a knob|A]", n) for n in "ab"]
 
 
-def texts(before, phrase, after="", settings=SETTINGS):
+def texts(before, phrase, after="", settings=SETTINGS, training=(), scene=SCENE):
     """For each frame, of the target that follows `before`."""
-    dialog = make_dialog(f"{before} {phrase} {after}", **SCENE)
-    earlier = len(own_words_of([make_dialog(before, **SCENE)], settings))
-    material = list(own_words_of([dialog], settings).values())[earlier]
+    dialog = make_dialog(f"{before} {phrase} {after}", **scene)
+    earlier = len(own_words_of([make_dialog(before, **scene)], settings))
+    material = list(own_words_of([dialog], settings, training).values())[earlier]
     vocabulary = Vocabulary(settings.lexicon)
     return {str(frame): first_sayable([frame], material, vocabulary)[1] for frame in FRAMES}
 
@@ -43,7 +45,8 @@ LATER = st.sampled_from(["", "is red", "with a knob", "/ f: [the hatch door|A]",
 @given(st.lists(EARLIER, max_size=3), st.sampled_from(["so", "open", "there is"]), PHRASES, LATER)
 def test_neither_the_phrase_nor_what_follows_changes_its_own_texts(earlier, verb, phrase, later):
     before = f"f: well {' so '.join(earlier)} / g: {verb}"
-    assert texts(before, phrase, later) == texts(before, "[the red door|A]")
+    learned = {"settings": SHARED, "training": TRAINING}
+    assert texts(before, phrase, later, **learned) == texts(before, "[the red door|A]", **learned)
 
 
 @pytest.mark.parametrize(
@@ -82,3 +85,60 @@ def test_frames_borrow_only_while_no_judged_system_writes_texts(judged, shown):
     said = realized(chosen, corpus_of([dialog]), own, borrowing, judged)
     assert said["own_text"].tolist() == ["the door on the left", "the big door"]
     assert said["text"].tolist() == [shown, "the big door"]
+
+
+def test_a_shared_object_gets_the_training_dialogs_words_until_this_pair_has_its_own():
+    def text(before):
+        return texts(before, "[it|A]", settings=SHARED, training=TRAINING)["the/noun/+"]
+
+    assert text("g: open") == "the red gate with a knob"
+    assert text("f: [the wooden hatch|A] / g: open") == "the wooden hatch with a knob"
+
+
+@pytest.mark.parametrize(("other", "text"), [("-1", "the large one"), ("1", "the black one")])
+def test_of_the_words_for_like_objects_it_takes_those_that_fit_no_neighbour(other, text):
+    def dot(name, size, shade):
+        return SceneObject(name, "dot", extra={"size": size, "shade": shade})
+
+    settings = parse_settings('[scene]\nsize_column = "size"\nshade_column = "shade"')
+    script = "g: [a black dot|A] [a large dot|A] [a black dot|B] [a large dot|C]"
+    things = [dot("A", "1", "-1"), dot("B", "-1", "-1"), dot("C", "1", "1")]
+    training = [make_dialog(script, name, objects=things) for name in "abc"]
+    scene = {"objects": [dot("A", "1", "-1"), dot("N", other, other)]}
+    assert texts("g: see", "[it|A]", "", settings, training, scene)["the/one/+"] == text
+
+
+def test_an_attribute_that_is_an_adjective_needs_no_training():
+    def door(name, colour):
+        return SceneObject(name, "door", extra={"colour": colour, "state": "open"})
+
+    settings = parse_settings('[scene]\nfeatures = ["state", "colour"]')
+    scene = {"objects": [door("A", "Red"), door("B", "blue")]}
+    assert texts("g: see", "[it|A]", "", settings, (), scene)["the/one/+"] == "the open red one"
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("the one with a knob on the left", "the one with a knob"),
+        ("the one that has two knobs", "the one that has two knobs"),
+        ("the one with lots of knobs", "the one with lots of knobs"),
+        ("the one that looks like it", None),
+        ("the one next to the hatch", None),
+        ("the door w the knob", None),
+        ("the door darker", None),
+    ],
+)
+def test_only_what_stays_true_and_is_tidy_is_said_again(said, text):
+    dialog = make_dialog(f"f: [{said}|A] / g: open [it|A]", objects=[SceneObject("A", "door")])
+    modifier = list(own_words_of([dialog]).values())[-1].modifier
+    assert (modifier and " ".join(("the one", *modifier.words))) == text
+
+
+def test_a_description_that_cannot_be_said_gives_way_to_another_and_not_to_a_pronoun():
+    dialog = make_dialog("g: open [the door|A]", objects=[SceneObject("A", "door")])
+    own, borrowing = own_words_of([dialog]), materials_of([dialog])
+    answers = {"frame": "the/one/+", "alternatives": "none/it/- the/noun/-", "text": None}
+    chosen = pd.DataFrame({**answers, "system": ["trees", "random"], "item": next(iter(own))})
+    said = realized(chosen, corpus_of([dialog]), own, borrowing, ["trees"])
+    assert said["own_text"].tolist() == ["the door", "it"]

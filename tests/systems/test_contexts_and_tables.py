@@ -55,6 +55,21 @@ def test_a_context_has_the_scene_as_it_stands_and_training_has_the_answers():
     assert taught.keys() ^ asked.keys() == {"frame", "text", "group", "true_modifier"}
 
 
+def test_a_context_has_the_mentions_that_have_ended_and_where_they_stand():
+    context = last_context(make_dialog("f: so [both|D,E] / g: [the [red|R] door by [it|E]|D]"))
+    spans = [
+        (m.referents, context["turns"][m.turn]["text"][m.start : m.end])
+        for m in context["mentions"]
+    ]
+    assert spans == [(("D", "E"), "both"), (("R",), "red")]
+
+
+def test_a_long_dialog_keeps_the_last_few_mentions_of_each_object():
+    script = f"g: {'[a box|B] [a door|D] [a cat|C] ' * 9} {'so ' * 300} [it|D]"
+    mentions = last_context(make_dialog(script, objects=[SceneObject("B", "box")]))["mentions"]
+    assert [(each.text, each.turn) for each in mentions] == [("a box", None), ("a door", None)] * 5
+
+
 def test_a_table_may_give_frames(tmp_path):
     chosen = read(tmp_path, f"item,frame\n{FIRST},The / Noun / +\n{SECOND},none/it/-\n")
     assert list(chosen["frame"]) == ["the/noun/+", "none/it/-"]

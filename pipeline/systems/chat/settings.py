@@ -1,5 +1,6 @@
 """chat.toml."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
@@ -79,7 +80,9 @@ def _faults(settings: ChatSettings, folder: Path) -> Iterator[Misfit]:
     for name, least, most in (("examples", 0, MOST_EXAMPLES), ("at_once", 1, MOST_AT_ONCE)):
         if not least <= getattr(settings, name) <= most:
             yield Misfit((name,), f"{name} is out of range", f"Give {least} to {most}.")
-    for name in settings.sampling:
+    for name, value in settings.sampling.items():
+        if isinstance(value, float) and not math.isfinite(value):
+            yield Misfit(("sampling", name), f"{name} cannot be {value}", "Write a finite number.")
         if name in _RESERVED or name in vars(settings) or "api_key" in name.lower():
             remedy = "Move it above that heading." if name in vars(settings) else "Delete it."
             yield Misfit(("sampling", name), f"{name} cannot stand under [sampling]", remedy)
