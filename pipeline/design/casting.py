@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pipeline.corpus.dialog import Dialog, Mention
-from pipeline.corpus.frame import Head
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.design.gaps import gap_of
@@ -22,7 +21,14 @@ from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import known_nouns, noun_for
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.lending import Lender
-from pipeline.generation.modifiers import description_in, means_a_part, true_modifier, words_for
+from pipeline.generation.modifiers import (
+    description_in,
+    is_another_thing,
+    is_only_named,
+    means_a_part,
+    true_modifier,
+    words_for,
+)
 from pipeline.generation.realization import PhraseMaterial, Slot, has_alternative
 from pipeline.generation.wordstock import Wordstock
 from pipeline.seeding import stable_hash
@@ -179,11 +185,11 @@ class _Walk:
         said, phrase = target.mention, target.phrase
         if not (row := self.dialog.scene.describe(said.referent, said.speaker, said.span.start)):
             return False
-        names = words_for(row, self.vocabulary.lexicon)
-        is_only_named = row.name and not (self.is_pictured or row.image or row.x is not None)
-        has_noun = phrase.frame is not None and phrase.frame.head is Head.NOUN
-        is_other = has_noun and names.isdisjoint(phrase.words) and names & self.heads[row.id]
-        return bool(is_only_named and is_other) or means_a_part(phrase, row, self.vocabulary)
+        lexicon = self.vocabulary.lexicon
+        is_known_by_name = is_only_named(row) and not self.is_pictured
+        is_known_by_name &= not words_for(row, lexicon).isdisjoint(self.heads[row.id])
+        is_other = is_known_by_name and is_another_thing(phrase, row, lexicon)
+        return is_other or means_a_part(phrase, row, self.vocabulary)
 
     def _is_distinct(self, item: Item) -> bool:
         """Whether the page shows enough of the target to match it to the dialog's words."""

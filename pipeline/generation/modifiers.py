@@ -90,6 +90,16 @@ def means_a_part(phrase: Phrase, row: SceneObject, vocabulary: Vocabulary) -> bo
     return is_partitive and names.isdisjoint(phrase.head) and not names.isdisjoint(phrase.after)
 
 
+def is_only_named(row: SceneObject) -> bool:
+    return bool(row.name) and not row.image and row.x is None
+
+
+def is_another_thing(phrase: Phrase, row: SceneObject, lexicon: Lexicon) -> bool:
+    """Whether it has a noun, and no word of the object's name: "the dent", for Green Bay."""
+    has_noun = phrase.frame is not None and phrase.frame.head is Head.NOUN
+    return has_noun and words_for(row, lexicon).isdisjoint(phrase.words)
+
+
 def words_for(row: SceneObject, lexicon: Lexicon) -> set[str]:
     """Those of an object's name and noun."""
     words = f"{row.name} {noun_for(row.category, lexicon)}".lower().replace("_", " ").split()

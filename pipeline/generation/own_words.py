@@ -6,17 +6,26 @@
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from pipeline.corpus.dialog import Dialog, Hearing
 from pipeline.corpus.frame import Frame
 from pipeline.corpus.scene import Pose, Scene, SceneObject
+from pipeline.discourse.agreement import cells_by_words
 from pipeline.discourse.analysis import AnalysedMention
 from pipeline.discourse.phrases import Phrase, known_nouns, noun_for, phrase_of
 from pipeline.discourse.vocabulary import Vocabulary, WordClass
 from pipeline.features.space import is_visible
 from pipeline.features.targets import TargetSet
 from pipeline.generation.lending import Lender, count_heads
-from pipeline.generation.modifiers import Modifier, from_name, from_pose, true_modifier
+from pipeline.generation.modifiers import (
+    Modifier,
+    from_name,
+    from_pose,
+    is_another_thing,
+    is_only_named,
+    true_modifier,
+)
 from pipeline.generation.realization import PhraseMaterial, Slot, declined
 from pipeline.generation.slots import Neighbours, case_of
 from pipeline.generation.wordstock import Naming, Wordstock, attributes_of, words_in
@@ -70,6 +79,7 @@ class OwnWords:
         self._vocabulary = lender.vocabulary
         self._said: dict[str, deque[Naming]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._heads: dict[str, Counter[str]] = defaultdict(Counter)
+        self._genders: dict[str, set[str]] = {}
         self._latest_start: dict[str, int] = {}
         self._fixed: dict[int, tuple[Naming, tuple[Modifier, ...]]] = {}
 
@@ -79,14 +89,16 @@ class OwnWords:
         """A mention has ended. It began at this time, with the speaker's word `first`."""
         holds_another = self._latest_start.get(speaker, -1) >= first
         self._latest_start[speaker] = first
-        if (
-            len(set(referents)) != 1
-            or not phrase.words
-            or (phrase.frame and phrase.frame.is_pronoun)
-        ):
+        if len(set(referents)) != 1 or not phrase.words:
             return
         (referent,), phrase = set(referents), self._lender.slips.mended(phrase, self._scene)
         row = self._scene.describe(referent, speaker, time)
+        if phrase.frame and phrase.frame.is_pronoun:
+            return
+        if genders := {cell.gender for cell in cells_by_words(phrase, self._vocabulary)}:
+            self._genders[referent] = genders & self._genders.get(referent, genders) or genders
+        if row and is_only_named(row) and is_another_thing(phrase, row, self._vocabulary.lexicon):
+            return
         lent = self._lender.lent(Phrase(()) if holds_another else phrase, row, self._is_typed)
         count_heads(self._heads[referent], phrase, lent.noun)
         shares = dict.fromkeys(words_in(phrase, lent), 1.0)
@@ -126,6 +138,8 @@ class OwnWords:
             and len(modifier.before) <= (_MOST_IN_COMPOUND if modifier.noun else _MOST_BEFORE)
             and lexicon.is_plural(modifier.noun) <= lexicon.is_plural(noun_for(category, lexicon))
             and not (modifier.after and token(modifier.after[0]).kind is WordClass.ADJECTIVE)
+            and (WordClass.ARTICLE, WordClass.PREPOSITION)
+            not in pairwise(token(w).kind for w in modifier.after)
             and all(token(word).kind is not WordClass.OTHER for word in short)
         )
 
@@ -156,12 +170,20 @@ class OwnWords:
     def _best_noun(
         self, referent: str, category: str, target: _Portrait, modifier: Modifier | None
     ) -> str:
-        """Empty for the category's."""
+        """Empty for the category's. It has the gender that this dialog last gave the object."""
         here, there = self._heads[referent], self._stock.for_object(referent).heads
         usual = noun_for(category, self._vocabulary.lexicon).lower()
         chances = {"": _USUAL_NOUN * target.chance(usual)}
         for noun in (noun for naming in target.namings for noun in naming.nouns):
-            if here[noun] + there.get(noun, 0) > 0 and not (modifier and noun in modifier.words):
+            agrees = (
+                referent not in self._genders
+                or self._lender.gender_of(noun) in self._genders[referent]
+            )
+            if (
+                agrees
+                and here[noun] + there.get(noun, 0) > 0
+                and not (modifier and noun in modifier.words)
+            ):
                 chances[noun] = min(map(target.chance, noun.split()))
         return max(chances, key=chances.__getitem__)
 

@@ -107,8 +107,10 @@ class Slips:
         ]
 
     def _is_near_common(self, word: str) -> bool:
-        """ "sliver" is a word, but here it is "silver"."""
-        return any(sorted(each) == sorted(word) for each in self._near(word))
+        """ "sliver" and "whit" are words, but here they are "silver" and "white"."""
+        return any(
+            Counter(word) <= Counter(each) for each in self._near(word) if each != word + "s"
+        )
 
     def _nearest(self, word: str) -> str:
         """A letter is dropped or swapped more often than one is added, and seldom replaced."""

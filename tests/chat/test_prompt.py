@@ -17,6 +17,7 @@ from tests.analysing import SETTINGS, corpus_of
 from tests.builders import make_dialog
 from tests.chat.asking import THINGS, TRAINING, ask
 from tests.generation.test_own_words import EARLIER, LATER, PHRASES
+from tests.guides.following import blocks
 
 
 def prompts(script, settings=SETTINGS, objects=THINGS, **scene):
@@ -65,6 +66,14 @@ def test_a_template_and_examples_of_the_users(tmp_path, mock):
     assert [each["role"] for each in examples] == ["user", "assistant"] * 2
     spoken = {" ".join(target.phrase.words) for target in TRAINING.targets}
     assert {each["content"] for each in examples[1::2]} <= spoken
+
+
+def test_the_manuals_template(tmp_path, mock):
+    (tmp_path / "p.txt").write_text(*blocks("chat.md", "jinja"), encoding="utf-8")
+    ask(tmp_path, mock.url, f'prompt = "p.txt"\n{blocks("chat.md", "toml")[1]}')
+    request = mock.requests[0]
+    assert "a noun phrase for the door #1." in request["messages"][0]["content"]
+    assert request.keys() == {"model", "messages", "max_completion_tokens"}
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def predictions(*targets):
         )
     ]
     columns = "system item dialog anaphoric human frame pronoun".split()
-    return pd.DataFrame(rows, columns=columns).assign(group="d", pronoun_chance=None)
+    return pd.DataFrame(rows, columns=columns).assign(group="d", pronoun_chance=None, miss=None)
 
 
 def test_figures_worked_out_by_hand():
@@ -87,7 +87,7 @@ def right_so_often(system, counts):
     ]
     chosen = pd.DataFrame(rows, columns=["dialog", "item", "frame"])
     chosen = chosen.assign(system=system, group=chosen["dialog"], human=IT, anaphoric=True)
-    return chosen.assign(pronoun=chosen["frame"] == IT, pronoun_chance=None)
+    return chosen.assign(pronoun=chosen["frame"] == IT, pronoun_chance=None, miss=None)
 
 
 def check_corrected(test, comparisons):

@@ -33,7 +33,7 @@ def scored(dialogs, length, table, seed=0):
     items = pd.DataFrame({"item": range(size), "dialog": names, "group": names, "human": human})
     rows = pd.concat(items.assign(system=name, frame=frame) for name, frame in frames.items())
     rows = rows.assign(anaphoric=True, pronoun=rows["frame"] == FRAMES[0], pronoun_chance=None)
-    rows = rows.assign(text="it", own_text="it", human_text="it").reset_index(drop=True)
+    rows = rows.assign(miss=None, text="it", own_text="it", human_text="it").reset_index(drop=True)
     return score(rows, lineup_with({"m": "m.csv"}), simulated=False)
 
 

@@ -127,6 +127,7 @@ def test_an_attribute_that_is_an_adjective_needs_no_training():
         ("the one next to the hatch", None),
         ("the door w the knob", None),
         ("the door darker", None),
+        ("the one on the with table", None),
     ],
 )
 def test_only_what_stays_true_and_is_tidy_is_said_again(said, text):
@@ -142,3 +143,20 @@ def test_a_description_that_cannot_be_said_gives_way_to_another_and_not_to_a_pro
     chosen = pd.DataFrame({**answers, "system": ["trees", "random"], "item": next(iter(own))})
     said = realized(chosen, corpus_of([dialog]), own, borrowing, ["trees"])
     assert said["own_text"].tolist() == ["the door", "it"]
+
+
+def test_what_is_known_only_by_name_is_not_called_after_a_part():
+    scene = {"objects": [SceneObject("A", "bay", name="green bay")]}
+    said = texts("f: [the wee dent|A] / g: see", "[it|A]", scene=scene)
+    assert (said["the/noun/+"], said["the/noun/-"]) == ("the green bay", "the bay")
+
+
+def test_a_noun_from_elsewhere_gives_way_to_this_dialogs_gender():
+    settings = parse_settings('language = "de"\n[scene]\nshared_ids = true')
+    scene = {"objects": [SceneObject("A", "teil")]}
+    training = [make_dialog("g: nimm [den braunen Stein|A]", name, **scene) for name in "ab"]
+
+    def text(before):
+        return texts(before, "[ihn|A]", "", settings, training, scene)["the/none/+"]
+
+    assert (text("g: nimm"), text("g: [das braune|A] nimm")) == ("den braunen", "das braune")

@@ -1,10 +1,12 @@
 import json
 import random
+import re
 import runpy
 
 import pandas as pd
 import pytest
 
+from benchmarks.mock_chat import completion, serving
 from tests.guides.following import blocks, shell
 
 # What the simulated judges think of each source.
@@ -19,7 +21,11 @@ def test_three_generators_are_ranked_on_a_tenth_of_onecommon(real_data, tmp_path
     (tmp_path / "generate.py").write_text(*blocks("guides/own-generator.md", "python"))
     (tmp_path / "habit.py").write_text(*blocks("systems.md", "python"))
     *export, score = blocks("guides/own-generator.md", "sh")
-    assert "Needed for 80%" in shell("".join(export), tmp_path)
+    (settings,) = blocks("guides/own-generator.md", "toml")
+    with serving(lambda _: completion("a dot")) as mock:
+        (tmp_path / "chat.toml").write_text(settings.replace("http://127.0.0.1:8080/v1", mock.url))
+        said = shell("".join(export), tmp_path)
+    assert "Needed for 80%" in said and re.search(r"model listener.*, chat [\d.]+%", said)
 
     predictions = pd.read_csv(tmp_path / "out/predictions.csv", index_col="item")
     metrics = json.loads((tmp_path / "out/metrics.json").read_bytes())

@@ -157,7 +157,7 @@ def test_help_lists_the_options(tmp_path, task):
 
 def test_a_run_ends_with_a_few_lines_and_none_of_luigis(reference):
     result = reference.first_run
-    assert len(result.stdout.splitlines()) <= 18
+    assert len(result.stdout.splitlines()) <= 20
     assert all(word in result.stdout for word in ("SIMULATED", "Exact match", "report.html"))
     assert "Parsing dialogs" in result.stderr
     assert not any(word in result.stderr for word in ("INFO", "DEBUG", "Luigi"))

@@ -52,7 +52,7 @@ def project(exported):
 def test_a_toy_goes_through_the_whole_pipeline(project):
     project.task = "FullPipeline"
     said = project.build(*TOY, "--judged-system", "toy", "--analyses", "cross-validation")
-    assert len(re.findall(r"gradient boosting [\d.]+%[^,]*, toy [\d.]+%", said)) == 4
+    assert len(re.findall(r"gradient boosting [\d.]+%[^,]*, toy [\d.]+%", said)) == 5
     predictions = pd.read_csv(project.out / "predictions.csv", index_col="item")
     metrics = json.loads((project.out / "metrics.json").read_bytes())["exact_match"]
     assert metrics["toy"] == (predictions["toy"] == predictions["human"]).mean() > 0
