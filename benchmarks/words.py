@@ -15,22 +15,12 @@ def run(work: Path) -> list[Figure]:
     whole = luigi(work, "Evaluate", "--corpus", "corpus", expect="model listener").seconds
     own = seconds_in_steps(work, *STEPS)
     label = "own words and the listener"
+    more = (f"{label}, 600 dialogs of 12 targets", _seconds(work, 600, 12))
+    longer = (f"{label}, 6 dialogs of 1,000 targets", _seconds(work, 6, 1000))
     return [
         Figure(f"{label} on OneCommon", own, "the rest of a cold `Evaluate`", whole - own, 0.25),
-        Figure(
-            f"{label}, 600 dialogs of 12 targets",
-            _seconds(work, 600, 12),
-            "60 dialogs",
-            _seconds(work, 60, 12),
-            12,
-        ),
-        Figure(
-            f"{label}, 6 dialogs of 1,000 targets",
-            _seconds(work, 6, 1000),
-            "100 targets each",
-            _seconds(work, 6, 100),
-            12,
-        ),
+        Figure(*more, "60 dialogs", _seconds(work, 60, 12), 12),
+        Figure(*longer, "100 targets each", _seconds(work, 6, 100), 12),
     ]
 
 

@@ -160,3 +160,17 @@ def test_a_noun_from_elsewhere_gives_way_to_this_dialogs_gender():
         return texts(before, "[ihn|A]", "", settings, training, scene)["the/none/+"]
 
     assert (text("g: nimm"), text("g: [das braune|A] nimm")) == ("den braunen", "das braune")
+
+
+@pytest.mark.parametrize(
+    ("colour", "y", "text"),
+    [
+        ("red", -1, "the red door on the left"),
+        ("blue", -1, "the red door"),
+        ("red", 9, "the red door"),
+    ],
+)
+def test_a_place_is_added_where_a_visible_neighbour_fits_the_words_too(colour, y, text):
+    things = [SceneObject("A", "door", 1, 1), SceneObject("B", "door", 1, y)]
+    before = f"f: [the red door|A] and [the {colour} door|B] / g: open"
+    assert texts(before, "[it|A]", scene={**SCENE, "objects": things})["the/noun/+"] == text
