@@ -1,5 +1,6 @@
 """Tells a noun phrase from a sentence, or from other words, by the lexicon alone."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from pipeline.discourse.phrases import read_phrase
@@ -14,6 +15,8 @@ from pipeline.discourse.vocabulary import (
 )
 
 MOST_WORDS = 30
+_ABBREVIATION = re.compile(r"(\d+|[A-Z][a-z]?)\.")
+_REMARK = re.compile(r"\(([^()]*)\)")
 _OPENS_A_PHRASE = (*DETERMINERS, WordClass.POSSESSIVE, WordClass.ADJECTIVE, WordClass.OTHER)
 _NOMINAL = (WordClass.OTHER, WordClass.ADJECTIVE)
 _SUBJECTS = (WordClass.RELATIVE, WordClass.SPEAKER, WordClass.PRONOUN, WordClass.DEMONSTRATIVE)
@@ -22,20 +25,26 @@ _FOLLOWS_A_VERB = (*DETERMINERS, *_SUBJECTS, WordClass.POSSESSIVE, *PREDICATES)
 
 def is_noun_phrase(text: str, vocabulary: Vocabulary, nouns: Collection[str]) -> bool:
     """`text` has at least one word."""
-    lexicon, written = vocabulary.lexicon, vocabulary.tokens(text.split())
-    if len(written) > MOST_WORDS or any(token.ends_sentence for token in written[:-1]):
+    lexicon, words = vocabulary.lexicon, text.split()
+    inner = (word for word in words[:-1] if not _ABBREVIATION.fullmatch(word))
+    if len(words) > MOST_WORDS or any(vocabulary.token(word).ends_sentence for word in inner):
         return False
-    phrase = read_phrase(text.split(), vocabulary, nouns)
-    tokens = [token for token in written if token.kind not in UNSPOKEN]
-    opens = phrase.frame or tokens[0].kind in _OPENS_A_PHRASE
+    phrase, tokens = read_phrase(words, vocabulary, nouns), _spoken(text, vocabulary)
+    # "my door" has no frame.
+    opens = phrase.frame or (tokens[1:] and tokens[0].kind in _OPENS_A_PHRASE)
     if phrase.clitic or not opens or tokens[0].text in lexicon.discourse_markers:
         return False
-    # "the dog sits", where the verb is in no list
-    following = vocabulary.token(phrase.after[0]) if phrase.after else EDGE
+    # "the dog sits there", where the verb is in no list
+    following = vocabulary.token(phrase.after[0]) if phrase.after[1:] else EDGE
     is_verb = following.kind is WordClass.OTHER and lexicon.is_plural(following.text)
     if is_verb and " ".join(phrase.head) in (*nouns, *lexicon.one):
         return False
-    return not _has_main_verb(tokens, vocabulary, nouns)
+    parts = (_spoken(part, vocabulary) for part in (text, *_REMARK.findall(text)))
+    return not any(_has_main_verb(part, vocabulary, nouns) for part in parts if part)
+
+
+def _spoken(text: str, vocabulary: Vocabulary) -> list[Token]:
+    return [token for token in vocabulary.tokens(text.split()) if token.kind not in UNSPOKEN]
 
 
 def _has_main_verb(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Collection[str]) -> bool:
@@ -44,12 +53,13 @@ def _has_main_verb(tokens: Sequence[Token], vocabulary: Vocabulary, nouns: Colle
     is_determined = tokens[0].kind in DETERMINERS or tokens[0].text in lexicon.quantifiers
     # After a noun, these open a clause: "the one you chose", "der Stein, der leuchtet".
     subjects = (*_SUBJECTS, WordClass.ARTICLE) if inflects else _SUBJECTS
+    nominal = (*_NOMINAL, WordClass.ARTICLE) if inflects else _NOMINAL  # "von dem wir"
     padded = [EDGE, *tokens, EDGE]
     for at, token in enumerate(tokens):
         previous, following = padded[at], padded[at + 2]
         if previous.is_predicate or previous.text in lexicon.verb_links or token.text in nouns:
             continue
-        follows_noun = is_determined and at > 1 and previous.kind in _NOMINAL
+        follows_noun = is_determined and at > 1 and previous.kind in nominal
         is_joined = token.kind is WordClass.CONJUNCTION and following.is_predicate
         if at and (token.text in lexicon.relatives or is_joined):
             clauses += 1
@@ -67,5 +77,7 @@ def _is_finite(previous: Token, token: Token, following: Token, inflects: bool) 
         return token.kind is not WordClass.OTHER
     if token.kind is WordClass.COPULA or (inflects and token.kind is WordClass.AUXILIARY):
         return True
+    if inflects and token.kind is WordClass.VERB and previous.kind is WordClass.OTHER:
+        return following is EDGE or following.kind in _FOLLOWS_A_VERB
     may_be_noun = previous.kind is WordClass.ARTICLE and not inflects
     return token.is_predicate and following.kind in _FOLLOWS_A_VERB and not may_be_noun

@@ -128,14 +128,18 @@ def _compared(right: pd.DataFrame, names: Sequence[str], paired: Sequence[str]) 
 
 
 def _text_scores(rows: pd.DataFrame) -> TextScores:
-    chrf = CHRF()
+    chrf, spoken = CHRF(), rows["human_text"]
+    # A miss costs as many edits as the longest phrase has, or saying nothing would pay.
+    miss = 0, max(len(said.split()) for said in spoken), max(map(len, spoken)), 0
 
     @cache
     def scored(text: str, said: str) -> tuple[float, ...]:
+        if not text:
+            return miss
         edits = Levenshtein.distance(text.split(), said.split()), Levenshtein.distance(text, said)
         return text == said, *edits, chrf.sentence_score(text, [said]).score
 
-    found = mean_of(list(map(scored, rows["own_text"], rows["human_text"])), rows["group"])
+    found = mean_of(list(map(scored, rows["own_text"], spoken)), rows["group"])
     ends = {
         name: found.interval(at, (0, most))
         for at, (name, most) in enumerate(_TEXT_MEASURES.items())

@@ -33,6 +33,7 @@ from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error
 from pipeline.evaluation.results import COLUMN_NAMES
 from pipeline.features.targets import TargetSet
+from pipeline.generation.modifiers import Modifier
 from pipeline.generation.own_words import same_kind_first
 from pipeline.generation.realization import PhraseMaterial, first_sayable
 from pipeline.generation.spelling import spelled
@@ -156,7 +157,13 @@ def context_lines(
             own = {"group": target.group, "frame": str(target.phrase.frame), "text": text}
         else:
             material = materials[target.item]
-            own = {"true_modifier": " ".join(material.modifier.words) if material.modifier else ""}
+            modifier = material.modifier or Modifier()
+            before, after = " ".join(modifier.before), " ".join(modifier.after)
+            noun = modifier.noun or material.noun or context.noun
+            own = {
+                "true_modifier": after or before,
+                "own_words": {"before": before, "noun": noun, "after": after},
+            }
         yield {
             "item": target.item,
             "dialog": target.dialog,

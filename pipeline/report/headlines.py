@@ -49,7 +49,7 @@ def _words(metrics: Metrics) -> Iterator[str]:
         yield f"  Found by the model listener, a proxy (n={found.n:,}): {', '.join(rates)}"
     for name, counts in metrics.misses.items():
         if counts:
-            yield f"  Replies of {short[name]} that are scored as misses: {counted(counts)}"
+            yield f"  Replies of {metrics.title(name)} that are scored as misses: {counted(counts)}"
 
 
 def p_value(p: float) -> str:

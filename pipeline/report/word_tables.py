@@ -73,8 +73,8 @@ def miss_table(metrics: Metrics) -> ReportTable:
     causes = sorted({cause for counts in metrics.misses.values() for cause in counts})
     return ReportTable.of(
         "misses",
-        "Replies that were no usable phrase. Each is wrong in every automatic score, and none "
-        "goes to a judge.",
+        "Replies that were no usable phrase. Each is wrong in every automatic score, and costs as "
+        "many edits as the speakers' longest phrase has. None goes to a judge.",
         ("System", "Targets", "Misses", *(f"Of these: {cause}" for cause in causes)),
         [
             (

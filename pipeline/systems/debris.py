@@ -12,9 +12,14 @@ REMEDY = "Keep only the phrase."
 _ENTITY = re.compile(r"& ?(#?\w{2,8}) ?;")
 _THOUGHT = "think|thinking|thought|reasoning"
 # From the start, since a chat template may have opened it in the prompt.
-_REASONING = re.compile(rf"(?is)\A.*[<\[]/(?:{_THOUGHT})[>\]]")
+_REASONING = re.compile(
+    rf"(?is)\A.*([<\[◁]/(?:{_THOUGHT})[>\]▷]|<\|channel\|>final<\|message\|>|assistantfinal)"
+)
 # The model was cut off while it reasoned, or had no word for something.
-_LACKING = re.compile(rf"(?i)(<\|?|\[|__)({_THOUGHT}|unk|oov|mask)(\|?>|\]|__)|\b_UNK\b|\ufffd")
+_LACKING = re.compile(
+    rf"(?i)(<\|?|[\[◁]|__)({_THOUGHT}|unk|oov|mask)(\|?>|[\]▷]|__)|\b_UNK\b|\ufffd"
+    r"|<\|channel\|>analysis"
+)
 _MARKUP = re.compile(
     r"""(?x)
     \x1b\[[\d;?]*[A-Za-z]                          # a terminal's colours

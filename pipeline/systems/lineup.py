@@ -164,6 +164,8 @@ def parse_own_systems(text: str) -> dict[str, str]:
         if name.lower() in taken or name.endswith(("_text", "_pronoun_chance")):
             raise input_error("--own-system", f'the name "{name}" is in use', "Choose another.")
         sources[name] = _source(source)
+    for name in sources.keys() & {f"{name}_miss" for name in sources}:
+        raise input_error("--own-system", f'the name "{name}" is in use', "Choose another.")
     return sources
 
 

@@ -34,6 +34,13 @@ def test_it_shows_the_target_its_neighbours_and_the_marked_dialog():
     assert "f: [the door by [the red one](#2)](#1) [both](#1, #2)\ng: open ____\n" in text
 
 
+def test_without_a_scene_it_shows_what_has_been_mentioned_and_its_latest_descriptions():
+    said = ("a box", "the red box", "the big box", "that one", "the old box", "a box")
+    script = " ".join(f"[{each}|B]" for each in said)
+    text = prompts(f"f: {script} / g: open [it|D]", objects=[])[-1]
+    assert '#1: thing; earlier called "the big box", "the old box", "a box"' in text
+
+
 @given(st.lists(EARLIER, max_size=3), PHRASES, LATER)
 def test_nothing_from_the_onset_on_changes_it(earlier, phrase, later):
     before = f"f: well {' so '.join(earlier)} / g: open"
@@ -83,6 +90,7 @@ def test_the_manuals_template(tmp_path, mock):
         ("{{ dialogue }}", "no variable dialogue"),
         ("\n{{ dialog", "line 2"),
         ("{{ target.colour }}", "cannot be filled in"),
+        ("{{ '{x}'.format(y=dialog) }}", "cannot be filled in"),
     ],
 )
 def test_a_faulty_template_sends_nothing(tmp_path, mock, template, message):

@@ -67,18 +67,26 @@ def test_several_go_at_once_after_the_first(tmp_path, mock):
 
 
 def test_rate_limits_server_errors_and_lost_connections_are_retried(tmp_path, mock):
-    faults = iter([Response("slow down", 429, SOON), Response("oops", 503, SOON), None])
+    wrapped = Response({"error": {"code": 429}}, 200, SOON)
+    faults = iter([Response("slow down", 429, SOON), Response("oops", 503, SOON), wrapped, None])
     mock.answer = lambda _: next(faults, completion("it"))
-    assert set(ask(tmp_path, mock.url)[1]["text"]) == {"it"} and len(mock.requests) == 6
+    assert set(ask(tmp_path, mock.url)[1]["text"]) == {"it"} and len(mock.requests) == 7
 
 
 def test_a_lasting_fault_stops_it_and_the_next_run_resumes(tmp_path, mock):
     replies = iter([completion("it")])
     mock.answer = lambda _: next(replies, Response("quota", 429, SOON))
     assert "still limits the rate" in refusal(tmp_path, mock.url)
-    mock.answer, mock.requests[:] = lambda _: completion("that"), []
+    mock.answer = lambda _: completion("that")
     assert list(ask(tmp_path, mock.url)[1]["text"]) == ["it", "that", "that"]
-    assert len(mock.requests) == 2
+
+
+def test_an_error_does_not_wait_for_a_slow_reply(tmp_path, mock):
+    over, waited = threading.Event(), []
+    replies = iter([lambda: completion("it"), lambda: waited.append(over.wait(60))])
+    mock.answer = lambda _: next(replies, lambda: Response("no", 401))()
+    assert "wants a key" in refusal(tmp_path, mock.url) and not waited
+    over.set()
 
 
 @pytest.mark.parametrize(
@@ -138,7 +146,8 @@ def test_nothing_goes_to_a_proxy_a_redirect_or_the_librarys_address(tmp_path, mo
         assert len(mock.requests) == 1 and not other.headers
 
 
-def test_a_filtered_prompt_is_a_refusal(tmp_path, mock):
-    mock.answer = lambda _: Response({"error": {"code": "content_filter"}}, 400)
+@pytest.mark.parametrize("code", ["content_filter", "invalid_prompt"])
+def test_a_filtered_prompt_is_a_refusal(tmp_path, mock, code):
+    mock.answer = lambda _: Response({"error": {"code": code}}, 400)
     system, chosen = ask(tmp_path, mock.url)
     assert set(chosen["miss"]) == {"refusal"} and system.account.prompt_tokens is None

@@ -38,6 +38,7 @@ def test_sampling_replaces_the_usual_settings(tmp_path):
         (f'{GOOD}api_key = "{SECRET}"', "line 3: .*environment variable"),
         (f'{GOOD}api_key_env = "{SECRET}"', "no variable's name"),
         (f'{GOOD}[sampling]\napi_key = "{SECRET}"', "line 4: .*cannot stand under"),
+        (f'{GOOD}[sampling]\nextra_headers = {{ a = "{SECRET}" }}', "the report shows"),
         (f"{GOOD}[sampling]\nexamples = 3", "Move it above"),
         (f"{GOOD}[sampling]\nstream = true", "Delete it"),
         (f"{GOOD}[sampling]\ntemperature = nan", "finite"),

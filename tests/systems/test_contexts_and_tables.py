@@ -52,7 +52,7 @@ def test_a_context_has_the_scene_as_it_stands_and_training_has_the_answers():
     shown = {name: getattr(door, name) for name in "id category name x y image extra".split()}
     assert (asked["objects"], asked["pose"].x, asked["picture"]) == ([shown], 3, "scene.png")
     assert (taught["frame"], taught["text"]) == ("the/noun/-", "the door")
-    assert taught.keys() ^ asked.keys() == {"frame", "text", "group", "true_modifier"}
+    assert taught.keys() ^ asked.keys() == {"frame", "text", "group", "true_modifier", "own_words"}
 
 
 def test_a_context_has_the_mentions_that_have_ended_and_where_they_stand():

@@ -56,6 +56,8 @@ def test_misses_are_scored_and_counted_and_reach_no_judge(built, mock, protocol)
     assert metrics["exact_match"]["chat"] == (~is_miss & (said["human"] == "the/noun/+")).mean()
     described = ~said["human"].isin(["none/it/-", "none/that/-"])
     assert metrics["pronouns"]["chat"] == (~is_miss & described)[said["anaphoric"]].mean()
+    longest = said["human_text"].str.split().str.len().max()
+    assert metrics["texts"]["chat"]["word_edits"] > longest * is_miss.mean()
     heard = pd.read_csv(built.out / "listener.csv").query("source == 'chat'").set_index("item")
     assert heard["found"][is_miss].sum() == 0 < heard["found"].sum()
     key = load_keys(built.study)[-1]

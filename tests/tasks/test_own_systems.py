@@ -26,6 +26,13 @@ class Spy(System):
         is_parted = [bool({i[:3], PAIRS[i[:3]]} & self.trained) for i in items]
         return pd.DataFrame({"pronoun": is_parted})
 """
+SHY = """
+from pipeline.systems import System
+
+class Shy(System):
+    def predict(self, situations):
+        return situations.features.assign(text="", miss="unsure")[["text", "miss"]]
+"""
 WEIGHED = """
 import ctypes, secrets
 import pandas as pd
@@ -108,6 +115,12 @@ def test_new_weights_make_new_trials_but_neither_a_rerun_nor_chance_does(project
     (tmp_path / "weights").write_bytes(b"by chance")
     assert "mine never answers alike twice" in project.refuse(*options)
     assert project.result().items() >= before.items()
+
+
+def test_a_class_may_say_that_it_has_no_phrase(project):
+    (project.folder / "shy.py").write_text(SHY, encoding="utf-8")
+    said = project.build("--own-system", "shy=shy:Shy", "--analyses", "cross-validation")
+    assert "misses: unsure 24" in said and "misses: unsure 72" in said
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -8,9 +8,9 @@ import hashlib
 import logging
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,10 @@ FORMAT = 1
 MOST_PICTURE_BYTES = 20_000_000
 _PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 _QUIET_SECONDS = 10
+_ALL_NEW = (
+    "The study's kept replies are all to other requests. If a change to chat.toml, its prompt or "
+    "corpus.toml is the cause, undoing it brings them back."
+)
 Request = dict[str, Any]
 logger = logging.getLogger(__name__)
 
@@ -77,6 +81,8 @@ class Exchanges:
             return
         server, url = ChatServer(self._settings, self._file), self._settings.url
         logger.info(f"Sending parts of the corpus's dialogs to {url}: {len(new):,} requests")
+        if len(new) == len(set(names.values())) and any((self._study / FOLDER).glob("*.json")):
+            logger.info(_ALL_NEW)
         server.check_address()
 
         def send(name: str) -> None:
@@ -90,16 +96,13 @@ class Exchanges:
 
         first, *others = new
         send(first)  # alone, so that a wrong key or model costs one request
-        pool, said_at = ThreadPoolExecutor(self._settings.at_once), time.monotonic()
-        try:
-            sent = as_completed(pool.submit(send, name) for name in others)
-            for count, each in enumerate(sent, 2):
-                each.result()
+        said_at = time.monotonic()
+        # Unlike an executor, this pool does not wait for a slow reply after an error or Ctrl-C.
+        with ThreadPool(self._settings.at_once) as pool:
+            for count, _ in enumerate(pool.imap_unordered(send, others), 2):
                 if time.monotonic() - said_at > _QUIET_SECONDS or count == len(new):
                     logger.info(f"{self._settings.model} has answered {count:,} of {len(new):,}")
                     said_at = time.monotonic()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _with_pictures(self, request: Request) -> Request:
         *examples, last = request["messages"]

@@ -10,6 +10,7 @@ import jinja2
 from jinja2 import meta
 from jinja2.sandbox import SandboxedEnvironment
 
+from pipeline.corpus.frame import Head, Mod
 from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.phrases import noun_for, read_phrase
@@ -76,7 +77,7 @@ class Prompt:
         }
         try:
             return self._template.render(values).strip()
-        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+        except Exception as error:  # a template may call any method of a text or a number
             remedy = "See docs/chat.md for what each variable holds."
             raise input_error(self._file, f"it cannot be filled in: {error}", remedy) from None
 
@@ -88,7 +89,7 @@ class Prompt:
             distance = round(math.hypot(row.x - pose.x, row.y - pose.y), 1)
             visible = is_visible(pose, row.x, row.y, context.walls, scene.field_of_view)
         columns = (c for c in scene.features if c not in (scene.size_column, scene.shade_column))
-        said = (each.text for each in context.mentions if set(each.referents) == {row.id})
+        said = (each.text for each in context.mentions[::-1] if set(each.referents) == {row.id})
         return ShownObject(
             label=label,
             noun=noun_for(row.category, self._settings.lexicon),
@@ -101,17 +102,20 @@ class Prompt:
             angle=angle,
             distance=distance,
             visible=visible,
-            called=tuple(dict.fromkeys(filter(self._describes, said)))[-_MOST_CALLED:],
+            called=tuple(dict.fromkeys(filter(self._describes, said)))[:_MOST_CALLED][::-1],
         )
 
     def _describes(self, text: str) -> bool:
         frame = read_phrase(text.split(), self._vocabulary, ()).frame
-        return not (frame and frame.is_pronoun)
+        return bool(frame and (frame.head is Head.NOUN or frame.mod is Mod.PRESENT))
 
 
 def shown_objects(context: Context) -> dict[str, SceneObject]:
     """By label. Of very many, the target's kind comes first, and then what is nearest to it."""
-    rows = {row.id: row for row in context.objects}
+    # Without an objects table, they are those that have been mentioned.
+    mentioned = (name for each in context.mentions for name in each.referents)
+    things = context.objects or [SceneObject(name, "") for name in mentioned]
+    rows = {row.id: row for row in things}
     target = rows.setdefault(context.referent, SceneObject(context.referent, context.noun))
 
     def remoteness(row: SceneObject) -> tuple[bool, bool, float]:

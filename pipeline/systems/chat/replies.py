@@ -14,8 +14,9 @@ from pipeline.discourse.sentences import is_noun_phrase
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.systems.debris import IncompleteError, without_debris
 
-# The prompt's label of an object, which a model may copy.
-_LABEL = re.compile(r"\(?#\d+(, ?#\d+)*\)?")
+# A model may copy the prompt's marks. Only a label in brackets can come off without loss.
+_LABEL = re.compile(r"(?<=\])\(#[\d#, ]+\)|\(#[\d#, ]+\)(?=\W*\Z)")
+_COPIED = re.compile(r"#\d|___")
 
 
 class Miss(StrEnum):
@@ -78,7 +79,8 @@ def phrase_in(
         return Miss.REFUSAL
     if not read_phrase(text.split(), vocabulary, nouns).words:
         return Miss.EMPTY
-    return text if is_noun_phrase(text, vocabulary, nouns) else Miss.SENTENCE
+    is_phrase = not _COPIED.search(text) and is_noun_phrase(text, vocabulary, nouns)
+    return text if is_phrase else Miss.SENTENCE
 
 
 def _refuses(text: str, vocabulary: Vocabulary) -> bool:

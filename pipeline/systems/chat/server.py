@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from pipeline.systems.chat.settings import ChatSettings
 # The client waits longer each time, or as long as the server asks.
 RETRIES = 6
 _HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+_FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 _LONGEST_WORD = 11
 _CHECK_URL = "Check url, which mostly ends in /v1."
 _RESUMES = "Run again later: the replies so far are kept."
@@ -33,7 +35,7 @@ class ChatServer:
             follow_redirects=False,
             # A proxy in the environment could read plain HTTP. It only tunnels HTTPS.
             trust_env=settings.url.startswith("https:"),
-            event_hooks={"request": [self._set_headers]},
+            event_hooks={"request": [self._set_headers], "response": [_set_status]},
         )
         self._client = openai.OpenAI(
             base_url=settings.url, api_key="none", max_retries=RETRIES, http_client=transport
@@ -63,8 +65,10 @@ class ChatServer:
         try:
             body = self._client.post("/chat/completions", body=request, cast_to=bytes)
         except openai.APIStatusError as error:
-            if error.code == "content_filter":
-                return {"choices": [{"message": {}, "finish_reason": error.code}]}
+            if error.code in _FILTERED:
+                return {
+                    "choices": [{"message": {}, "finish_reason": _FILTERED[0], "error": error.code}]
+                }
             raise self._failure(*self._diagnosis(error, item)) from None
         except openai.APIConnectionError as error:
             cause = f"the server stopped answering ({error.__cause__ or error})"
@@ -119,3 +123,11 @@ class ChatServer:
     def _without_key(self, text: str) -> str:
         """Some servers repeat it."""
         return text.replace(self._key, "[key]") if self._key else text
+
+
+def _set_status(response: Any) -> None:
+    """Some servers send an error, with its status inside, under the status 200."""
+    with suppress(msgspec.MsgspecError, LookupError, TypeError, UnicodeError):
+        status = msgspec.json.decode(response.read())["error"]["code"]
+        if response.status_code == 200 and status in range(400, 600):
+            response.status_code = status

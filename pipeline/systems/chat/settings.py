@@ -18,6 +18,7 @@ MOST_AT_ONCE, MOST_EXAMPLES = 64, 100
 _ENDPOINT = "/chat/completions"
 # These shape the request or its reply, and are situref's to set.
 _RESERVED = ("model", "messages", "stream", "n", "tools")
+_SECRET = re.compile(r"(?i)(key|secret|password|authorization|headers|token)$")
 _KEY_REMEDY = 'Put the key in an environment variable, and name that: api_key_env = "MY_API_KEY"'
 
 
@@ -83,7 +84,10 @@ def _faults(settings: ChatSettings, folder: Path) -> Iterator[Misfit]:
     for name, value in settings.sampling.items():
         if isinstance(value, float) and not math.isfinite(value):
             yield Misfit(("sampling", name), f"{name} cannot be {value}", "Write a finite number.")
-        if name in _RESERVED or name in vars(settings) or "api_key" in name.lower():
+        if name not in vars(settings) and _SECRET.search(name):
+            cause = f"{name} cannot stand under [sampling], which the report shows"
+            yield Misfit(("sampling", name), cause, _KEY_REMEDY)
+        elif name in _RESERVED or name in vars(settings):
             remedy = "Move it above that heading." if name in vars(settings) else "Delete it."
             yield Misfit(("sampling", name), f"{name} cannot stand under [sampling]", remedy)
 

@@ -78,12 +78,13 @@ class ChatSystem(System):
 
     def describe(self) -> str:
         account, examples = self.account, self._chat.examples
+        shown = "one example" if examples == 1 else f"{examples or 'no'} examples"
         return (
             f"It was the chat model {account.model}, asked {account.dates} with "
             f"{account.settings}. Each request held the scene"
             f"{' with its pictures' * account.pictures} and at most {CONTEXT_WORDS} words before "
-            "the phrase, as far as the prompt used them, after "
-            f"{examples or 'no'} example{'s' * (examples != 1)} from the training dialogs. "
+            "the phrase, as far as the prompt used them. "
+            f"It was shown {shown} from the training dialogs. "
             "A reply that was empty, cut off, a refusal or no noun phrase was scored as a miss."
         )
 
