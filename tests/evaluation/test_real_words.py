@@ -20,7 +20,7 @@ def evaluated(folder, *options):
 
 @pytest.mark.parametrize(
     ("corpus", "chrf", "found"),
-    [("onecommon", 42, 0.8), ("maptask", 62, 0.92), ("pentoref", 52, 0.88)],
+    [("onecommon", 42, 0.8), ("maptask", 65, 0.92), ("pentoref", 64, 0.89)],
 )
 def test_the_figures_of_the_results_page_hold(tmp_path, real_data, corpus, chrf, found):
     assert main(["import", corpus, str(real_data / corpus), str(tmp_path / "corpus")]) == 0
