@@ -24,7 +24,10 @@ from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import load_settings
 
 # Users' words and IDs, which stay text even where they look like a number or a Boolean.
-_TEXTS = {*"item dialog speaker referent choice File Where Question Answer".split(), *VERBATIM}
+_TEXTS = {
+    *"item dialog group speaker referent target choice File Where Question Answer".split(),
+    *VERBATIM,
+}
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.corpus.dialog import Dialog, Recordings
 from pipeline.design.items import gather_stimuli, select_items
+from pipeline.design.question import form_of
 from tasks.corpus import (
     TEST,
     TRAINING,
@@ -84,6 +85,7 @@ class SelectItems(Step):
             "the test dialogs": sorted(self.current.test_dialogs),
             **drawn,
             "--protocol": options.protocol,
+            "--question": options.question,
         }
 
     def build(self, stage: Path) -> None:
@@ -96,7 +98,8 @@ class SelectItems(Step):
         batches = self.read_each("recordings.json", dict[str, Recordings])
         recordings = {name: found for batch in batches for name, found in batch.items()}
         stock = learn_words(self.settings, list(training.values()), list(dialogs.values()))
-        casting = Casting(self.settings, stock, options.protocol, options.seed)
+        hides_targets = form_of(options.question).HIDES_TARGET
+        casting = Casting(self.settings, stock, options.protocol, options.seed, hides_targets)
         cast = [
             pair
             for name, dialog in dialogs.items()

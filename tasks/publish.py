@@ -112,6 +112,10 @@ class WriteReport(Step):
         from pipeline.report.plots import Plot
 
         key, judged = self.read("key.json", Key), self.read_optional("judgments.json", dict)
+        judgments = Judgments.of(judged) if judged else None
+        # The method describes the key that has answers, which may be an earlier one.
+        asked = judgments.keys[judgments.key] if judgments and judgments.key else key
+        language = load_translation(self.current.corpus, self.settings.language, asked.question)
         data = ReportData(
             settings=self.settings,
             census=self.read("census.json", dict[str, Census]),
@@ -129,10 +133,10 @@ class WriteReport(Step):
             selection=self.read("selection.json", Selection),
             key=key,
             blindness=self.read("blindness.json", part_of(key.question, "audit").Blindness),
-            judgments=Judgments.of(judged) if judged else None,
+            judgments=judgments,
             warnings=self.read_joined("warnings.json", list[Problem]),
             parser=f"{model.name} {model.version}" if (model := self.current.parser) else "",
-            texts=load_translation(self.current.corpus, self.settings.language, key.question).texts,
+            texts=language.texts,
         )
         write_report(data, stage)
 

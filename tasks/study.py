@@ -9,15 +9,15 @@ from pipeline.bundle.contents import SENT
 from pipeline.collect.answers import answer_files
 from pipeline.collect.database import hosted_fingerprint
 from pipeline.design.items import Selection, Stimulus, pictures_in
-from pipeline.design.keys import Design, Key, load_keys, save_key
+from pipeline.design.keys import Design, Key, Source, load_keys, save_key
 from pipeline.design.options import DESIGN_FILE, changed_flags, design_text, write_design
-from pipeline.design.question import part_of
+from pipeline.design.question import form_of, part_of
 from pipeline.design.silencing import Silencing, with_cuts
 from pipeline.errors import legible
 from tasks.corpus import write_warnings
 from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
 from tasks.step import Priority, Step
-from tasks.systems import WritePredictions
+from tasks.systems import AskListener, WritePredictions
 
 # By whether the earlier key records its options.
 _SAME_OPTIONS = {
@@ -118,7 +118,7 @@ class DesignTrials(Step):
     title = "Designing the trials"
     preloads = ("pandas",)
     layer = "questions"
-    uses = ("simulated",)
+    uses = ("simulated", "language", "study")
     reads = ("cut.json", "is-recorded.json", "predictions.json")
 
     def requires(self) -> list[Step]:
@@ -127,13 +127,18 @@ class DesignTrials(Step):
     def choices(self) -> Mapping[str, object]:
         return self.current.options.design.flags()
 
+    def files(self) -> Iterable[str]:
+        return self.current.language_files
+
     def build(self, stage: Path) -> None:
-        from pipeline.design.trials import design_key, to_judge, wordings_of
+        from pipeline.bundle.translation import load_translation
+        from pipeline.design.trials import SET_ASIDE, design_key, to_judge, wordings_of
 
         options, system = self.current.options, self.current.options.judged_system
         predictions = self.read_frame("predictions.json")
         selection = to_judge(self.read("cut.json", Selection), predictions, system)
         items = selection.items
+        language = load_translation(self.current.corpus, self.settings.language, options.question)
         key = design_key(
             items,
             wordings_of(items, predictions, system),
@@ -143,10 +148,14 @@ class DesignTrials(Step):
             self.settings.simulated,
             options.protocol,
             options.question,
+            language.texts.for_page(),
+            self.settings.study.scales,
         )
+        checks = {trial.item for trial in key.trials if Source.CHECK in trial.sources}
+        selection = selection.without(checks, SET_ASIDE)
         design = Design(
             flags=options.design.flags(),
-            items=len(items),
+            items=len(selection.items),
             left_out=selection.left_out,
             own_words=bool(predictions["in_own_words"].any()),
             is_recorded=self.read("is-recorded.json", bool),
@@ -250,10 +259,11 @@ class ScoreAnswers(Step):
     preloads = ("pandas", "scipy.special")
     layer = "questions"
     uses = ("groups",)
-    reads = ("exported-key.json",)
+    reads = ("exported-key.json", "listened.json")
 
     def requires(self) -> list[Step]:
-        return [self.step(WriteBundles)]
+        is_found = form_of(self.current.options.question).HIDES_TARGET
+        return [self.step(WriteBundles), *([self.step(AskListener)] if is_found else [])]
 
     def choices(self) -> Mapping[str, object]:
         return {
@@ -278,7 +288,8 @@ class ScoreAnswers(Step):
         from pipeline.score.results import summary_lines
 
         key, excluded = self.read("exported-key.json", str), self.current.options.exclude_judges
-        judgments, answers = score_study(self.current.study, key, excluded, self.current.groups)
+        study, listened = self.current.study, self.read_frame("listened.json")
+        judgments, answers = score_study(study, key, excluded, self.current.groups, listened)
         if judgments:
             dump(stage / "judgments.json", judgments.stored(), indent=2)
             self.keep(stage, "judgment-lines.json", summary_lines(judgments))

@@ -10,6 +10,7 @@ import msgspec
 from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES, version_of
 from pipeline.build.files import dump, load, load_or
 from pipeline.corpus.dialog import Dialog
+from pipeline.design.question import form_of
 from pipeline.errors import input_error
 from pipeline.evaluation.results import FOLDS, USUAL, trained_in, variants_for
 from pipeline.systems.lineup import TREES, Entrant, Lineup, make_system
@@ -197,7 +198,8 @@ class WritePredictions(Step):
         return [*featurized(self), *predictions(self), *words]
 
     def choices(self) -> Mapping[str, object]:
-        return {"--judged-system": self.current.options.judged_system}
+        options = self.current.options
+        return {"--judged-system": options.judged_system, "--question": options.question}
 
     def context(self) -> object:
         """The systems' order is that of the columns."""
@@ -209,8 +211,9 @@ class WritePredictions(Step):
 
         chosen = self.read_frame("choices.json")
         own, borrowing = read_materials(self, OWN_WORDS), read_materials(self, BORROWING)
-        judged = self.current.options.judged_system.split(",")
-        said = realized(chosen, read_targets(self, TEST), own, borrowing, judged)
+        judged, form = self.current.options.judged_system, form_of(self.current.options.question)
+        test = read_targets(self, TEST)
+        said = realized(chosen, test, own, borrowing, judged.split(","), form.MAY_BORROW)
         write_frame(stage / "predictions.csv", side_by_side(said, self.current.lineup))
         self.keep_frame(stage, "predictions.json", said)
 

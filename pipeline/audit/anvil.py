@@ -1,11 +1,12 @@
 """A judge's Anvil files, read with the standard library's parser and not with our own."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 from xml.etree import ElementTree
 
 from pipeline.audit.words import Allowed, Read
-from pipeline.design.keys import Trial
+from pipeline.design.keys import Key, Trial
 from pipeline.design.question import QUESTIONS, form_of
 
 # Each element that may occur, with its XML attributes and its children.
@@ -23,34 +24,38 @@ _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
 
 
 def anvil_faults(
-    question: str, path: Path, allowed: Allowed, trials: Sequence[Trial], media: Set[str]
+    question: str, paths: Sequence[Path], allowed: Allowed, trials: Sequence[Trial], media: Set[str]
 ) -> Iterator[str]:
-    root = _parse(path)
-    if strange := next(_strange_parts(root), None):
-        yield f"it holds {strange}"
-        return
-    head = {node.get("src") or node.text for node in root.iterfind("head/*")}
-    if unknown := head - {"judging.xml", trials[0].judge, *media}:
-        yield f"its head holds {sorted(map(str, unknown))}"
-    transcript: dict[str, list[Read]] = {}
+    """`paths` hold one dialog: whole, or in a part for each trial. Parts may overlap."""
+    words: dict[str, dict[Read, None]] = defaultdict(dict)
     asked: list[ElementTree.Element] = []
-    for track in root.iterfind("body/track"):
-        name = track.get("name", "")
-        speaker = name.removesuffix(".words")
-        if [el.get("index") for el in track] != [str(index) for index in range(len(track))]:
-            yield f"the indices of {name} skip, which counts the hidden words"
-        if name == "trials":
-            asked += track
-        elif speaker not in allowed.words or any(_names(el) != ["token"] for el in track):
-            yield f"the track {name} holds more than a speaker's words"
-        else:
-            read = transcript.setdefault(speaker, [])
-            read += [(*_times(el), el[0].text or "") for el in track]
+    for path, trial in zip(paths, trials, strict=False):
+        root = _parse(path)
+        if strange := next(_strange_parts(root), None):
+            yield f"it holds {strange}"
+            return
+        head = {node.get("src") or node.text for node in root.iterfind("head/*")}
+        if unknown := head - {"judging.xml", trial.judge, *media}:
+            yield f"its head holds {sorted(map(str, unknown))}"
+        for track in root.iterfind("body/track"):
+            name = track.get("name", "")
+            speaker = name.removesuffix(".words")
+            if [el.get("index") for el in track] != [str(index) for index in range(len(track))]:
+                yield f"the indices of {name} skip, which counts the hidden words"
+            if name == "trials":
+                asked += track
+            elif speaker not in allowed.words or any(_names(el) != ["token"] for el in track):
+                yield f"the track {name} holds more than a speaker's words"
+            else:
+                words[speaker] |= dict.fromkeys((*_times(el), el[0].text or "") for el in track)
+        if allowed.hides_targets and not allowed.ends_with(allowed.items[trial.item], words):
+            yield f"{path.name} does not end with its trial's gap"
+    transcript = {speaker: list(read) for speaker, read in words.items()}
     yield from allowed.faults(transcript)
     if [[(part.get("name"), part.text or "") for part in el] for el in asked] != [
         [
             ("trial", trial.trial),
-            ("target", allowed.items[trial.item].referent),
+            allowed.scene_cell(trial),
             *zip(form_of(question).OPTIONS, trial.texts, strict=True),
         ]
         for trial in trials
@@ -63,14 +68,15 @@ def anvil_faults(
             yield "a trial's times are not its blank's, so they may count the hidden words"
 
 
-def spec_faults(question: str, path: Path, speakers: Set[str]) -> Iterator[str]:
+def spec_faults(key: Key, path: Path, speakers: Set[str]) -> Iterator[str]:
     def content(spec: Path) -> set[str]:
         nodes = list(_parse(spec).iter())
         texts = {(text or "").strip() for node in nodes for text in (node.text, node.tail)}
         return texts | {value for node in nodes for value in node.attrib.values()}
 
-    tracks = {f"{speaker}.words" for speaker in speakers}
-    if unknown := content(path) - content(QUESTIONS / question / "judging.xml") - tracks:
+    fields = form_of(key.question).fields_of(key.trials[0].facts)
+    named = {*fields, *(f"{speaker}.words" for speaker in speakers)}
+    if unknown := content(path) - content(QUESTIONS / key.question / "judging.xml") - named:
         yield f"it declares {sorted(unknown)}"
 
 

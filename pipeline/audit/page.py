@@ -11,8 +11,9 @@ import msgspec
 from pipeline.audit.words import Allowed, Read
 from pipeline.bundle.page import page_frame
 from pipeline.bundle.translation import Translation
-from pipeline.corpus.settings import Settings
-from pipeline.design.keys import Key, Protocol, Trial
+from pipeline.corpus.settings import Scale, Settings
+from pipeline.design.choices import look_of
+from pipeline.design.keys import Key, Protocol, Source, Trial
 from pipeline.design.question import form_of
 from pipeline.discourse.phrases import noun_for
 
@@ -43,6 +44,7 @@ class _Thing(_Closed):
     id: str
     category: str = ""
     name: str = ""
+    look: str = ""
     image: str = ""
     x: float = 0
     y: float = 0
@@ -60,9 +62,16 @@ class _PageTrial(_Closed):
     end: float
     moment: float
     until: float | None
+    pose: tuple[float, float, float] | None
+
+
+class _Pointed(_PageTrial):
     target: str
     known_as: str
-    pose: tuple[float, float, float] | None
+
+
+class _ToFind(_PageTrial):
+    shows_ids: bool
 
 
 _Shown = TypeVar("_Shown", bound=_PageTrial)
@@ -78,6 +87,7 @@ class _Page(_Closed, Generic[_Shown]):
     activity: str
     names: dict[str, str]
     questions: tuple[str, ...]
+    scales: list[Scale]
     field_of_view: float
     trials: list[_Shown]
     scenes: list[list[_Thing]]
@@ -100,8 +110,9 @@ def page_faults(
     if not (text.startswith(before) and text.endswith(after)) or "<" in data:
         yield "it has markup or script that other studies' pages do not"
         return
-    options = form_of(key.question).OPTIONS
-    kind: Any = msgspec.defstruct("_Asked", [(name, str) for name in options], bases=(_PageTrial,))
+    form = form_of(key.question)
+    options, base = form.OPTIONS, _ToFind if form.HIDES_TARGET else _Pointed
+    kind: Any = msgspec.defstruct("_Asked", [(name, str) for name in options], bases=(base,))
     try:
         page: _Page[_PageTrial] = msgspec.json.decode(data, type=_Page[kind])
     except msgspec.DecodeError as error:
@@ -110,10 +121,10 @@ def page_faults(
     study = settings.study
     own = key.id, trials[0].judge, settings.credit, study.instructions, study.activity, study.names
     found = page.key, page.judge, page.credit, page.instructions, page.activity, page.names
-    if found != own or page.questions != tuple(settings.study.questions):
+    if found != own or (page.questions, page.scales) != (study.questions, [*key.scales.values()]):
         yield "its heading, instructions or questions are not those of the study"
-    due = [(t.trial, dialogs[t.dialog].items[t.item].referent, *t.texts) for t in trials]
-    if due != [(t.trial, t.target, *(getattr(t, name) for name in options)) for t in page.trials]:
+    due = [(t.trial, _due_label(t, dialogs), *t.texts) for t in trials]
+    if due != [(t.trial, _label(t), *(getattr(t, name) for name in options)) for t in page.trials]:
         yield "its trials are not exactly the key's IDs, targets and options, in time order"
     if len(page.dialogs) != len(dialogs):
         yield "it has other dialogs than this judge's"
@@ -123,9 +134,8 @@ def page_faults(
         yield from _label_faults(dialog.labels, allowed, settings)
     for shown, trial in zip(page.trials, trials, strict=False):
         allowed = dialogs[trial.dialog]
-        if shown.known_as and not any(
-            allowed.is_excerpt(who, shown.known_as) for who in allowed.words
-        ):
+        known_as = shown.known_as if isinstance(shown, _Pointed) else ""
+        if known_as and not any(allowed.is_excerpt(who, known_as) for who in allowed.words):
             yield "it describes a target in words that the transcript does not show"
         if allowed.hides_lengths and shown.moment != round((shown.start + shown.end) / 2, 3):
             yield "a trial's moment is not the middle of its blank"
@@ -133,15 +143,54 @@ def page_faults(
         yield "a trial's place or times are not its blank's, so they may count the hidden words"
     elif key.protocol is Protocol.STRICT and any(_gives_reply(t, page) for t in page.trials):
         yield "a trial shows or plays what another speaker says after its gap"
+    elif form.HIDES_TARGET:
+        yield from _hints(page, trials, dialogs)
     yield from _scene_faults(page, dialogs, settings, files)
 
 
-def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
+def _label(trial: _PageTrial) -> str:
+    return trial.target if isinstance(trial, _Pointed) else "?"
+
+
+def _due_label(trial: Trial, dialogs: Mapping[str, Allowed]) -> str:
+    return dialogs[trial.dialog].label(dialogs[trial.dialog].items[trial.item])
+
+
+def _hints(
+    page: _Page[_PageTrial], trials: Sequence[Trial], dialogs: Mapping[str, Allowed]
+) -> Iterator[str]:
+    """All that a page whose judge must find the targets has beyond what any target would give."""
+    last_items = {trial.dialog: trial.item for trial in trials}
+    for dialog, (name, allowed) in zip(page.dialogs, dialogs.items(), strict=True):
+        if dialog.labels or dialog.poses:
+            yield "it has labels or the listener's path, which may lead to a target"
+        if not allowed.ends_with(allowed.items[last_items[name]], _transcript(dialog)):
+            yield "a dialog goes on after the judge's last gap"
+    for shown, trial in zip(page.trials, trials, strict=False):
+        allowed = dialogs[trial.dialog]
+        item = allowed.items[trial.item]
+        places = [(row.id, row.x or 0, row.y or 0) for row in allowed.choices(item)]
+        if [(thing.id, thing.x, thing.y) for thing in page.scenes[shown.scene]] != places:
+            yield "a trial's objects, their order or their places may depend on its target"
+        pose = allowed.stimulus.dialog.scene.pose_at(item.phrase.start)
+        if shown.pose != (pose and (pose.x, pose.y, round(pose.heading, 1))):
+            yield "a trial's pose is not that of its onset"
+        if shown.until != shown.start:
+            yield "a trial plays on beyond its gap"
+        if isinstance(shown, _ToFind) and shown.shows_ids and Source.CHECK not in trial.sources:
+            yield "a trial shows the IDs of its objects"
+
+
+def _transcript(dialog: _Dialog) -> dict[str, list[Read]]:
     transcript: dict[str, list[Read]] = defaultdict(list)
     for turn in dialog.turns:
         for start, end, text, blank in turn.tokens:
             transcript[turn.speaker].append((start, end, f"[{text}]" if blank else text))
-    yield from allowed.faults(transcript)
+    return transcript
+
+
+def _dialog_faults(dialog: _Dialog, allowed: Allowed) -> Iterator[str]:
+    yield from allowed.faults(_transcript(dialog))
     if allowed.hides_lengths and dialog.poses:
         yield "it has poses, whose times or steps would count the hidden words"
 
@@ -159,7 +208,7 @@ def _is_at_blank(trial: _PageTrial, page: _Page[_PageTrial]) -> bool:
         token = page.dialogs[trial.dialog].turns[trial.turn].tokens[trial.token]
     except IndexError:
         return False
-    return token == (trial.start, trial.end, trial.target, True)
+    return token == (trial.start, trial.end, _label(trial), True)
 
 
 def _gives_reply(trial: _PageTrial, page: _Page[_PageTrial]) -> bool:
@@ -180,9 +229,17 @@ def _scene_faults(
     page: _Page[_PageTrial], dialogs: Mapping[str, Allowed], settings: Settings, files: Set[str]
 ) -> Iterator[str]:
     things = [thing for scene in page.scenes for thing in scene]
-    rows = (row for allowed in dialogs.values() for row in allowed.stimulus.dialog.scene.objects)
-    described = {(thing.id, thing.category, thing.name) for thing in things}
-    due = {(r.id, r.category and noun_for(r.category, settings.lexicon), r.name) for r in rows}
+    described = {(thing.id, thing.category, thing.name, thing.look) for thing in things}
+    due = {
+        (
+            row.id,
+            row.category and noun_for(row.category, settings.lexicon),
+            row.name,
+            look_of(row, settings.scene) if allowed.hides_targets else "",
+        )
+        for allowed in dialogs.values()
+        for row in allowed.stimulus.dialog.scene.objects
+    }
     if unknown := described - due:
         yield f"it describes an object as the corpus does not: {min(unknown)}"
     urls = {url for dialog in page.dialogs for url in (dialog.audio, dialog.video, dialog.picture)}

@@ -7,6 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from pipeline.audit import leak, stop_on
@@ -20,8 +21,8 @@ from pipeline.bundle.translation import Translation
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.settings import Settings
 from pipeline.design.items import Stimulus
-from pipeline.design.keys import Key, Protocol, Trial
-from pipeline.design.question import part_of
+from pipeline.design.keys import Key, Protocol, Source, Trial
+from pipeline.design.question import form_of, part_of
 from pipeline.errors import Problem
 from pipeline.generation.realization import PhraseMaterial
 
@@ -66,7 +67,8 @@ def audit_study(
 
     Recordings were decoded when they were made, so here they only have to be those in `media`.
     """
-    dialogs = {name: Allowed(stimuli[name]) for name in sorted({t.dialog for t in key.trials})}
+    names, hides_targets = {t.dialog for t in key.trials}, form_of(key.question).HIDES_TARGET
+    dialogs = {name: Allowed(stimuli[name], hides_targets) for name in sorted(names)}
     stop_on(_Audit(key, dialogs, media, settings, translation, folder).leaks())
 
 
@@ -106,7 +108,10 @@ class _Audit:
 
     def _bundle_faults(self, bundle: Path, trials: Sequence[Trial]) -> Iterator[tuple[str, str]]:
         dialogs = {trial.dialog: self.dialogs[trial.dialog] for trial in trials}
-        anvil_files = {f"{safe_name(name)}.anvil": name for name in dialogs}
+        asked = {name: list(own) for name, own in groupby(trials, lambda trial: trial.dialog)}
+        # A dialog's files are read together, under the name of the first.
+        parts = {name: _anvil_files(dialogs[name], len(own)) for name, own in asked.items()}
+        anvil_files = {file: name for name, files in parts.items() for file in files}
         recordings = {
             f"media/{safe_name(name)}{suffix}": self.media[name]
             for name in filter(self._is_recorded, dialogs)
@@ -121,12 +126,14 @@ class _Audit:
                     path, self.key, trials, dialogs, self.settings, self.translation, files
                 )
             elif name in anvil_files:
-                own = [trial for trial in trials if trial.dialog == anvil_files[name]]
-                yield from anvil_faults(
-                    self.key.question, path, dialogs[anvil_files[name]], own, recordings.keys()
-                )
+                dialog = anvil_files[name]
+                if name == next(file for file in parts[dialog] if file in files):
+                    paths = [bundle / file for file in parts[dialog] if file in files]
+                    yield from anvil_faults(
+                        self.key.question, paths, dialogs[dialog], asked[dialog], recordings.keys()
+                    )
             elif name == "judging.xml":
-                yield from spec_faults(self.key.question, path, speakers)
+                yield from spec_faults(self.key, path, speakers)
             elif name == "instructions.txt":
                 due = instructions_text(self.key, self.settings, self.translation)
                 if path.read_bytes().decode() != due:
@@ -141,7 +148,7 @@ class _Audit:
     def _clip_faults(self) -> Iterator[tuple[str, str]]:
         folder = self.folder / "clips"
         clips = {
-            self.dialogs[name].stimulus.clip_of(item): self.media[name] / "clips"
+            self.dialogs[name].clip_of(item): self.media[name] / "clips"
             for name in filter(self._is_recorded, self.dialogs)
             for item in self.dialogs[name].items.values()
         }
@@ -156,6 +163,11 @@ class _Audit:
 
     def _is_recorded(self, dialog: str) -> bool:
         return dialog in self.media and not self.dialogs[dialog].stimulus.dialog.typed
+
+
+def _anvil_files(allowed: Allowed, trials: int) -> list[str]:
+    parts = [f".{n + 1:04}" for n in range(trials)] if allowed.hides_targets else [""]
+    return [f"{safe_name(allowed.stimulus.dialog.name)}{part}.anvil" for part in parts]
 
 
 def _copy_faults(path: Path, audited: Path) -> Iterator[str]:
@@ -183,6 +195,24 @@ def _is_packed(bundle: Path, archive: Path) -> bool:
                 if entry.comment or outside.read(1):
                     return False
     return True
+
+
+def turn_faults(key: Key) -> Iterator[str]:
+    """For trials with one source each."""
+    orders: dict[str, list[str]] = defaultdict(list)
+    for trial in key.trials:
+        orders[trial.judge] += [source for source in trial.sources if source != Source.CHECK]
+    yield from (
+        f"{j} could tell the sources by their turns" for j, o in orders.items() if is_regular(o)
+    )
+
+
+def is_regular(order: Sequence[object]) -> bool:
+    """Whether it repeats in a short cycle, or changes only once or twice."""
+    if len(order) < ENOUGH:
+        return False
+    changes = sum(before != after for before, after in pairwise(order))
+    return changes <= 2 or any(order[period:] == order[:-period] for period in range(2, 9))
 
 
 def key_faults(key: Key) -> Iterator[str]:

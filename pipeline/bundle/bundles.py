@@ -12,7 +12,7 @@ from pipeline.bundle.dialogs import BlindDialog, Pictures, prepare_dialog
 from pipeline.bundle.other_tools import (
     SPEC,
     write_clip_folder,
-    write_judge_file,
+    write_judge_files,
     write_judging_spec,
 )
 from pipeline.bundle.page import instructions_text, page_data, page_text
@@ -79,9 +79,9 @@ def _write_texts(
     (folder / INSTRUCTIONS).write_bytes(instructions_text(key, settings, translation).encode())
     for name, shown in dialogs.items():
         own = [trial for trial in trials if trial.dialog == name]
-        write_judge_file(key.question, shown, own, folder / f"{safe_name(name)}.anvil")
+        write_judge_files(key.question, shown, own, folder)
     speakers = (turn.speaker for shown in dialogs.values() for turn in shown.transcript.turns)
-    write_judging_spec(key.question, speakers, folder / SPEC)
+    write_judging_spec(key, speakers, folder / SPEC)
 
 
 def _place_media(shown: BlindDialog, folder: Path, copies: dict[str, Path]) -> None:

@@ -69,9 +69,10 @@ class BlindDialog:
 
 def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -> BlindDialog:
     dialog = stimulus.dialog
-    views = {
-        item.id: dialog.scene.objects_at(item.phrase.start, item.speaker) for item in stimulus.items
-    }
+    views = {}
+    for item in stimulus.items:
+        present = dialog.scene.objects_at(item.phrase.start, item.speaker)
+        views[item.id] = {name: present[name] for name in item.choices or present}
     images = {thing.image for view in views.values() for thing in view.values()}
     needed = sorted({stimulus.recordings.picture, *images} - {""})
     recorded = stimulus.is_played

@@ -26,13 +26,14 @@ from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.design.blinding import Blank
-from pipeline.design.keys import Key, Trial
+from pipeline.design.choices import look_of
+from pipeline.design.keys import Key, Source, Trial
 from pipeline.design.question import QUESTIONS, form_of
 from pipeline.discourse.phrases import noun_for
 from pipeline.formats.cells import parse_number
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("dom", "store", "transcript", "player", "scene", "items", "ending")
+_SCRIPTS = ("dom", "store", "transcript", "player", "map", "scene", "items", "ending")
 _SLOT = re.compile(r"\{\{ ([\w.]+) \}\}")
 # What stands for the placeholders of the texts in page.html.
 _MARKUP = {
@@ -59,6 +60,7 @@ def page_frame(translation: Translation) -> tuple[str, str]:
     constants = {
         "texts": texts,
         "optionNames": form_of(translation.question).OPTIONS,
+        "hidesTarget": form_of(translation.question).HIDES_TARGET,
         "practice": translation.practice,
         "practiceSound": sound and f"data:audio/mpeg;base64,{sound}",
     }
@@ -80,6 +82,7 @@ def page_frame(translation: Translation) -> tuple[str, str]:
 
 def instructions_text(key: Key, settings: Settings, translation: Translation) -> str:
     parts, texts = [translation.instructions], translation.texts
+    parts += (f"{n}: {s.question} (1 = {s.low}, 7 = {s.high})" for n, s in key.scales.items())
     if settings.study.activity:
         parts += [texts["instructions.activity"], settings.study.activity.strip()]
     if settings.study.instructions:
@@ -106,6 +109,7 @@ def page_data(
     # Most trials of a dialog share their scene, which is then stored once.
     scenes: dict[bytes, int] = {}
     rows, last_view, scene = [], None, 0
+    last_items = {trial.dialog: trial.item for trial in trials}
     for trial in trials:
         shown = dialogs[trial.dialog]
         if (view := list(shown.views[trial.item].values())) != last_view:
@@ -123,10 +127,13 @@ def page_data(
         "activity": settings.study.activity,
         "names": settings.study.names,
         "questions": settings.study.questions,
+        "scales": [*key.scales.values()],
         "field_of_view": settings.scene.field_of_view,
         "trials": rows,
         "scenes": [msgspec.Raw(scene) for scene in scenes],
-        "dialogs": [_dialog(shown, settings.lexicon) for shown in dialogs.values()],
+        "dialogs": [
+            _dialog(shown, last_items[n], settings.lexicon) for n, shown in dialogs.items()
+        ],
     }
 
 
@@ -136,6 +143,11 @@ def _trial(trial: Trial, shown: BlindDialog) -> _Json:
     blank = shown.transcript.blank_of(item.id)
     pose = shown.stimulus.dialog.scene.pose_at(item.phrase.start)
     start, end = round(blank.span.start, 3), round(blank.span.end, 3)
+    until = shown.transcript.played_until(item.id)
+    pointer: _Json = {"target": item.referent, "known_as": " ".join(item.known_as.split())}
+    if item.choices:
+        # The phrase appears as the sound stops. An attention check names an object by its ID.
+        until, pointer = start, {"shows_ids": Source.CHECK in trial.sources}
     return {
         "trial": trial.trial,
         "turn": turn,
@@ -144,9 +156,8 @@ def _trial(trial: Trial, shown: BlindDialog) -> _Json:
         "end": end,
         # When the video shows what the map does.
         "moment": round(item.phrase.start if _keeps_time(shown) else (start + end) / 2, 3),
-        "until": shown.transcript.played_until(item.id),
-        "target": item.referent,
-        "known_as": " ".join(item.known_as.split()),
+        "until": until,
+        **pointer,
         "pose": pose and _place(pose),
     }
 
@@ -155,21 +166,21 @@ def _keeps_time(shown: BlindDialog) -> bool:
     return shown.stimulus.is_played and not shown.stimulus.cuts.length
 
 
-def _dialog(shown: BlindDialog, lexicon: Lexicon) -> _Json:
-    scene = shown.stimulus.dialog.scene
+def _dialog(shown: BlindDialog, last_item: str, lexicon: Lexicon) -> _Json:
+    scene, is_hidden = shown.stimulus.dialog.scene, shown.stimulus.hides_targets
     picture = shown.pictures.get(shown.stimulus.recordings.picture)
     return {
         "audio": quote(shown.audio),
         "video": quote(shown.video),
         "picture": picture.name if picture else "",
         "walls": [(wall.x1, wall.y1, wall.x2, wall.y2) for wall in scene.walls],
-        # The listener's way across a cut would show how long that was.
-        "poses": list(_path(scene.poses)) if _keeps_time(shown) else [],
+        # The listener's way across a cut would show how long that was, or lead to the target.
+        "poses": list(_path(scene.poses)) if _keeps_time(shown) and not is_hidden else [],
         # A picture of the scene may have the IDs written on it.
-        "labels": {} if picture else _labels(shown, lexicon),
+        "labels": {} if picture or is_hidden else _labels(shown, lexicon),
         "turns": [
             {"speaker": turn.speaker, "tokens": [_token(word) for word in turn.words]}
-            for turn in shown.transcript.turns
+            for turn in shown.transcript.sent_for(last_item)
         ],
     }
 
@@ -215,6 +226,7 @@ def _thing(row: SceneObject, shown: BlindDialog, settings: Settings) -> _Json:
         "id": row.id,
         "category": row.category and noun_for(row.category, settings.lexicon),
         "name": row.name,
+        "look": look_of(row, settings.scene) if shown.stimulus.hides_targets else "",
         "x": row.x,
         "y": row.y,
         "size": scale(settings.scene.size_column),

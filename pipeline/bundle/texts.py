@@ -57,13 +57,14 @@ def shipped_entries(path: Path) -> dict[str, str]:
     return {name: str(text) for name, text in _parse(path).items()}
 
 
-def read_entries(path: Path) -> dict[str, str]:
-    """Raises with every entry that cannot stand for the English one."""
+def read_entries(path: Path, original: Path = SHIPPED / "en" / TEXTS) -> dict[str, str]:
+    """Raises with every entry that cannot stand for the English one in `original`."""
+    english = shipped_entries(original)
     entries = {name: text for name, text in _parse(path).items() if name not in RETIRED}
     raise_errors(
         Problem(legible(path), cause, remedy, f"entry {name}")
         for name, text in entries.items()
-        for cause, remedy in _faults(name, text)
+        for cause, remedy in _faults(name, text, english, original)
     )
     return {name: str(text).strip() for name, text in entries.items()}
 
@@ -79,12 +80,13 @@ def _parse(path: Path) -> dict[str, object]:
     return entries
 
 
-def _faults(name: str, text: object) -> Iterator[tuple[str, str]]:
-    english = english_entries()
+def _faults(
+    name: str, text: object, english: Mapping[str, str], original: Path
+) -> Iterator[tuple[str, str]]:
     if name not in english:
         heading, _, close = (nearest(name, english) or "").partition(".")
         guess = f"Did you mean {close}, under [{heading}]? " if close else ""
-        yield "there is no such text", f"{guess}The names are those of {SHIPPED / 'en' / TEXTS}."
+        yield "there is no such text", f"{guess}The names are those of {original}."
     elif not (isinstance(text, str) and text.strip()):
         yield f"it cannot be {text!r:.60}", "Write a text in quotes, or leave the line out."
     elif (found := _placeholders(text)) != (due := _placeholders(english[name])):

@@ -61,9 +61,8 @@ def _load(corpus: Path | None, language: str, question: str) -> Translation:
     entries: dict[str, str] = {}
     for path in filter(None, dict.fromkeys([language_file(None, language, TEXTS), found[TEXTS]])):
         entries |= read_entries(path)
-    reworded = _questions_file(question, code, TEXTS)
-    own = _questions_file(question, code, INSTRUCTIONS) or found[INSTRUCTIONS]
-    path = own or _ENGLISH / INSTRUCTIONS
+    reworded, own, lacking = _questions_wording(corpus, language, question)
+    path = own or found[INSTRUCTIONS] or _ENGLISH / INSTRUCTIONS
     if not (instructions := read_text(path).strip()):
         raise input_error(path, "the file is empty", "Write the instructions, or remove it.")
     practice = found[PRACTICE] or _ENGLISH / PRACTICE
@@ -75,12 +74,15 @@ def _load(corpus: Path | None, language: str, question: str) -> Translation:
         share = f"{len(names)} of the {len(english_entries())} entries of {TEXTS}"
         missing.append(f"{share} ({first_few(names, _MOST_NAMED)})")
     causes = [f"judges get English in place of {', '.join(missing)}"] if missing else []
+    causes += [f"judges are asked in English, for want of {lacking}"] if lacking else []
     if found[PRACTICE_SOUND] not in (sound, language_file(None, language, PRACTICE_SOUND)):
         causes.append(f"{PRACTICE_SOUND} is not used without a {PRACTICE} beside it")
     remedy = f"Copy what is missing from {_ENGLISH} into this folder, and translate it."
+    if lacking:
+        remedy += f" The question's two files are in {QUESTIONS / question / LANGUAGES / 'en'}."
     return Translation(
         question,
-        Texts(code if entries else "en", entries | (shipped_entries(reworded) if reworded else {})),
+        Texts(code if entries else "en", entries | reworded),
         instructions,
         _read_practice(practice, question),
         _read_practice_sound(sound) if sound else b"",
@@ -88,12 +90,28 @@ def _load(corpus: Path | None, language: str, question: str) -> Translation:
     )
 
 
-def _questions_file(question: str, code: str, name: str) -> Path | None:
-    """A language's own files word the default question."""
-    files = {
-        path.parent.name: path for path in (QUESTIONS / question).glob(f"{LANGUAGES}/*/{name}")
-    }
-    return files.get(code) or files.get("en")
+def _questions_wording(
+    corpus: Path | None, language: str, question: str
+) -> tuple[dict[str, str], Path | None, str]:
+    """Its entries, its instructions, and what of those is in English for want of a translation.
+
+    A language's own files word the default question. A corpus words any other in two files that
+    are named after it.
+    """
+    shipped = {path.name: path for path in (QUESTIONS / question).glob(f"{LANGUAGES}/*")}
+    if not shipped:
+        return {}, None, ""
+    original, translated = shipped["en"] / TEXTS, shipped.get(language_code(language))
+    english = shipped_entries(original)
+    entries = shipped_entries(translated / TEXTS) if translated else {}
+    if own := language_file(corpus, language, f"{question}.toml"):
+        entries |= read_entries(own, original)
+    instructions = language_file(corpus, language, f"{question}.txt")
+    lacking = [] if instructions or translated else [f"{question}.txt"]
+    if names := [name for name in english if name not in entries]:
+        lacking.append(f"{question}.toml with {first_few(names, _MOST_NAMED)}")
+    usual = (translated or shipped["en"]) / INSTRUCTIONS
+    return english | entries, instructions or usual, " and ".join(lacking)
 
 
 def _within(corpus: Path | None, file: str) -> str:
@@ -149,11 +167,13 @@ def _read_practice(path: Path, question: str) -> dict[str, object]:
         remedy = "Give the gap the id of one of the things as its text."
         raise input_error(path, f"the gap's {target!r} is none of them", remedy, "entry things")
     # A question takes as many of the two phrases as it shows.
-    options = dict(zip(form_of(question).OPTIONS, (item.option_1, item.option_2), strict=False))
+    form = form_of(question)
+    options = dict(zip(form.OPTIONS, (item.option_1, item.option_2), strict=False))
+    until = gaps[0]["start"] if form.HIDES_TARGET else None
     return {
         "dialog": {"name": item.title, "walls": [], "poses": [], "labels": {}, "turns": item.turns},
         "things": item.things,
-        "trial": {"trial": "practice", **gaps[0], "pose": item.pose, **options},
+        "trial": {"trial": "practice", **gaps[0], "pose": item.pose, "until": until, **options},
     }
 
 

@@ -1,11 +1,13 @@
 """situref plan: how many items and judges a study needs, and what it asks of each judge."""
 
 import argparse
+from collections import defaultdict
 from collections.abc import Callable
 
 from pipeline.design.keys import Protocol
 from pipeline.design.question import DEFAULT_QUESTION, part_of, question_names
-from pipeline.score.planning import MOST_ITEMS, STUDIES, Plan, Planner, smallest_plan
+from pipeline.errors import input_error
+from pipeline.score.planning import MOST_ITEMS, STUDIES, Assumption, Plan, Planner, smallest_plan
 
 # The default, the least and the most, and the meaning.
 _WHOLE = {
@@ -22,8 +24,14 @@ _REAL = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    assumptions = {n: row for q in question_names() for n, row in _planner(q).ASSUMPTIONS.items()}
-    for kind, table in ((float, assumptions | _REAL), (int, _WHOLE)):
+    for name, meanings in _assumptions().items():
+        told = (
+            f"to {q}, {meaning} (default: {usual})" for q, (usual, *_, meaning) in meanings.items()
+        )
+        parser.add_argument(
+            f"--{name}", type=_within(float, 0, 100), metavar="N", help="; ".join(told)
+        )
+    for kind, table in ((float, _REAL), (int, _WHOLE)):
         for name, (default, least, most, meaning) in table.items():
             parser.add_argument(
                 f"--{name}",
@@ -50,8 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     planner = _planner(options.question)
-    assumed = {name: getattr(options, name.replace("-", "_")) for name in planner.ASSUMPTIONS}
-    forecast = planner.forecast(assumed, Protocol(options.protocol))
+    forecast = planner.forecast(_assumed(options), Protocol(options.protocol))
     given = Plan(options.systems, options.items, options.judges, options.items_per_group)
 
     def described(plan: Plan) -> str:
@@ -74,6 +81,33 @@ def run(options: argparse.Namespace) -> int:
         "Replace these with a pilot's: see --help."
     )
     return 0
+
+
+def _assumptions() -> dict[str, dict[str, Assumption]]:
+    """By option, and then by question."""
+    found: dict[str, dict[str, Assumption]] = defaultdict(dict)
+    for question in question_names():
+        for name, assumption in _planner(question).ASSUMPTIONS.items():
+            found[name][question] = assumption
+    return found
+
+
+def _assumed(options: argparse.Namespace) -> dict[str, float]:
+    assumed = {}
+    for name, meanings in _assumptions().items():
+        given = getattr(options, name.replace("-", "_"))
+        if own := meanings.get(options.question):
+            usual, least, most, meaning = own
+            assumed[name] = usual if given is None else given
+            if not least <= assumed[name] <= most:
+                remedy = f"Give a number from {least:g} to {most:g}."
+                raise input_error(f"--{name}", f"it is {meaning}, and cannot be {given:g}", remedy)
+        elif given is not None:
+            remedy = f"Leave it out, or give --question {' or '.join(meanings)}."
+            raise input_error(
+                f"--{name}", f"it has no part in a plan to {options.question}", remedy
+            )
+    return assumed
 
 
 def _planner(question: str) -> Planner:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,8 @@ _NO_ANSWERS = frozenset("index.html instructions.txt thumbs.db desktop.ini __mac
 class Answer:
     """`choice` is as written. `options` are the trial's texts by name, where the route has them.
 
-    `where` is its place in its file. It `is_doubtful` if it may have overruled a later choice.
+    From a table or from Anvil, it has the `fields` that were filled in. `where` is its place in
+    its file. It `is_doubtful` if it may have overruled a later choice.
     """
 
     trial: str
@@ -29,6 +30,13 @@ class Answer:
     answered_at: str = ""
     where: str = ""
     is_doubtful: bool = False
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+    def given_for(self, fields: Sequence[str]) -> str:
+        """The choice, as a question with these fields spells it."""
+        if self.fields.keys().isdisjoint(fields):
+            return self.choice
+        return " ".join(self.fields.get(name, "(blank)") for name in fields)
 
 
 @dataclass(frozen=True)

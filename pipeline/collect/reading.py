@@ -6,10 +6,11 @@ The kind is told from the content, because judges and mail programs rename files
 import lzma
 import re
 import shutil
+import statistics
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -19,8 +20,9 @@ import msgspec
 
 from pipeline.bundle.other_tools import clip_columns
 from pipeline.collect.answers import BACKUP, Answer, Sheet, candidates_among
+from pipeline.design.keys import Key
 from pipeline.design.question import form_of, question_names
-from pipeline.errors import SiturefError, input_error, legible, warning
+from pipeline.errors import Problem, SiturefError, input_error, legible, warning
 from pipeline.formats.anvil.reader import annotation_of
 from pipeline.formats.safe_xml import parse_xml, read_xml
 from pipeline.formats.tables import Row, read_table
@@ -29,6 +31,11 @@ from pipeline.formats.text import MAX_BYTES, read_stored_text
 PAGE_FORMAT = 1
 MAX_MEMBERS = 20_000
 MAX_GROWTH = 200
+# The fields of each kind of answer that a study takes. A file does not say which it holds.
+Layouts = Sequence[tuple[str, ...]]
+_CHOICE = ("choice",)
+# Seconds. No table's usual trial takes this long.
+_LONGEST_MEDIAN = 300
 
 # Anvil shows an unset value as "none".
 _UNANSWERED = ("", "none")
@@ -67,7 +74,15 @@ class _Entry(msgspec.Struct):
     answered_at: str = ""
 
 
-def read_sheets(path: Path, name: str, nesting: int = 0) -> list[Sheet]:
+def layouts_of(keys: Sequence[Key]) -> Layouts:
+    """The newest key's come first. Any answer may also be written as one `choice`."""
+    own = (tuple(form_of(key.question).fields_of(key.trials[0].facts)) for key in reversed(keys))
+    return list(dict.fromkeys([*own, _CHOICE]))
+
+
+def read_sheets(
+    path: Path, name: str, layouts: Layouts = (_CHOICE,), nesting: int = 0
+) -> list[Sheet]:
     """A sheet for the file, or one for each file in it if it is an archive.
 
     Never raises on a bad file: a sheet's problems then say why, calling the file `name`.
@@ -81,8 +96,8 @@ def read_sheets(path: Path, name: str, nesting: int = 0) -> list[Sheet]:
             raise input_error(name, "it is a broken link, or no ordinary file", remedy)
         opening = _opening(path)
         if opening.startswith(("PK\x03\x04", "PK\x05\x06")):
-            return _read_archive(path, name, nesting)
-        return [_read(path, name, opening)]
+            return _read_archive(path, name, layouts, nesting)
+        return [_read(path, name, layouts, opening)]
     except SiturefError as error:
         return [_unread(name, error)]
     except OSError as error:
@@ -98,7 +113,7 @@ def _unread(name: str, error: SiturefError) -> Sheet:
     return Sheet(name, problems=tuple(problems))
 
 
-def _read_archive(path: Path, name: str, nesting: int) -> list[Sheet]:
+def _read_archive(path: Path, name: str, layouts: Layouts, nesting: int) -> list[Sheet]:
     try:
         archive = zipfile.ZipFile(path)
     except _ZIP_ERRORS as error:
@@ -130,21 +145,22 @@ def _read_archive(path: Path, name: str, nesting: int) -> list[Sheet]:
                 )
                 sheets.append(_unread(inside, input_error(inside, cause, _UNPACK)))
             else:
-                sheets += read_sheets(copy, inside, nesting + 1)
+                sheets += read_sheets(copy, inside, layouts, nesting + 1)
         return sheets or [Sheet(name)]
 
 
-def _read(path: Path, name: str, opening: str) -> Sheet:
+def _read(path: Path, name: str, layouts: Layouts, opening: str) -> Sheet:
     suffix = PurePosixPath(name).suffix.lower()
     if suffix == BACKUP:
         cause = "it is Anvil's backup of an earlier save, and the file itself is missing"
         raise input_error(name, cause, f"Ask for that file, or take {BACKUP} off this one's name.")
     if opening.startswith("<") or suffix == ".anvil":
         root = _ROOT_ELEMENT.search(opening)
-        return Sheet(name) if root and root[1] == "annotation-spec" else _read_anvil(path, name)
+        is_spec = root and root[1] == "annotation-spec"
+        return Sheet(name) if is_spec else _read_anvil(path, name, layouts)
     if opening.startswith("{") or suffix == ".json":
         return _read_download(path, name)
-    return _read_table(path, name)
+    return _read_table(path, name, layouts)
 
 
 def _opening(path: Path) -> str:
@@ -153,7 +169,7 @@ def _opening(path: Path) -> str:
         return file.read(4096).replace(b"\0", b"").decode("ascii", "ignore").lstrip()
 
 
-def _read_anvil(path: Path, name: str) -> Sheet:
+def _read_anvil(path: Path, name: str, layouts: Layouts) -> Sheet:
     try:
         root = read_xml(path, "annotation")
     except SiturefError:
@@ -164,9 +180,8 @@ def _read_anvil(path: Path, name: str) -> Sheet:
     if track is None:
         raise input_error(name, 'it has no track "trials", so it is no judge\'s file', _ASK_AGAIN)
     answers = (
-        Answer(
-            trial=element.attributes.get("trial", ""),
-            choice=_written(element.attributes.get(field, "") for field in _fields()),
+        replace(
+            _filled_in(element.attributes.get, layouts),
             # An option that was emptied is absent, and that too is an edit.
             options={option: element.attributes.get(option, "") for option in _options()},
             where=f"element {element.index}",
@@ -203,7 +218,7 @@ def _read_download(path: Path, name: str) -> Sheet:
         answers.append(
             Answer(
                 trial=entry.trial,
-                choice="" if entry.choice is None else _written([str(entry.choice)]),
+                choice="" if entry.choice is None else str(entry.choice).strip(),
                 options=options,
                 seconds=entry.seconds if (entry.seconds or 0) >= 0 else None,
                 answered_at=entry.answered_at,
@@ -216,43 +231,60 @@ def _read_download(path: Path, name: str) -> Sheet:
     )
 
 
-def _read_table(path: Path, name: str) -> Sheet:
+def _read_table(path: Path, name: str, layouts: Layouts) -> Sheet:
     errors = []
-    for form in map(form_of, question_names()):
+    for fields in layouts:
         try:
-            rows = read_table(path, required=("trial", *form.FIELDS), read=read_stored_text).rows
+            rows = read_table(path, required=("trial", *fields), read=read_stored_text).rows
         except SiturefError as error:
             errors.append(error)
-        else:
-            return _sheet(name, map(_table_answer, rows), "a table")
+            continue
+        times, problems = _times(rows, name)
+        answers = (
+            replace(
+                _filled_in(row.text, layouts),
+                options={option: row.text(option) for option in _options() if row.text(option)},
+                seconds=times.get(row.line),
+                where=f"line {row.line}",
+            )
+            for row in rows
+        )
+        sheet = _sheet(name, answers, "a table")
+        return replace(sheet, problems=(*sheet.problems, *problems))
     with suppress(SiturefError):
         if read_table(path, read=read_stored_text).columns in map(clip_columns, question_names()):
             return Sheet(name)
     raise errors[0]
 
 
-def _table_answer(row: Row) -> Answer:
-    return Answer(
-        trial=row.text("trial"),
-        choice=_written(map(row.text, _fields())),
-        options={option: row.text(option) for option in _options() if row.text(option)},
-        where=f"line {row.line}",
-    )
+def _times(rows: Sequence[Row], name: str) -> tuple[dict[int, float], list[Problem]]:
+    """By line. A time that cannot be right is lost, and its answer is not."""
+    times, problems = {}, []
+    for row in rows:
+        with suppress(SiturefError):
+            if (seconds := row.optional_time("seconds")) is None:
+                continue
+            if seconds > 0:
+                times[row.line] = seconds
+                continue
+        cause = f'the time "{row.text("seconds")}" is not counted'
+        remedy = "Give seconds above 0, such as 2.35, or leave the cell empty."
+        problems.append(warning(name, cause, remedy, f"line {row.line}"))
+    if times and (median := statistics.median(times.values())) > _LONGEST_MEDIAN:
+        cause = f"its times are not counted: a median of {median:,.0f} looks like milliseconds"
+        return {}, [*problems, warning(name, cause, "Divide the column seconds by 1,000.")]
+    return times, problems
 
 
-# A file does not say which question it answers, so it is read for those of all.
-@cache
-def _fields() -> list[str]:
-    return list(dict.fromkeys(field for name in question_names() for field in form_of(name).FIELDS))
+def _filled_in(cell: Callable[[str], str | None], layouts: Layouts) -> Answer:
+    cells = {field: (cell(field) or "").strip() for fields in layouts for field in fields}
+    given = {field: text for field, text in cells.items() if text.lower() not in _UNANSWERED}
+    return Answer(cell("trial") or "", " ".join(given.values()), fields=given)
 
 
 @cache
 def _options() -> set[str]:
     return {option for name in question_names() for option in form_of(name).OPTIONS}
-
-
-def _written(values: Iterable[str]) -> str:
-    return " ".join(value.strip() for value in values if value.strip().lower() not in _UNANSWERED)
 
 
 def _sheet(name: str, found: Iterable[Answer], route: str) -> Sheet:

@@ -8,7 +8,8 @@ from pipeline.build.digests import read_digest
 from pipeline.build.files import synced_draft, unused
 from pipeline.bundle.contents import SENT
 from pipeline.collect.answers import ANSWERS, BACKUP, answer_files, candidate_files
-from pipeline.collect.reading import read_sheets
+from pipeline.collect.reading import Layouts, layouts_of, read_sheets
+from pipeline.design.keys import load_keys
 from pipeline.errors import input_error
 
 _ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".zip")
@@ -16,7 +17,8 @@ _ANSWER_SUFFIXES = (".anvil", BACKUP, ".json", ".csv", ".tsv", ".xlsx", ".xls", 
 
 def rescue_answers(out: Path, study: Path) -> list[Path]:
     """Copy each file with answers to study/answers/rescued/, and return the copies that are new."""
-    endangered = [path for name in SENT for path in _with_answers(out / name)]
+    layouts = layouts_of(load_keys(study))
+    endangered = [path for name in SENT for path in _with_answers(out / name, layouts)]
     if not endangered:
         return []
     if (study / ANSWERS).is_symlink() and not (study / ANSWERS).exists():
@@ -41,9 +43,9 @@ def rescue_answers(out: Path, study: Path) -> list[Path]:
     return copies
 
 
-def _with_answers(folder: Path) -> Iterator[Path]:
+def _with_answers(folder: Path, layouts: Layouts) -> Iterator[Path]:
     for path in filter(Path.is_file, candidate_files(folder)):
-        sheets = read_sheets(path, path.name)
+        sheets = read_sheets(path, path.name, layouts)
         if any(sheet.answers for sheet in sheets):
             yield path
         elif any(sheet.problems for sheet in sheets) and path.suffix.lower() in _ANSWER_SUFFIXES:

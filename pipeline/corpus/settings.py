@@ -130,6 +130,8 @@ class SceneSettings:
     # Columns that say how judges' pages draw an object: from -1 (small, dark) to 1.
     size_column: str = ""
     shade_column: str = ""
+    # Columns whose words label an object that judges must find. By default, the features.
+    label_columns: tuple[str, ...] = ()
     # "down" for screen coordinates. They are turned over on loading.
     y_axis: Literal["up", "down"] = "up"
     # Whether an ID is the same object in every dialog, though each has a table of its own.
@@ -150,6 +152,15 @@ class SilenceSettings:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """What raters are asked, and the labels of its two ends."""
+
+    question: str = ""
+    low: str = ""
+    high: str = ""
+
+
+@dataclass(frozen=True)
 class StudySettings:
     instructions: str = ""
     questions: tuple[str, ...] = ()
@@ -159,6 +170,8 @@ class StudySettings:
     # For judges: a line on what the speakers are doing, and what to call each.
     activity: str = ""
     names: Mapping[str, str] = field(default_factory=dict)
+    # By the name of their column. They replace clarity and naturalness.
+    scales: Mapping[str, Scale] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from pipeline.corpus.dialog import Dialog, Turn, Word
 from pipeline.design.items import Stimulus
+from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary
 from pipeline.span import Span
 
 # Nominal seconds in a dialog that judges only read.
@@ -19,7 +20,7 @@ _WORDS_AFTER = 15
 
 @dataclass(frozen=True, slots=True)
 class Blank(Word):
-    """Stands for the gap of `item`. Its `text` is the referent's ID."""
+    """Stands for the gap of `item`. Its `text` is that item's label."""
 
     item: str
 
@@ -35,20 +36,39 @@ class Transcript:
     turns: tuple[Turn, ...]
     places: Mapping[str, tuple[int, int]]
     hides_replies: bool
+    hides_targets: bool
 
     def blank_of(self, item: str) -> Word:
         turn, word = self.places[item]
         return self.turns[turn].words[word]
 
+    def sent_for(self, last: str) -> tuple[Turn, ...]:
+        """The turns of a judge with this `last` item. What follows a gap may tell its target."""
+        if not self.hides_targets:
+            return self.turns
+        number, place = self.places[last]
+        own = self.turns[number]
+        return (*self.turns[:number], replace(own, words=own.words[: place + 1]))
+
     def words_after(self, item: str) -> list[Word]:
         """The first few that its trial shows after its blank."""
+        if self.hides_targets:
+            return []
         number, place = self.places[item]
         later = self.turns[number + 1 : number + 1 + _WORDS_AFTER * (not self.hides_replies)]
         words = [*self.turns[number].words[place + 1 :], *(w for t in later for w in t.words)]
         return words[:_WORDS_AFTER]
 
+    def echoes_after(self, item: str, vocabulary: Vocabulary) -> set[str]:
+        """Those words that could repeat its phrase. Nearly any sentence has an article."""
+        words = (word for word in self.words_after(item) if not isinstance(word, Blank))
+        tokens = (vocabulary.token(part) for word in words for part in word.text.split())
+        return {token.host for token in tokens if token.kind not in DETERMINERS}
+
     def played_until(self, item: str) -> float | None:
         """Where its trial's sound stops, if it does: as its turn ends, or anyone else speaks."""
+        if self.hides_targets:
+            return round(self.blank_of(item).span.end, 3)
         if not self.hides_replies:
             return None
         (number, _), blank = self.places[item], self.blank_of(item).span
@@ -72,7 +92,7 @@ def blanked_transcript(stimulus: Stimulus) -> Transcript:
         for place, word in enumerate(turn.words)
         if isinstance(word, Blank)
     }
-    return Transcript(tuple(turns), places, stimulus.hides_replies)
+    return Transcript(tuple(turns), places, stimulus.hides_replies, stimulus.hides_targets)
 
 
 def without_overlaps(spans: Sequence[Span]) -> Iterator[Span]:
@@ -97,7 +117,7 @@ def _blanked(stimulus: Stimulus, speaker: str) -> Iterator[Word]:
             if cuts.length:
                 span = cuts.silence_of(item.gap)
                 silent_to = span.end
-            yield Blank(span, item.referent, item.id)
+            yield Blank(span, item.label, item.id)
             if item.verb:
                 yield Word(Span(span.end, span.end), item.verb)
         elif index not in hidden:

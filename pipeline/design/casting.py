@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pipeline.corpus.dialog import Dialog, Mention
-from pipeline.corpus.scene import SceneObject
 from pipeline.corpus.settings import Settings
+from pipeline.design.choices import MOST, distinct_among, offered
 from pipeline.design.gaps import gap_of
 from pipeline.design.items import Item, reading_order
 from pipeline.design.keys import Protocol
@@ -39,11 +39,23 @@ ANTECEDENT = "left in view as an antecedent"
 NO_ANTECEDENT = "a gap would hide an antecedent"
 INDISTINCT = "judges could not tell the target from its neighbours"
 PART = "it means only a part of the object"
+NOT_OFFERED = "the target is not among the objects on the screen"
+CROWDED = f"over {MOST} objects to choose from"
+ALONE = "no other object to choose"
+UNINTRODUCED = "only a gap has described the object"
 
 
 class Casting:
-    def __init__(self, settings: Settings, stock: Wordstock, protocol: Protocol, seed: int) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        stock: Wordstock,
+        protocol: Protocol,
+        seed: int,
+        hides_targets: bool = False,
+    ) -> None:
         self.settings, self.stock, self.protocol, self.seed = settings, stock, protocol, seed
+        self.hides_targets = hides_targets
         self.lender = Lender(stock.facts, Vocabulary(settings.lexicon))
 
     def items_in(
@@ -59,7 +71,8 @@ class _Walk:
     def __init__(self, casting: Casting, dialog: Dialog, is_pictured: bool) -> None:
         self.casting, self.dialog, self.is_pictured = casting, dialog, is_pictured
         self.lender, self.vocabulary = casting.lender, casting.lender.vocabulary
-        self.is_strict = casting.protocol is Protocol.STRICT
+        # Without labels in the gaps, only an antecedent in view says what a pronoun means.
+        self.is_strict = casting.protocol is Protocol.STRICT or casting.hides_targets
         self.references = self.lender.mended_mentions(dialog, casting.settings)
         self.hidden: set[tuple[str, int]] = set()
         self.in_view = Recollection(
@@ -70,6 +83,9 @@ class _Walk:
         self.undescribed: set[str] = set()
         # Antecedents of blanked items, which a later gap could still reach.
         self.needed: list[Mention] = []
+        self.anaphoric: set[str] = set()
+        # The objects whose first mention is blanked.
+        self.unintroduced: set[str] = set()
         self.heads: dict[str, set[str]] = defaultdict(set)
         for reference in self.references:
             self.heads[reference.mention.referent].update(reference.phrase.head)
@@ -86,9 +102,8 @@ class _Walk:
             # What has ended by the gap's start is already known to be blanked, or not.
             known = self.in_view.by(item.referent, item.gap.start)
             material = self._material(target, slot, known)
-            if not self._is_distinct(item):
-                quoted = self.dialog.text_of(known.mention) if known.mention else ""
-                item = replace(item, is_distinct=False, known_as=quoted)
+            shown = self._to_be_found if self.casting.hides_targets else self._as_shown
+            item = replace(shown(item, known), is_anaphoric=target.item in self.anaphoric)
             left_out = item.left_out or self._why_not(item, material)
             if self.is_strict and not left_out:
                 left_out = (
@@ -97,6 +112,7 @@ class _Walk:
             if not left_out:
                 self.blanked.append(item)
                 self.hidden |= item.hidden
+                self.unintroduced.update(() if item.is_anaphoric else [item.referent])
                 self.needed = [m for m in self.needed if m.span.end >= item.gap.start] + antecedents
             yield replace(item, left_out=left_out), material
 
@@ -118,6 +134,7 @@ class _Walk:
             said, referent = reference.mention, reference.mention.referent
             start = stable_hash("start", self.casting.seed, self.dialog.name, referent)
             antecedents = [last[referent] for last in (alone, among) if referent in last]
+            self.anaphoric.update([reference.item] if referent in alone else ())
             yield reference, (count[referent] + start) % 2 == 0, antecedents
             if reference.is_history:
                 count[referent] += 1
@@ -191,25 +208,33 @@ class _Walk:
         is_other = is_known_by_name and is_another_thing(phrase, row, lexicon)
         return is_other or means_a_part(phrase, row, self.vocabulary)
 
-    def _is_distinct(self, item: Item) -> bool:
-        """Whether the page shows enough of the target to match it to the dialog's words."""
-        scene, onset, looks = self.dialog.scene, item.phrase.start, self.casting.settings.scene
-        view = scene.objects_at(onset, item.speaker)
-        thing = view.get(item.referent)
-        if self.is_pictured or thing is None:
-            return self.is_pictured
+    def _as_shown(self, item: Item, known: Recalled) -> Item:
+        """With what the page can show of its target."""
+        if self.is_pictured:
+            return item
+        onset, scene = item.phrase.start, self.casting.settings.scene
+        things = self.dialog.scene.objects_at(onset, item.speaker).values()
+        if item.referent in distinct_among(things, self.dialog, onset, scene, shows_looks=False):
+            return item
+        quoted = self.dialog.text_of(known.mention) if known.mention else ""
+        return replace(item, is_distinct=False, known_as=quoted)
 
-        def shown(row: SceneObject) -> tuple[str | None, ...]:
-            drawn = (row.extra.get(column) for column in (looks.size_column, looks.shade_column))
-            return row.category, row.name, row.image, *drawn
-
-        if [shown(row) for row in view.values()].count(shown(thing)) == 1:
-            return True
-        # A place means something to the dialog only in a layout that all speakers have.
-        theirs = (row for who in self.dialog.words for row in scene.objects_at(onset, who).values())
-        is_shared = all((r.x, r.y) == (view[r.id].x, view[r.id].y) for r in theirs if r.id in view)
-        places = [(row.x, row.y) for row in view.values()]
-        return is_shared and thing.x is not None and places.count((thing.x, thing.y)) == 1
+    def _to_be_found(self, item: Item, known: Recalled) -> Item:
+        """With the objects to choose from, or with the reason why nobody could find its target."""
+        onset, scene = item.phrase.start, self.casting.settings.scene
+        things = offered(self.dialog, item.speaker, onset)
+        choices = tuple(row.id for row in things)
+        distinct = distinct_among(things, self.dialog, onset, scene, shows_looks=True)
+        reasons = {
+            NOT_OFFERED: item.referent not in choices,
+            CROWDED: len(choices) > MOST,
+            ALONE: len(choices) < 2,
+            INDISTINCT: item.referent not in distinct or len(distinct) < 2,
+            # Gaps have no labels, so "it" could lead back to nothing but a gap.
+            UNINTRODUCED: item.referent in self.unintroduced and not known.mention,
+        }
+        reason = next((reason for reason, holds in reasons.items() if holds), "")
+        return replace(item, choices=choices, left_out=item.left_out or reason)
 
 
 def _hides(item: Item, said: Mention) -> bool:

@@ -4,7 +4,7 @@ No system has a say in either, so retraining rewrites no media.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -15,6 +15,7 @@ from pipeline.seeding import stable_hash
 from pipeline.span import Span
 
 OVER_THE_LIMIT = "beyond --max-items"
+UNNAMED = "?"
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Item:
     `preposition` before it, and a `verb` after it that was or could have been a clitic. `crosstalk`
     has the speaker and index of the same words on other tiers. `left_out` is the reason why the
     item is not judged, if any. Where the scene does not tell the target from its neighbours, it
-    is not `is_distinct`, and may be `known_as` a description that judges can see.
+    is not `is_distinct`, and may be `known_as` a description that judges can see. Where judges must
+    find the target, it is one of the `choices`, which are IDs in the order shown.
     """
 
     id: str
@@ -42,6 +44,13 @@ class Item:
     left_out: str = ""
     is_distinct: bool = True
     known_as: str = ""
+    is_anaphoric: bool = False
+    choices: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """What its gap shows."""
+        return UNNAMED if self.choices else self.referent
 
     @property
     def hidden(self) -> set[tuple[str, int]]:
@@ -58,6 +67,11 @@ class Selection:
 
     items: tuple[Item, ...]
     left_out: Mapping[str, int]
+
+    def without(self, items: Container[str], reason: str) -> "Selection":
+        kept = tuple(item for item in self.items if item.id not in items)
+        lost = {reason: count} if (count := len(self.items) - len(kept)) else {}
+        return Selection(kept, {**self.left_out, **lost})
 
 
 @dataclass(frozen=True)
@@ -79,10 +93,16 @@ class Stimulus:
         """A typed dialog's times say nothing of where a phrase lies in a recording."""
         return bool(self.recordings.playable) and not self.dialog.typed
 
+    @property
+    def hides_targets(self) -> bool:
+        return any(item.choices for item in self.items[:1])
+
     def clip_of(self, item: Item) -> str:
         """An item's ID holds its onset, from which the length of earlier cuts would follow."""
         onset = round(self.cuts.silence_of(item.gap).start * 1000)
-        name = f"{item.dialog}_{onset:07d}_{item.referent}" if self.cuts.length else item.id
+        name = f"{item.dialog}_{onset:07d}"
+        if not item.choices:
+            name = f"{name}_{item.referent}" if self.cuts.length else item.id
         return f"{safe_name(name)}.wav"
 
 

@@ -17,7 +17,8 @@ from typing import Any
 import msgspec
 
 from pipeline.build.files import synced_draft
-from pipeline.design.question import DEFAULT_QUESTION, form_of, question_names
+from pipeline.corpus.settings import Scale
+from pipeline.design.question import DEFAULT_QUESTION, Facts, form_of, question_names
 from pipeline.errors import SiturefError, input_error, legible
 from pipeline.formats.tables import Row, Table, format_rows, read_table
 from pipeline.formats.text import read_stored, read_stored_text
@@ -41,6 +42,8 @@ class Source(StrEnum):
     SYSTEM = "system"
     HUMAN = "human"
     RANDOM = "random"
+    # Its text tells the judge what to answer. No system can have a name with a space.
+    CHECK = "attention check"
 
 
 def sources_of(systems: Sequence[str]) -> tuple[str, ...]:
@@ -63,7 +66,7 @@ class Trial:
     end: float
     sources: tuple[str, ...]
     texts: tuple[str, ...]
-    facts: Mapping[str, str | bool] = field(default_factory=dict, hash=False)
+    facts: Facts = field(default_factory=dict, hash=False)
 
     def row(self) -> dict[str, Any]:
         """As it is stored. A key's ID is made from these names, values and their order."""
@@ -119,6 +122,7 @@ class Key:
     unsent: Mapping[str, int] = field(default_factory=dict)
     design: Design | None = field(default=None, compare=False)
     question: str = DEFAULT_QUESTION
+    scales: Mapping[str, Scale] = field(default_factory=dict)
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -209,17 +213,21 @@ def _files(study: Path) -> list[Path]:
 
 
 def _read_lone_table(path: Path) -> _Record:
-    """A table whose record was lost is still all that scoring needs, but it names no question."""
-    shown = len(form_of(DEFAULT_QUESTION).OPTIONS)
+    """A table that has lost its record still serves for scoring. Its columns tell what it asks."""
+    columns = set(read_table(path, ["trial"], read=read_stored_text).columns)
+    forms = {name: form_of(name) for name in question_names()}
+    fitting = (n for n, f in forms.items() if columns >= {*_columns(len(f.OPTIONS)), *f.FACTS})
+    question = next(fitting, DEFAULT_QUESTION)
+    shown = len(forms[question].OPTIONS)
     table = _table(path, _columns(shown))
     trials = tuple(_read_trial(row, table.columns, shown) for row in table.rows)
     named = sorted({source for trial in trials for source in trial.sources} - set(Source))
     system = ",".join(named) if len(named) > 1 else "unknown"
-    return _Record(0, _checked(path, Key(legible(path.stem), trials, system)))
+    return _Record(0, _checked(path, Key(legible(path.stem), trials, system, question=question)))
 
 
 def _checked(path: Path, key: Key) -> Key:
-    known = (*key.systems, Source.HUMAN, Source.RANDOM)
+    known = (*key.systems, Source.HUMAN, Source.RANDOM, Source.CHECK)
     for trial in key.trials:
         if odd := set(trial.sources).difference(known):
             cause = (

@@ -9,19 +9,28 @@ from typing import Any, Protocol
 QUESTIONS = Path(__file__).parent.parent / "questions"
 # Also that of every key which names none.
 DEFAULT_QUESTION = "prefer"
+# What a key says of a trial for its question's sake.
+Facts = Mapping[str, str | bool]
 
 
 class Form(Protocol):
     # The names under which a trial's texts are shown: on the page, in Anvil and in tables.
     OPTIONS: Sequence[str]
-    # What judges fill in. A choice is their values, with spaces between.
-    FIELDS: Sequence[str]
+    # The key's further columns that scoring cannot do without.
+    FACTS: Sequence[str]
+    # Judges must find the target: nothing names it, a trial ends at its gap, an answer is final.
+    HIDES_TARGET: bool
+    # Whether frames may be said with the speaker's words, so that texts differ in form alone.
+    MAY_BORROW: bool
     # What a choice may be, as a sentence for messages.
     CHOICES: str
-    # Those of answers.csv.
+    # Those of answers.csv. Any fields that they lack follow.
     COLUMNS: Sequence[str]
 
-    def choice_of(self, written: str, facts: Mapping[str, str | bool]) -> str | None:
+    def fields_of(self, facts: Facts) -> Sequence[str]:
+        """What judges fill in. A choice is their values, with spaces between."""
+
+    def choice_of(self, written: str, facts: Facts) -> str | None:
         """In its one spelling, or None if it is no answer to a trial with these `facts`."""
 
 

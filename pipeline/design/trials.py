@@ -5,21 +5,36 @@ import typing
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 import msgspec
 import pandas as pd
 
-from pipeline.design.casting import UNSETTLED
+from pipeline.corpus.settings import Scale
+from pipeline.design.casting import ALONE, CROWDED, INDISTINCT, NOT_OFFERED, UNSETTLED
 from pipeline.design.gaps import UNTIMED
 from pipeline.design.hearing import SILENT
 from pipeline.design.items import Item, Selection, reading_order
 from pipeline.design.keys import Key, Protocol, Source, Trial, sources_of
-from pipeline.design.question import DEFAULT_QUESTION, part_of
+from pipeline.design.question import DEFAULT_QUESTION, Facts, part_of
 from pipeline.errors import input_error
 from pipeline.features.census import counted
 from pipeline.systems.lineup import CONTROL
 
 MISSED = "a judged system gave no usable phrase"
+SET_ASIDE = "its gap holds an attention check"
+_LIST_OBJECTS = "List the target and its neighbours in the objects table."
+# By the reason why targets are left out.
+_REMEDIES = {
+    UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",
+    SILENT: "Check that the word times belong to the recording, or set [offsets].",
+    UNSETTLED: "Give the nouns their genders under [lexicon.genders] in corpus.toml.",
+    INDISTINCT: "In the objects table, give each object an image, a name, or x and y in a "
+    "layout that all speakers share.",
+    NOT_OFFERED: _LIST_OBJECTS,
+    ALONE: _LIST_OBJECTS,
+    CROWDED: "In the objects table, say with from and until when each object is present.",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +50,10 @@ class Wordings:
 
 @dataclass(frozen=True)
 class Brief:
-    """`items` are in reading order, and `systems` are named as their sources."""
+    """`items` are in reading order, and `systems` are named as their sources.
+
+    `texts` are the entries of the judges' language, and `scales` the corpus's own, if any.
+    """
 
     items: Sequence[Item]
     wordings: Mapping[str, Wordings]
@@ -43,22 +61,27 @@ class Brief:
     judges: int
     seed: int
     protocol: Protocol
+    texts: Mapping[str, str]
+    scales: Mapping[str, Scale]
 
 
 @dataclass(frozen=True)
 class Deal:
-    """Each judge's load has an item's index and the sources to show, in the items' order."""
+    """Each judge's load has an item's index and the sources to show, in the items' order.
+
+    `checks` has the text of each item that is an attention check.
+    """
 
     loads: Sequence[Sequence[tuple[int, tuple[str, ...]]]]
     unsent: Mapping[str, int] = field(default_factory=dict)
+    checks: Mapping[int, str] = field(default_factory=dict)
+    scales: Mapping[str, Scale] = field(default_factory=dict)
 
 
 class Dealer(typing.Protocol):
     def deal(self, brief: Brief) -> Deal: ...
 
-    def facts_of(
-        self, item: Item, wordings: Wordings, sources: Sequence[str]
-    ) -> Mapping[str, str | bool]:
+    def facts_of(self, item: Item, brief: Brief, sources: Sequence[str]) -> Facts:
         """What else the key must say of a trial, for its answer to be scored."""
 
 
@@ -93,23 +116,15 @@ def to_judge(selection: Selection, predictions: pd.DataFrame, judged: str) -> Se
     missed = predictions[
         predictions["system"].isin(judged.split(",")) & predictions["miss"].notna()
     ]
-    unusable = set(missed["item"])
-    items = tuple(item for item in selection.items if item.id not in unusable)
-    lost = {MISSED: count} if (count := len(selection.items) - len(items)) else {}
-    if items:
-        return Selection(items, {**selection.left_out, **lost})
-    if lost:
+    if (usable := selection.without(set(missed["item"]), MISSED)).items:
+        return usable
+    if selection.items:
         name, causes = missed["system"].mode()[0], counted(Counter(missed["miss"]))
         cause = f"{name} gave no usable phrase for the items to be judged ({causes})"
         remedy = "Read its replies in the study's chat folder. Give it examples, or more tokens."
         raise input_error("--judged-system", cause, remedy)
     reasons = selection.left_out
-    remedies = {
-        UNTIMED: "Give the words their times: `situref align` writes what to correct or align.",
-        SILENT: "Check that the word times belong to the recording, or set [offsets].",
-        UNSETTLED: "Give the nouns their genders under [lexicon.genders] in corpus.toml.",
-    }
-    remedy = remedies.get(
+    remedy = _REMEDIES.get(
         max(reasons, key=reasons.__getitem__, default=""),
         "Choose test dialogs in which a director mentions single objects, "
         "and give those a name, a place or an image in the objects table.",
@@ -127,15 +142,19 @@ def design_key(
     simulated: bool,
     protocol: Protocol,
     question: str = DEFAULT_QUESTION,
+    texts: Mapping[str, str] = MappingProxyType({}),
+    scales: Mapping[str, Scale] = MappingProxyType({}),
 ) -> Key:
     """Every judge's trials, in reading order. The same trials always get the same IDs."""
     dealer: Dealer = part_of(question, "trials")
     items, digits = sorted(items, key=reading_order), max(2, len(str(judges)))
-    deal = dealer.deal(
-        Brief(items, wordings, sources_of(system.split(",")), judges, seed, protocol)
-    )
+    systems = sources_of(system.split(","))
+    brief = Brief(items, wordings, systems, judges, seed, protocol, texts, scales)
+    deal = dealer.deal(brief)
 
-    def trial(judge: int, item: Item, sources: tuple[str, ...]) -> Trial:
+    def trial(judge: int, index: int, sources: tuple[str, ...]) -> Trial:
+        item = items[index]
+        said = {Source.CHECK: deal.checks.get(index, ""), **wordings[item.id].texts}
         return Trial(
             trial="",
             judge=f"judge{judge:0{digits}}",
@@ -145,16 +164,17 @@ def design_key(
             start=round(float(item.gap.start), 3),
             end=round(float(item.gap.end), 3),
             sources=sources,
-            texts=tuple(wordings[item.id].texts[source] for source in sources),
-            facts=dealer.facts_of(item, wordings[item.id], sources),
+            texts=tuple(said[source] for source in sources),
+            facts=dealer.facts_of(item, brief, sources),
         )
 
     trials = tuple(
-        trial(judge, items[index], sources)
+        trial(judge, index, sources)
         for judge, load in enumerate(deal.loads, start=1)
         for index, sources in load
     )
-    return _with_ids(Key("", trials, system, simulated, protocol, deal.unsent, question=question))
+    key = Key("", trials, system, simulated, protocol, deal.unsent)
+    return _with_ids(replace(key, question=question, scales=deal.scales))
 
 
 def _with_ids(key: Key) -> Key:
@@ -166,7 +186,7 @@ def _with_ids(key: Key) -> Key:
         # Earlier releases showed the reply. The same trials without it are another study.
         content |= {"protocol": key.protocol, "unsent": key.unsent, "hides_replies": True}
     if key.question != DEFAULT_QUESTION:
-        content["question"] = key.question
+        content |= {"question": key.question, "scales": key.scales}
     secret = hashlib.sha256(msgspec.json.encode(content)).digest()
 
     def opaque(label: object) -> str:

@@ -31,15 +31,15 @@ class Spread:
 
     values: Array
     errors: Array
-    freedom: int
+    freedom: Array
 
-    def critical(self, among: int = 1) -> float:
-        return float(stdtrit(self.freedom, 1 - SIGNIFICANCE / 2 / among))
+    def critical(self, among: int = 1, at: int = 0) -> float:
+        return float(stdtrit(self.freedom[at], 1 - SIGNIFICANCE / 2 / among))
 
     def interval(
         self, at: int = 0, within: tuple[float, float] = (-np.inf, np.inf), among: int = 1
     ) -> tuple[float, float] | None:
-        value, reach = float(self.values[at]), self.critical(among) * float(self.errors[at])
+        value, reach = float(self.values[at]), self.critical(among, at) * float(self.errors[at])
         if np.isnan(reach):
             return None
         # Rounded, so that the last bits of a maths library cannot change the output.
@@ -60,10 +60,13 @@ def jackknife(
     statistic: Statistic,
     groups: ArrayLike,
     judges: "pd.Series[Any] | None" = None,
+    weighs_freedom: bool = False,
 ) -> Spread:
     """`counts` and `groups` have a row for each observation.
 
     `judges` is indexed by row number, and names a row more than once if several judges share it.
+    The degrees of freedom go by the fewer of judges and groups. `weighs_freedom` takes
+    Satterthwaite's instead, for figures in which the judges' own levels may cancel out.
     """
     table, group = np.asarray(counts, float), pd.factorize(np.asarray(groups))[0]
     whole = table.sum(axis=0)
@@ -77,14 +80,18 @@ def jackknife(
 
     with np.errstate(all="ignore"):
         total, fewest = variance(np.arange(len(table)), group), group.max() + 1
+        freedom = np.full(len(total), fewest - 1.0)
         if judges is not None:
             rows, judge = judges.index.to_numpy(), pd.factorize(judges)[0]
             cells = pd.factorize(judge * fewest + group[rows])[0]
-            total += np.maximum(0, variance(rows, judge) - variance(rows, cells))
-            fewest = min(fewest, judge.max() + 1)
+            by_group, by_judge = total, variance(rows, judge)
+            total = by_group + np.maximum(0, by_judge - variance(rows, cells))
+            doubt = by_group**2 / (fewest - 1) + (total > by_group) * by_judge**2 / judge.max()
+            fewest, most = sorted((fewest, judge.max() + 1))
+            freedom = np.fmin(np.fmax(weighs_freedom * total**2 / doubt, fewest - 1), most - 1)
         # Groups that happen to agree exactly still leave the doubt of one observation.
         errors = np.maximum(np.sqrt(total), 1 / len(table)) if fewest > 1 else total * np.nan
-        return Spread(statistic(whole[None])[0], errors, int(fewest) - 1)
+        return Spread(statistic(whole[None])[0], errors, freedom)
 
 
 def mean_of(scores: ArrayLike, groups: ArrayLike, judges: "pd.Series[Any] | None" = None) -> Spread:

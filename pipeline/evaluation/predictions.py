@@ -62,8 +62,9 @@ def realized(
     own: Mapping[str, PhraseMaterial],
     borrowing: Mapping[str, PhraseMaterial],
     judged: Collection[str],
+    may_borrow: bool = True,
 ) -> pd.DataFrame:
-    """Materials go by item. Frames borrow no words if a `judged` system writes its own."""
+    """Materials go by item. Frames never borrow words if a `judged` system writes its own."""
     targets, vocabulary = given.targets, Vocabulary(given.lexicon)
     parse, items = cache(Frame.parse), predictions["item"]
 
@@ -86,7 +87,8 @@ def realized(
         return pd.DataFrame(rows, predictions.index, ["said", "text", "borrowed"])
 
     in_own_words = all_worded(own)
-    is_own = bool(predictions["text"][predictions["system"].isin(judged)].notna().any())
+    written = predictions["text"][predictions["system"].isin(judged)]
+    is_own = not may_borrow or bool(written.notna().any())
     shown = in_own_words if is_own else all_worded(borrowing)
     spoken = {item: each.spoken.words for item, each in borrowing.items() if each.spoken}
     return predictions.drop(columns="alternatives").assign(

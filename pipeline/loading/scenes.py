@@ -190,7 +190,8 @@ def read_objects(path: Path, settings: Settings) -> DialogTable[SceneObject]:
     table, columns, _ = _open(path, get_args(ObjectColumn), 2, settings.columns.objects, "objects")
     scene = settings.scene
     further = sorted(set(table.columns) - set(columns.values()))
-    for column in filter(None, (*scene.features, scene.size_column, scene.shade_column)):
+    named = (*scene.features, *scene.label_columns, scene.size_column, scene.shade_column)
+    for column in filter(None, named):
         if column not in further:
             cause = f"it has no further column {column!r}{hint(column, further)}"
             raise input_error(path, cause, "Add the column, or correct [scene] in corpus.toml.")

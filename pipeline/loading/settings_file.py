@@ -1,7 +1,7 @@
 """Reads corpus.toml into the settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -12,6 +12,7 @@ from pipeline.corpus.settings import (
     TICKS_A_SECOND,
     Clock,
     OffsetSettings,
+    Scale,
     Settings,
 )
 from pipeline.errors import SiturefError, input_error
@@ -24,6 +25,12 @@ from pipeline.loading.toml_files import KeyPath, Misfit, fit, parse_toml, raise_
 _LONGEST_OFFSET = 1e11
 # Other signs of Windows-1252 may as well be Polish or Czech letters, or those of a Mac.
 _IN_DOUBT = re.compile(r"[^\0-\x7fÄÖÜäöüßÉáéíóú„“”‘’–—…€°]")
+_MOST_SCALES = 5
+# A scale becomes a column beside these.
+_NO_SCALE = frozenset(
+    "key trial judge item dialog group start end source text target phrase context clip gap_start "
+    "gap_end choice seconds scales instructed excluded disputed settled listener".split()
+)
 
 
 def find_settings(folder: Path) -> Path | None:
@@ -70,8 +77,13 @@ def _build(table: dict[str, Any], corpus: Path | None) -> Settings:
     scene = table.get("scene", {})
     for name in {"size_column", "shade_column"} & scene.keys():
         scene[name] = column_name(scene[name])
-    if "features" in scene:
-        scene["features"] = tuple(dict.fromkeys(map(column_name, scene["features"])))
+    for name in {"features", "label_columns"} & scene.keys():
+        scene[name] = tuple(dict.fromkeys(map(column_name, scene[name])))
+    if scales := table.get("study", {}).get("scales"):
+        table["study"]["scales"] = {
+            name: Scale(**{part: " ".join(text.split()) for part, text in texts.items()})
+            for name, texts in scales.items()
+        }
     for name, value in table.items():
         section: Any = getattr(defaults, name)
         if is_dataclass(type(section)):
@@ -95,6 +107,22 @@ def _check_offsets(offsets: OffsetSettings) -> Iterator[Misfit]:
             yield Misfit(key, cause, remedy)
 
 
+def _check_scales(scales: Mapping[str, Scale]) -> Iterator[Misfit]:
+    if len(scales) > _MOST_SCALES:
+        cause = f"{len(scales)} scales do not fit on a judge's screen"
+        yield Misfit(("study", "scales", [*scales][-1]), cause, f"Keep at most {_MOST_SCALES}.")
+    for name, scale in scales.items():
+        key, column = ("study", "scales", name), column_name(name)
+        if column in _NO_SCALE or column in map(column_name, scales.keys() - {name}):
+            yield Misfit(key, f"the answers already have a column {column}", "Rename the scale.")
+        elif not re.fullmatch(r"[^\W\d_]\w{0,39}", column):
+            remedy = "Name it with a word of letters, digits and _."
+            yield Misfit(key, f"a scale cannot be called {name!r}", remedy)
+        if missing := [part for part, text in vars(scale).items() if not text]:
+            remedy = "Give each scale its question, and the labels low and high for 1 and 7."
+            yield Misfit(key, f"the scale {name} lacks {' and '.join(missing)}", remedy)
+
+
 def _check_values(settings: Settings) -> Iterator[Misfit]:
     if settings.format < 1:
         yield Misfit(("format",), f"there is no format {settings.format}", f"Write {FORMAT}.")
@@ -110,6 +138,7 @@ def _check_values(settings: Settings) -> Iterator[Misfit]:
             cause = f"the {name} of a silence cannot be {seconds:g} seconds"
             yield Misfit(("silence", name), cause, f"Give seconds, from {least} to {most}.")
     yield from _check_offsets(settings.offsets)
+    yield from _check_scales(settings.study.scales)
     for kind in ("words", "mentions", "units", "utterances", "who_directs"):
         pattern = getattr(settings.tracks, kind)
         if {"{", "}"} & set(pattern.replace("{speaker}", "", 1)) or pattern.count("*") > 2:

@@ -4,15 +4,17 @@ A question's report.html has the macros that the templates call through `asked`.
 answers the lines of ours that depend on it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from pipeline.design.question import part_of
 from pipeline.report.plots import Plot
 from pipeline.report.system_tables import system_label
-from pipeline.report.table import Estimate, ReportTable, Style
-from pipeline.score.results import JudgeResults, KeyResults, Rate
+from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style
+from pipeline.score.results import CheckedJudge, Contrast, JudgeResults, KeyResults, Rate
 from pipeline.systems.lineup import title_of
+
+CONTRAST_HEAD = ("Source", "Verdict", "Against", "Difference", "p", "Corrected for")
 
 
 class Reporter(Protocol):
@@ -43,6 +45,37 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
         f"What the judges of key {name} said about themselves.",
         ("Judge", "Question", "Answer"),
         [(judge_label(judge), *reply) for judge in key.judges for reply in judge.about.items()],
+    )
+
+
+def contrast_cells(key: KeyResults, contrast: Contrast, style: Style) -> list[Cell]:
+    """Under `CONTRAST_HEAD`."""
+    first, second = contrast.sources
+    named = source_label(key, first), contrast.verdict, key.title(second)
+    tested = rate_estimate(contrast.difference, style), Number(contrast.p, Style.P)
+    return [*named, *tested, contrast.among]
+
+
+def checked_judges_table(
+    name: str, heading: str, judges: Iterable[tuple[CheckedJudge, Cell]]
+) -> ReportTable:
+    """Each judge comes with the cell for the column `heading`."""
+    return ReportTable.of(
+        f"judges-{name}-each",
+        f"Each judge of key {name}.",
+        (
+            *("Judge", "Trials", "Answered", "Disputed", "Owed", heading),
+            *("Median seconds", "Attention checks", "Passed"),
+        ),
+        [
+            (
+                *(judge_label(judge), judge.trials, judge.answered, judge.disputed),
+                *(sum(judge.owed.values()), cell, Number(judge.median_seconds, Style.TENTHS)),
+                *(judge.checks, judge.checks_passed),
+            )
+            for judge, cell in judges
+        ],
+        latex_omits=["Trials", "Disputed", "Owed"],
     )
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import jinja2
 
+from pipeline.design.casting import ANTECEDENT
 from pipeline.design.question import QUESTIONS
-from pipeline.design.trials import MISSED
+from pipeline.design.trials import MISSED, SET_ASIDE
 from pipeline.evaluation.results import MEASURES, SIGNIFICANCE, SUMMED
 from pipeline.features.census import total
 from pipeline.formats.tables import write_frame
@@ -131,8 +132,10 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "paper": paper,
         "absent_families": system_tables.absent_families,
         "points": lambda test: Estimate(test.difference, Style.POINTS, test.interval),
+        "ANTECEDENT": ANTECEDENT,
         "FEW_GROUPS": FEW_GROUPS,
         "MISSED": MISSED,
+        "SET_ASIDE": SET_ASIDE,
         "SUMMED": SUMMED,
         "TREES": TREES,
         "MEASURES": MEASURES,

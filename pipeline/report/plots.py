@@ -3,14 +3,17 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from pipeline.evaluation.results import MEASURES, Analyses, Metrics
 from pipeline.report.headlines import verdicts
@@ -44,7 +47,7 @@ class Plot:
         return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
 
 
-def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], None]) -> Plot:
+def plotted(name: str, title: str, simulated: bool, draw: Callable[[Figure], object]) -> Plot:
     """`draw` sizes the figure, and leaves its top 0.4 inches for the title."""
     title += " (simulated corpus)" if simulated else ""
     with matplotlib.rc_context(), warnings.catch_warnings():
@@ -69,7 +72,7 @@ def accuracy_plots(metrics: Metrics) -> Iterator[Plot]:
             system_label(metrics.title(system, measure)): each for system, each in found.items()
         }:
             name, title = measure.replace("_", "-"), f"{title} in the test dialogs"
-            yield plotted(name, title, metrics.simulated, partial(_bars, bars))
+            yield plotted(name, title, metrics.simulated, partial(accuracy_bars, bars))
 
 
 def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot]:
@@ -80,7 +83,7 @@ def analysis_plots(analyses: Analyses, absent: Collection[str]) -> Iterator[Plot
             measured = Estimate(each.accuracy, interval=each.interval)
             bars[variant_label(each)] = Estimate(None) if each.name in absent else measured
         title = f"{capitalized(TREES.title)}' cross-validated exact match"
-        yield plotted("ablation", title, simulated, partial(_bars, bars))
+        yield plotted("ablation", title, simulated, partial(accuracy_bars, bars))
     if analyses.learning_curve:
         yield plotted("learning-curve", "Learning curve", simulated, partial(_curve, analyses))
 
@@ -104,7 +107,52 @@ def labelled_rows(figure: Figure, labels: Collection[str], right: float = 0.7) -
     return axes
 
 
-def _bars(bars: Mapping[str, Estimate], figure: Figure) -> None:
+def label_below(axes: Axes, text: str) -> None:
+    """In the middle of the figure, since the axes may be narrower than the text."""
+    axes.set_xlabel(text, x=(0.55 - axes.get_position().x0) / axes.get_position().width)
+
+
+def points_with_ranges(rows: Sequence[tuple[str, Estimate]], label: str, figure: Figure) -> Axes:
+    axes = labelled_rows(figure, [name for name, _ in rows])
+    label_below(axes, label)
+    axes.grid(axis="x")
+    for row, (_, each) in enumerate(rows):
+        ends = each.interval or ()
+        axes.plot(ends, [row] * len(ends), "|-", color=INK, linewidth=1)
+        axes.plot([each.value or 0], [row], "o", color=BLUE)
+        beside = axes.get_yaxis_transform()
+        axes.text(1.15, row, str(each), ha="right", va="center", transform=beside)
+    axes.autoscale(axis="x")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    return axes
+
+
+def stacked_counts(
+    rows: Sequence[tuple[str, Sequence[int]]],
+    colours: Mapping[str, str],
+    label: str,
+    figure: Figure,
+) -> None:
+    """Each row has a count for each of the `colours`, which go by their name in the legend."""
+    axes = labelled_rows(figure, [name for name, _ in rows], right=1.1)
+    label_below(axes, label)
+    look: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.5}
+    swatches = [Patch(facecolor=colour, label=what, **look) for what, colour in colours.items()]
+    beside: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+    axes.legend(
+        handles=swatches, handlelength=0.8, ncols=1 + (len(colours) > 4), columnspacing=1, **beside
+    )
+    for row, (_, counts) in enumerate(rows):
+        left = 0.0
+        for colour, count in zip(colours.values(), counts, strict=True):
+            width, ink = count / sum(counts), "white" if sum(to_rgb(colour)) < 1.5 else INK
+            axes.barh(row, width, left=left, height=0.72, color=colour, **look)
+            if width > 0.026 * (len(text := str(count)) + 1):
+                axes.text(left + width / 2, row, text, ha="center", va="center", color=ink, size=8)
+            left += width
+
+
+def accuracy_bars(bars: Mapping[str, Estimate], figure: Figure) -> None:
     """The first bar is the one that the others are compared with."""
     axes = labelled_rows(figure, bars)
     axes.grid(axis="x")

@@ -1,6 +1,6 @@
 """Scores everything in a study folder, each answer against the key that it came from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,8 +10,8 @@ import pandas as pd
 
 from pipeline.collect.answers import ANSWERS, answer_files
 from pipeline.collect.database import hosted_sheets
-from pipeline.collect.reading import read_sheets
-from pipeline.design.keys import Key, load_keys, stray_key_files
+from pipeline.collect.reading import layouts_of, read_sheets
+from pipeline.design.keys import Key, Source, Trial, load_keys, stray_key_files
 from pipeline.design.question import form_of, part_of
 from pipeline.errors import Problem, raise_errors, warning
 from pipeline.score.results import JudgeResults, Judgments, KeyResults
@@ -27,23 +27,30 @@ class Scorer(Protocol):
 
         `trials` has a row for each trial: the key's columns, `described` ones, its `group`,
         whether its judge is `excluded`, `seconds`, and a `choice` that is empty unless it counts.
+        `listener` is what the model listener found of its first text, if that is known.
         """
 
 
 def score_study(
-    study: Path, current_key: str, excluded: Sequence[str], groups: Mapping[str, str]
+    study: Path,
+    current_key: str,
+    excluded: Sequence[str],
+    groups: Mapping[str, str],
+    listened: pd.DataFrame | None = None,
 ) -> tuple[Judgments | None, pd.DataFrame]:
     """The results, or None if there is nothing to report; and the answers that count.
 
     A name in `excluded` is a judge in every key (`judge03`) or in one (`<key>:judge03`).
-    A dialog that `groups` does not name is a group of its own.
+    A dialog that `groups` does not name is a group of its own. `listened` has the model
+    listener's choices.
     """
     keys = load_keys(study)
     _check_excluded(excluded, keys)
+    layouts = layouts_of(keys)
     sheets = [
         sheet
         for path in answer_files(study)
-        for sheet in read_sheets(path, path.relative_to(study).as_posix())
+        for sheet in read_sheets(path, path.relative_to(study).as_posix(), layouts)
     ]
     tallies, problems = tally_answers(keys, sheets + hosted_sheets(study))
     remedy = f"If it holds answers, move it to {ANSWERS}/; else move it away."
@@ -62,10 +69,12 @@ def score_study(
     for key in [key for key in keys if key.id in tallies] or keys[-1:]:
         tally = tallies.get(key.id, Tally())
         scorer: Scorer = part_of(key.question, "figures")
-        trials = scorer.described(_trials(key, tally, excluded, groups))
+        trials = _trials(key, tally, excluded, groups).assign(listener=_found_by(listened, key))
+        trials, form = scorer.described(trials), form_of(key.question)
         common = _common_results(key, trials, tally, key.id == current_key)
         results[key.id] = scorer.score(key, trials, common)
-        answers.append(trials[trials["choice"] != ""][list(form_of(key.question).COLUMNS)])
+        columns = dict.fromkeys([*form.COLUMNS, *form.fields_of(key.trials[0].facts)])
+        answers.append(trials[(trials["choice"] != "") & ~_are_checks(key)][list(columns)])
     # A key with nothing but disputed or released answers leads only if no other can.
     leading = [name for name, each in results.items() if each.answered] or list(results)
     top = current_key if current_key in leading else next(reversed(leading), None)
@@ -105,6 +114,25 @@ def _trials(
     )
 
 
+def _are_checks(key: Key) -> "pd.Series[bool]":
+    return pd.Series([Source.CHECK in trial.sources for trial in key.trials])
+
+
+def _found_by(listened: pd.DataFrame | None, key: Key) -> "pd.Series[float]":
+    """It goes by the text, since an earlier key's may not be today's."""
+    heard: dict[str, dict[str, float]] = defaultdict(dict)
+    if listened is not None and len(listened):
+        for item, text, found in listened[["item", "text", "found"]].to_numpy():
+            heard[item][text] = found
+
+    def found_in(trial: Trial) -> float | None:
+        # An option may begin with the preposition of its gap.
+        texts = filter(None, (trial.texts[0], trial.texts[0].partition(" ")[2]))
+        return next((heard[trial.item][text] for text in texts if text in heard[trial.item]), None)
+
+    return pd.Series(map(found_in, key.trials), dtype=float)
+
+
 def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> dict[str, Any]:
     answers, by_judge = trials[trials["choice"] != ""], trials.groupby("judge", sort=False)
     return {
@@ -116,7 +144,7 @@ def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool)
         "answered": len(answers),
         "judges": tuple(_judge(str(judge), own, tally) for judge, own in by_judge),
         "settled": tuple(answers["trial"][answers["settled"]]),
-        "items": trials["item"].nunique(),
+        "items": trials["item"][~_are_checks(key)].nunique(),
         "protocol": key.protocol,
         "unsent": key.unsent,
         "routes": tuple(sorted(tally.routes)),

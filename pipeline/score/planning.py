@@ -11,6 +11,8 @@ STUDIES = 2000
 MOST_ITEMS = 10_000
 # The default, the least and the most, and the meaning.
 Assumption = tuple[float, float, float, str]
+# Simulated studies are drawn so many at a time.
+BATCH = 250
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,12 @@ class Forecast:
     """`goal` and `assumed` are in words. `trials_per_item` counts those that judges get."""
 
     power_of: Callable[[Plan], float]
-    trials_per_item: float
+    trials_per_item: Callable[[Plan], float]
     goal: str
     assumed: str
 
     def trials_each(self, plan: Plan) -> int:
-        return math.ceil(plan.items * self.trials_per_item / plan.judges)
+        return math.ceil(plan.items * self.trials_per_item(plan) / plan.judges)
 
 
 class Planner(typing.Protocol):
@@ -53,8 +55,11 @@ def smallest_plan(like: Plan, forecast: Forecast, power: float, most_trials: int
 
     def sized(groups: int) -> Plan:
         items = groups * like.items_per_group
-        needed = math.ceil(items * forecast.trials_per_item / most_trials)
-        return replace(like, items=items, judges=max(like.judges, needed))
+        plan = replace(like, items=items)
+        while forecast.trials_each(plan) > most_trials:
+            needed = math.ceil(items * forecast.trials_per_item(plan) / most_trials)
+            plan = replace(plan, judges=max(plan.judges + 1, needed))
+        return plan
 
     too_few, enough = 1, 2
     while forecast.power_of(sized(enough)) < power:

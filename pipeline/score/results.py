@@ -14,6 +14,7 @@ from pipeline.corpus.names import first_few
 from pipeline.design.keys import Design
 from pipeline.design.question import part_of
 from pipeline.errors import Problem
+from pipeline.evaluation.results import SIGNIFICANCE, verdict
 from pipeline.systems.lineup import title_of
 
 FORMAT = 1
@@ -37,6 +38,35 @@ class Rate:
     value: float | None
     interval: Bounds | None
 
+    def written(self, style: str) -> str:
+        """For the end of a run. `style` is a format specification."""
+        if self.value is None:
+            return "unknown"
+        ends = self.interval
+        reach = f" (95% CI {ends.low:{style}} to {ends.high:{style}})" if ends else ""
+        return f"{self.value:{style}}{reach}"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The first source's figure less the second's.
+
+    Its interval and `p` allow for the number of comparisons that it is `among`.
+    """
+
+    sources: tuple[str, str]
+    difference: Rate
+    p: float
+    among: int
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.difference.value or 0, self.p)
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.p < SIGNIFICANCE
+
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeResults:
@@ -55,6 +85,14 @@ class JudgeResults:
     about: Mapping[str, str]
     # Signs of carelessness, in words.
     flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedJudge(JudgeResults):
+    """One who answered `checks` trials that said what to answer."""
+
+    checks: int
+    checks_passed: int
 
 
 @dataclass(frozen=True, kw_only=True)

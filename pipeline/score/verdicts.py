@@ -50,8 +50,9 @@ def tally_answers(
                 continue
             key, trial = owner
             form = form_of(key.question)
-            if (choice := form.choice_of(answer.choice, trial.facts)) is None:
-                cause = f'the choice "{answer.choice}" for trial {trial.trial} is not counted'
+            written = answer.given_for(form.fields_of(trial.facts))
+            if (choice := form.choice_of(written, trial.facts)) is None:
+                cause = f'the choice "{written}" for trial {trial.trial} is not counted'
                 problems.append(warning(sheet.file, cause, form.CHOICES, answer.where))
                 continue
             tally = tallies[key.id]

@@ -24,6 +24,7 @@ test_dialogs = [{test_dialogs}]
 
 [scene]
 shared_ids = true
+label_columns = ["colour"]
 
 [study]
 activity = "A director guides a follower through the rooms of a virtual building."

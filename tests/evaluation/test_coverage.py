@@ -10,8 +10,8 @@ from scipy.stats import ttest_1samp
 
 from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.metrics import interval, paired_difference
-from pipeline.questions.prefer.figures import rate_of
 from pipeline.questions.prefer.trials import paper_loads
+from pipeline.score.estimates import rate_of
 
 GROUPS = pytest.mark.parametrize("groups", [3, 5, 10, 30])
 # The share of the variance that lies with the group.

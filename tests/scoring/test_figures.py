@@ -11,7 +11,8 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from statsmodels.stats.proportion import proportion_confint
 
 from pipeline.design.keys import Source
-from pipeline.questions.prefer.figures import analyse, rate_of
+from pipeline.questions.prefer.figures import analyse
+from pipeline.score.estimates import rate_of
 from pipeline.score.judgments import score_study
 from pipeline.score.results import summary_lines
 from tests.scoring.builders import (

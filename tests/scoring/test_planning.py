@@ -37,7 +37,7 @@ def test_power_goes_the_way_it_should():
 
 
 def test_the_smallest_plan_is_just_enough_and_asks_no_judge_for_too_much():
-    forecast = Forecast(lambda plan: power_of(plan, USUAL), 4, "", "")
+    forecast = Forecast(lambda plan: power_of(plan, USUAL), lambda _: 4, "", "")
     plan = smallest_plan(Plan(1, 300, 4, 10), forecast, 0.8, 100)
     assert power_of(plan, USUAL) >= 0.8 > power_of(replace(plan, items=plan.items - 100), USUAL)
     assert 90 < forecast.trials_each(plan) <= 100

@@ -16,7 +16,7 @@ let settling = null;
 // The item that was on the screen when a review was left.
 let reviewed = 0;
 let isReviewing = false;
-// Time spent and times played since a trial was last answered, by its position.
+// By position: time spent and times played since a trial was last answered, and any interruption.
 const effort = new Map();
 let watchingSince = null;
 
@@ -25,8 +25,6 @@ const mediaTrouble = {
   all: say(store.hosted ? "alert.not_loaded" : "alert.not_opened"),
 };
 
-// It calls `choose` with a choice. It can `show` a trial and `mark` its choice, and has its `keys`.
-const question = createQuestion(choose);
 const scene = createScene(study.field_of_view);
 const transcript = createTranscript(study.names, (time) => player.seekTo(time));
 const player = createPlayer({
@@ -36,17 +34,21 @@ const player = createPlayer({
   },
   onHeard() {
     effort.get(position).plays += 1;
+    question.onHeard?.();
     showAnswerState();
   },
   onItemEnd: () => transcript.returnToGap(),
   onTrouble: (lost) => setText("error", mediaTrouble[lost] || ""),
 });
+// A question can `show` a trial and `mark` its choice, has its `keys`, and calls `choose`. It may
+// have a `hint` of its own, say that it `isWaiting`, and act once the gap `onHeard` was played.
+const question = createQuestion({ study, scene, transcript, player, choose, update: showAnswerState });
 
 const isOpen = ({ trial }) => !saved.answers[trial];
 const countOpen = () => trials.filter(isOpen).length;
 const onTrial = () => !byId("trial").hidden;
 const itemList = createItemList(trials, goTo);
-const ending = createEnding(study, store, () => saved, countOpen);
+const ending = createEnding(study, store, () => saved, countOpen, typedReplies);
 
 // Where the judge is, which holds until an answer is given somewhere else.
 const bookmarkName = () => `situref-position:${study.key}:${study.judge}:${saved.place ?? ""}`;
@@ -61,6 +63,7 @@ function keepBookmark(at) {
 }
 
 function mayAnswer() {
+  if (question.isWaiting?.()) return false;
   if (position === PRACTICE) return true;
   const trial = trials[position];
   const mustPlay = isRecorded(study.dialogs[trial.dialog]) && isOpen(trial);
@@ -72,6 +75,7 @@ function lapWatch() {
   const now = performance.now();
   if (watchingSince !== null) effort.get(position).seconds += (now - watchingSince) / 1000;
   watchingSince = onTrial() && !document.hidden ? now : null;
+  if (onTrial() && document.hidden) effort.get(position).isInterrupted = true;
 }
 
 function showScreen(id) {
@@ -102,11 +106,13 @@ function showAnswerState() {
   if (saving) hint = say("hint.saving");
   if (practising && choice) hint = say("hint.practised");
   else if (practising) hint = say(isRecorded(practice.dialog) ? "hint.practice_played" : "hint.practice_read");
-  byId("hint").textContent = hint;
+  byId("hint").textContent = (!saving && question.hint?.(choice)) || hint;
   byId("hint").classList.remove("urgent");
   byId("replay").textContent = effort.get(position)?.plays ? say("player.replay_item") : say("player.play_item");
   byId("next").textContent = practising ? say("trial.begin") : choice ? say("trial.next") : say("trial.skip");
   byId("next").className = practising && choice ? "primary" : "quiet";
+  byId("back").hidden = hidesTarget && !practising;
+  byId("next").hidden = hidesTarget && !practising && !choice;
 }
 
 function showTrial(next) {
@@ -114,7 +120,7 @@ function showTrial(next) {
   position = next;
   if (isReviewing) reviewed = Math.max(0, next);
   keepBookmark(next);
-  if (!effort.has(next)) effort.set(next, { seconds: 0, plays: 0 });
+  effort.set(next, { seconds: 0, plays: 0, ...effort.get(next), isInterrupted: effort.has(next) });
   const practising = next === PRACTICE;
   const trial = practising ? practice.trial : trials[next];
   const dialog = practising ? practice.dialog : study.dialogs[trial.dialog];
@@ -127,11 +133,13 @@ function showTrial(next) {
   byId("dialog-name").textContent =
     practising ? dialog.name : say("trial.dialog", { number: trial.dialog + 1, total: study.dialogs.length });
   setText("activity", practising ? "" : study.activity);
-  question.show(trial);
-  showAnswerState();
-  scene.show(dialog, practising ? practice.things : study.scenes[trial.scene], trial);
-  player.show(dialog, trial, continues ? previous.end : 0);
+  const things = practising ? practice.things : study.scenes[trial.scene];
+  if (!hidesTarget) scene.pointOut(dialog, things, trial);
   transcript.show(dialog, trial);
+  question.show(trial, dialog, things);
+  player.show(dialog, trial, continues ? previous.end : 0);
+  showAnswerState();
+  transcript.returnToGap();
 }
 
 function showEnd() {
@@ -151,17 +159,21 @@ function showWelcome() {
   showScreen("welcome");
 }
 
-function goTo(next) {
+function goTo(wanted) {
   if (saving) return;
+  // Any later trial would show what was said after an open one's gap.
+  const next = hidesTarget && wanted >= 0 ? firstOpen(0) : wanted;
   if (next < PRACTICE) showWelcome();
   else if (next >= trials.length) showEnd();
   else showTrial(next);
 }
 
-function goToOpen(from) {
+function firstOpen(from) {
   const next = trials.findIndex((trial, index) => index >= from && isOpen(trial));
-  goTo(next < 0 ? trials.length : next);
+  return next < 0 ? trials.length : next;
 }
+
+const goToOpen = (from) => goTo(firstOpen(from));
 
 // Runs one save, during which the page stands still. Says whether it succeeded.
 async function whileSaving(save) {
@@ -180,7 +192,8 @@ async function whileSaving(save) {
   }
 }
 
-async function choose(choice) {
+// A question that keeps its own time gives it as `timed`. With `stays`, a change keeps the trial.
+async function choose(choice, { timed, stays } = {}) {
   if (saving || settling) return;
   if (!mayAnswer()) return byId("hint").classList.add("urgent");
   if (position === PRACTICE) {
@@ -191,11 +204,13 @@ async function choose(choice) {
   lapWatch();
   const { trial } = trials[position];
   const before = saved.answers[trial];
-  const { seconds, plays } = effort.get(position);
+  if (before && hidesTarget) return;
+  const { seconds, plays, isInterrupted } = effort.get(position);
+  const spent = timed ?? (before?.seconds || 0) + seconds;
   const answer = {
     trial,
     choice,
-    seconds: Math.round(((before?.seconds || 0) + seconds) * 100) / 100,
+    seconds: timed !== undefined && isInterrupted ? null : Math.round(spent * 1000) / 1000,
     plays: (before?.plays || 0) + plays,
     answered_at: new Date().toISOString(),
   };
@@ -203,11 +218,12 @@ async function choose(choice) {
   saved.answers[trial] = answer;
   lapWatch();
   effort.set(position, { seconds: 0, plays: 0 });
+  showProgress();
+  if (before && stays) return showAnswerState();
   settling = setTimeout(() => {
     settling = null;
     showAnswerState();
   }, SETTLE_MS);
-  showProgress();
   // Someone who changes an answer is going through their answers, and stays among them.
   if (before) goTo(position + 1);
   else goToOpen(position + 1);
@@ -226,14 +242,28 @@ function showReplies() {
   }
 }
 
+// Only what was changed here, since another device may have given the rest.
+function typedReplies() {
+  const changed = replyFields().filter(([, input]) => input.value !== input.defaultValue);
+  return Object.fromEntries(changed.map(([asked, input]) => [asked, input.value.trim()]));
+}
+
+async function saveReplies() {
+  const typed = replyFields().map(([, input]) => [input, input.value]);
+  await store.saveAbout(typedReplies());
+  for (const [input, value] of typed) input.defaultValue = value;
+}
+
+const hasTyped = () => Object.keys(typedReplies()).length > 0;
+
+// However the judge leaves the instructions. Any refusal is shown once they go on.
+function keepReplies() {
+  if (hasTyped()) saveReplies().catch(() => {});
+}
+
 async function begin(event) {
   event.preventDefault();
-  if (saving) return;
-  // Only what was changed here, since another device may have given the rest.
-  const changed = replyFields().filter(([, input]) => input.value !== input.defaultValue);
-  const replies = Object.fromEntries(changed.map(([asked, input]) => [asked, input.value.trim()]));
-  if (changed.length && !(await whileSaving(() => store.saveAbout(replies)))) return;
-  for (const [, input] of changed) input.defaultValue = input.value;
+  if (saving || (hasTyped() && !(await whileSaving(saveReplies)))) return;
   if (position !== PRACTICE || trials.every(isOpen)) goTo(position);
   else resume();
 }
@@ -247,6 +277,8 @@ function resume() {
     goTo(bookmark.at);
   } else if (last) goToOpen(trials.findIndex(({ trial }) => trial === last.trial) + 1);
   else showWelcome();
+  // This trial may have been seen before the page was loaded.
+  if (onTrial()) effort.get(position).isInterrupted = true;
 }
 
 function review() {
@@ -264,12 +296,22 @@ function catchUp() {
 }
 
 const shortcuts = new Map([
-  ...question.keys,
   ["r", player.playItem],
   [" ", player.toggle],
   ["arrowleft", () => goTo(position - 1)],
   ["arrowright", () => goTo(position + 1)],
+  ...question.keys,
 ]);
+
+// The second half of a double click would hit what has come meanwhile. Only paging may be that quick.
+let lastPaged = null;
+function dropSecondClick(event) {
+  const pager = event.target.closest("#back, #next");
+  if (event.detail > 1 && !(pager && pager === lastPaged) && event.target.closest("button, #scene")) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else lastPaged = position === PRACTICE ? null : pager;
+}
 
 function onKey(event) {
   const action = shortcuts.get(event.key?.toLowerCase());
@@ -284,6 +326,7 @@ function onKey(event) {
 function fillWelcome() {
   byId("simulated").hidden = !study.simulated;
   for (const count of document.querySelectorAll(".trial-count")) count.textContent = trials.length;
+  byId("show-items").hidden = byId("review").hidden = hidesTarget;
   byId("send-back").hidden = Boolean(store.hosted);
   setText("about-dialogs", study.activity);
   setText("own-instructions", study.instructions);
@@ -316,6 +359,9 @@ function listen() {
   byId("about").addEventListener("submit", begin);
   document.addEventListener("keydown", onKey);
   document.addEventListener("visibilitychange", lapWatch);
+  document.addEventListener("click", dropSecondClick, { capture: true });
+  byId("about").addEventListener("change", keepReplies);
+  document.addEventListener("visibilitychange", keepReplies);
 }
 
 store.load().then((loaded) => {

@@ -19,6 +19,26 @@ const html = (tag, attributes = {}, children = []) =>
 const svg = (tag, attributes = {}, children = []) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// For what cannot be a <button>, such as a part of a drawing.
+function asButton(node, label, action) {
+  node.addEventListener("click", action);
+  node.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    if (!event.repeat) action();
+  });
+  return filled(node, { role: "button", tabindex: 0, "aria-label": label }, []);
+}
+
+// Gives a picture the promise `arrival`, which says whether it could be loaded.
+function loading(picture) {
+  picture.arrival = new Promise((settle) => {
+    picture.addEventListener("load", () => settle(true));
+    picture.addEventListener("error", () => settle(false));
+  });
+  return picture;
+}
+
 // An object's short name on the page. Its ID may be long, or a bare number.
 const labelOf = (dialog, id) => (Object.hasOwn(dialog.labels, id) ? dialog.labels[id] : id);
 

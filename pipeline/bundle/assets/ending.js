@@ -1,5 +1,5 @@
 // The end screen, and handing in: to the server, or by a download.
-function createEnding(study, store, saved, countOpen) {
+function createEnding(study, store, saved, countOpen, typedReplies) {
   const WAIT_FOR_NEWS_MS = 2000;
   const everything = () => JSON.stringify(saved().answers);
   let downloaded = null;
@@ -34,7 +34,7 @@ function createEnding(study, store, saved, countOpen) {
 
   async function download() {
     await Promise.race([store.refresh?.(), new Promise((wake) => setTimeout(wake, WAIT_FOR_NEWS_MS))]);
-    const file = downloadAnswers(study, saved());
+    const file = downloadAnswers(study, { ...saved(), about: { ...saved().about, ...typedReplies() } });
     downloaded = everything();
     const total = study.trials.length;
     setText("downloaded", say("alert.downloaded", { file, answered: total - countOpen(), total }));

@@ -44,7 +44,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     byId("play").textContent = media.paused ? say("player.play") : say("player.pause");
     onTime(time, !media.paused);
     if (media.seeking || !media.played.length) return;
-    if (unbrokenFrom <= trial.start + SLACK && (time >= trial.end || media.ended)) {
+    if (unbrokenFrom <= trial.start + SLACK && (time >= Math.min(trial.end, limit()) || media.ended)) {
       unbrokenFrom = Infinity;
       onHeard();
     }

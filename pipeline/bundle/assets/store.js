@@ -62,6 +62,8 @@ function localStore(name) {
       return state;
     },
     saveAnswer: (answer) => save(() => {
+      // Where answers are final, another tab may have come first.
+      if (hidesTarget) Object.assign(answer, state.answers[answer.trial]);
       answer.answered_at = after(state.answers[answer.trial]?.answered_at);
       state.answers[answer.trial] = answer;
     }),

@@ -4,7 +4,10 @@ function createTranscript(names, onSeek) {
   let shown = null;
   let rows = [];
   let spoken = [];
+  let withheld = [];
   let gap = null;
+  let gapLabel = "";
+  new ResizeObserver(() => gap && scrollTo(gap)).observe(box);
 
   box.addEventListener("click", ({ target }) => {
     if (target.dataset.start && getSelection().isCollapsed) onSeek(Number(target.dataset.start));
@@ -48,14 +51,24 @@ function createTranscript(names, onSeek) {
   return {
     show(dialog, trial) {
       if (dialog !== shown) render(dialog);
-      gap?.classList.remove("current");
+      if (gap) Object.assign(gap, { className: "blank", textContent: gapLabel });
       gap = rows[trial.turn].words[trial.token].node;
+      gapLabel = gap.textContent;
       gap.classList.add("current");
       rows.forEach(({ node }, index) => {
         node.classList.toggle("later", index > trial.turn);
         // The reply often repeats what was really said.
-        node.hidden = index > trial.turn && Boolean(trial.until);
+        node.hidden = index > trial.turn && trial.until !== null;
       });
+      for (const word of withheld) word.node.hidden = false;
+      withheld = hidesTarget ? rows[trial.turn].words.slice(trial.token + 1) : [];
+      for (const word of withheld) word.node.hidden = true;
+      scrollTo(gap);
+    },
+
+    fillGap(phrase) {
+      gap.textContent = phrase;
+      gap.classList.add("filled");
       scrollTo(gap);
     },
 

@@ -98,7 +98,7 @@ def judge_routes(site: Site) -> Blueprint:
                 raise Forbidden(texts["trouble.not_yours"])
             if form.choice_of(answer.choice, trials[answer.trial].facts) != answer.choice:
                 raise BadRequest(texts.say("trouble.not_saved", cause=form.CHOICES.rstrip(".")))
-            saves.add_answer(answer, _dated(texts))
+            saves.add_answer(answer, _dated(texts), is_final=form.HIDES_TARGET)
             return _news(saves)
 
     @routes.post("/api/finish")

@@ -23,7 +23,7 @@ class PageAnswer(msgspec.Struct, frozen=True):
 
     trial: Annotated[str, Meta(max_length=100)]
     choice: Annotated[str, Meta(max_length=200)]
-    seconds: Annotated[float, Meta(ge=0, le=1e9)]
+    seconds: Annotated[float, Meta(ge=0, le=1e9)] | None
     plays: Annotated[int, Meta(ge=0, le=1_000_000)]
     answered_at: Annotated[str, Meta(pattern=r"\A[0-9TZ:.+-]{1,40}\Z")]
 
@@ -36,7 +36,7 @@ class Saves:
     place: Place
     texts: Texts
 
-    def add_answer(self, answer: PageAnswer, at: int) -> None:
+    def add_answer(self, answer: PageAnswer, at: int, is_final: bool) -> None:
         row = (answer.choice, answer.seconds, answer.answered_at)
         with self.register.transaction():
             earlier = self.register.run(
@@ -45,7 +45,7 @@ class Saves:
                 self.place.id,
                 answer.trial,
             )
-            if row in (tuple(each)[:3] for each in earlier):
+            if (is_final and earlier) or row in (tuple(each)[:3] for each in earlier):
                 return
             if len(earlier) > MAX_CHANGES:
                 raise Conflict(self.texts.say("trouble.changes", count=MAX_CHANGES))

@@ -6,7 +6,8 @@ CREATE TABLE answers (
     place INTEGER NOT NULL REFERENCES places (id),
     trial TEXT NOT NULL,
     choice TEXT NOT NULL,
-    seconds REAL NOT NULL,
+    -- Missing where a timed trial was interrupted.
+    seconds REAL,
     plays INTEGER NOT NULL,
     answered_at TEXT NOT NULL,
     received_at TEXT NOT NULL,

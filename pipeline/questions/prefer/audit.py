@@ -1,18 +1,17 @@
 """How a judge could tell the sources: by their sides, or by guessing without the dialog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from itertools import pairwise
 
-from pipeline.audit.study import ENOUGH
+from pipeline.audit.study import is_regular
 from pipeline.corpus.lexicon import Lexicon
 from pipeline.design.blinding import Blank, Transcript, blanked_transcript
 from pipeline.design.items import Item, Stimulus
 from pipeline.design.keys import Key, Source
-from pipeline.discourse.vocabulary import DETERMINERS, Vocabulary
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.generation.realization import PhraseMaterial, realize, template_words
 from pipeline.proportions import wilson
 
@@ -147,16 +146,8 @@ def key_faults(key: Key) -> Iterator[str]:
         first, second = sorted(trial.sources)
         sides[trial.judge, first, second].append(trial.sources[0] == first)
     for (judge, first, second), order in sides.items():
-        if abs(2 * sum(order) - len(order)) > 1 or _is_regular(order):
+        if abs(2 * sum(order) - len(order)) > 1 or is_regular(order):
             yield f"{judge} could tell {first} from {second} by their sides"
-
-
-def _is_regular(order: Sequence[bool]) -> bool:
-    """Sides that repeat in a short cycle, or that change only once or twice."""
-    if len(order) < ENOUGH:
-        return False
-    changes = sum(before != after for before, after in pairwise(order))
-    return changes <= 2 or any(order[period:] == order[:-period] for period in range(2, 9))
 
 
 def check_blindness(
@@ -218,10 +209,7 @@ def _scores(
 
     @cache
     def following(item: str) -> set[str]:
-        words = transcripts[items[item].dialog].words_after(item)
-        said = (part for word in words if not isinstance(word, Blank) for part in word.text.split())
-        # Nearly any sentence has an article, so one is no echo.
-        return {t.host for t in map(vocabulary.token, said) if t.kind not in DETERMINERS}
+        return transcripts[items[item].dialog].echoes_after(item, vocabulary)
 
     return {
         "gap_length": lambda item, text: -abs(len(text) + 1 - letters[item]),

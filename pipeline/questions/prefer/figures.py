@@ -16,7 +16,6 @@ from scipy.special import bdtr
 
 from pipeline.design.keys import Key, Source
 from pipeline.evaluation.jackknife import Array, jackknife, mean_of
-from pipeline.proportions import wilson
 from pipeline.questions.prefer.form import Choice
 from pipeline.questions.prefer.ranking import rank
 from pipeline.questions.prefer.results import (
@@ -29,12 +28,14 @@ from pipeline.questions.prefer.results import (
     QuestionResults,
     Scores,
 )
+from pipeline.score.care import ENOUGH, UNLIKELY, haste
+from pipeline.score.estimates import rate_of
 from pipeline.score.results import Bounds, JudgeResults, Rate
 
 FIRST, SECOND, EQUAL = range(3)
 _LAST = (Source.HUMAN, Source.RANDOM)
-# Where flags begin: a p, a share of ties, and seconds. The last two need ENOUGH trials.
-SIDE_BIAS, MOST_TIES, FASTEST, ENOUGH = 0.001, 0.9, 1.0, 20
+# The share of ties at which a flag begins.
+MOST_TIES = 0.9
 
 
 def described(trials: pd.DataFrame) -> pd.DataFrame:
@@ -88,23 +89,6 @@ def analyse(answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,)) ->
     )
     differing = answers[~answers["identical"].astype(bool)]
     return Scores(_figures(answers, list(order)), _figures(differing, list(order)))
-
-
-def rate_of(
-    hits: "pd.Series[bool] | pd.Series[float]", groups: "pd.Series[str]", judges: "pd.Series[str]"
-) -> Rate:
-    """With Wilson's interval, for as many independent answers as these are worth."""
-    if hits.empty:
-        return Rate(None, None)
-    found = mean_of(hits, groups, judges)
-    rate, error = float(found.values[0]), float(found.errors[0])
-    if math.isnan(error):
-        return Rate(rate, None)
-    size = rate * (1 - rate) / error**2 or groups.nunique()
-    centre, reach = wilson(rate, size, found.critical())
-    return Rate(
-        rate, Bounds(max(0.0, round(centre - reach, 6)), min(1.0, round(centre + reach, 6)))
-    )
 
 
 def _figures(answers: pd.DataFrame, sources: Sequence[str]) -> Figures:
@@ -208,7 +192,7 @@ def _with_choices(judge: JudgeResults, answers: pd.DataFrame) -> JudgeChoices:
 
 def _flags(judge: JudgeChoices) -> Iterator[str]:
     sided, differing = judge.option_1 + judge.option_2, judge.answered - judge.identical
-    if judge.side_bias_p is not None and judge.side_bias_p < SIDE_BIAS:
+    if judge.side_bias_p is not None and judge.side_bias_p < UNLIKELY:
         side, count = max((1, judge.option_1), (2, judge.option_2), key=lambda each: each[1])
         yield f"option {side} in {count} of {sided}"
     if judge.identical >= 2 and 2 * judge.identical_called_equal < judge.identical:
@@ -216,5 +200,4 @@ def _flags(judge: JudgeChoices) -> Iterator[str]:
     ties = judge.equal - judge.identical_called_equal
     if differing >= ENOUGH and ties > MOST_TIES * differing:
         yield f"{ties} of {differing} differing pairs called equal"
-    if judge.answered >= ENOUGH and (seconds := judge.median_seconds) and seconds < FASTEST:
-        yield f"a median of {seconds:.1f} s a trial"
+    yield from haste(judge)

@@ -3,7 +3,8 @@
 from enum import StrEnum
 
 OPTIONS = ("option_1", "option_2")
-FIELDS = ("choice",)
+FACTS = ()
+HIDES_TARGET, MAY_BORROW = False, True
 CHOICES = "A choice is 1, 2 or equal."
 # `preferred` is a source, or "equal".
 COLUMNS = (
@@ -23,6 +24,10 @@ _SPELLINGS = {
     **dict.fromkeys(("2", "2.0", "2,0", "2.00", "2,00"), Choice.OPTION_2),
     "equal": Choice.EQUAL,
 }
+
+
+def fields_of(_: object) -> list[str]:
+    return ["choice"]
 
 
 def choice_of(written: str, _: object) -> str | None:

@@ -10,7 +10,6 @@
     </valuetype-def>
   </head>
   <body>
-    <!-- A bundle's copy has this track once for each of its speakers. -->
     <track-spec name="speaker.words" type="primary">
       <attribute name="token" valuetype="String"/>
     </track-spec>

@@ -1,9 +1,6 @@
-function createQuestion(choose) {
+function createQuestion({ choose }) {
   const buttons = [...document.querySelectorAll("[data-choice]")];
-  for (const button of buttons) {
-    // The second half of a double click would answer the next trial unseen.
-    button.addEventListener("click", ({ detail }) => detail > 1 || choose(button.dataset.choice));
-  }
+  for (const button of buttons) button.addEventListener("click", () => choose(button.dataset.choice));
 
   return {
     keys: [

@@ -160,7 +160,7 @@ class QuestionResults(KeyResults):
             reliably = " (a reliable difference)" * pair.verdict.startswith("reliably")
             yield f"    {name} against {second}: {_outcomes(pair)}{reliably}"
         if (agreement := differing.agreement).pairs:
-            kappa = _kappa(agreement.kappa) + _range(agreement.kappa_interval, ".2f")
+            kappa = "kappa " + Rate(agreement.kappa, agreement.kappa_interval).written(".2f")
             yield f"    Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
         if self.has_several:
             yield f"  Ranking, by all answers: {_ranking(self.results.with_identical)}."
@@ -171,31 +171,17 @@ class QuestionResults(KeyResults):
         yield f"  The system's text was the speaker's in {self.identical} further trials{unsent}."
         if self.protocol == "paper":
             main = self.results.with_identical.comparisons.system_vs_human
-            rate = _rate(main.first_or_equal, main.n)
-            yield f"  With those, as in the paper: equal or preferred in {rate}"
+            rate = main.first_or_equal.written(".1%")
+            yield f"  With those, as in the paper: equal or preferred in {rate} of {main.n}"
         elif (tied := self.with_all_ties(self.results, "system_vs_human", "first_or_equal")).value:
-            rate = f"{tied.value:.1%}{_range(tied.interval, '.1%')}"
+            rate = tied.written(".1%")
             yield f"  With all those as ties, as the paper counts: equal or preferred in {rate}"
 
 
 def _ranking(figures: Figures) -> str:
-    ranked = (f"{r.source} {r.strength:+.2f}{_range(r.interval, '+.2f')}" for r in figures.ranking)
+    ranked = (f"{r.source} {r.rate.written('+.2f')}" for r in figures.ranking)
     return ", ".join(ranked) or "not yet known"
 
 
 def _outcomes(comparison: Comparison | Pair) -> str:
     return f"won {comparison.first}, tied {comparison.equal}, lost {comparison.second}"
-
-
-def _rate(rate: Rate, count: int) -> str:
-    if rate.value is None:
-        return "unknown (no answers)"
-    return f"{rate.value:.1%} of {count}{_range(rate.interval, '.1%')}"
-
-
-def _kappa(kappa: float | None) -> str:
-    return "kappa undefined" if kappa is None else f"kappa {kappa:.2f}"
-
-
-def _range(interval: Bounds | None, style: str) -> str:
-    return f" (95% CI {interval.low:{style}} to {interval.high:{style}})" if interval else ""

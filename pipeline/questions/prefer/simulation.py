@@ -13,7 +13,7 @@ from pipeline.errors import input_error
 from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.results import SIGNIFICANCE
 from pipeline.questions.prefer.trials import ROUNDS, compared_pairs, paper_loads
-from pipeline.score.planning import STUDIES, Assumption, Forecast, Plan
+from pipeline.score.planning import BATCH, STUDIES, Assumption, Forecast, Plan
 
 ASSUMPTIONS: Mapping[str, Assumption] = {
     "difference": (
@@ -28,7 +28,6 @@ ASSUMPTIONS: Mapping[str, Assumption] = {
     "item-share": (50, 0, 100, "how much lies with the item"),
     "judge-share": (3, 0, 100, "how much lies with the judge"),
 }
-_BATCH = 250
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,10 @@ def forecast(assumed: Mapping[str, float], protocol: Protocol) -> Forecast:
         cause = "--difference and --ties, or the three shares, come to more than the whole"
         raise input_error("situref plan", cause, "Give smaller ones.")
     expected = Expectation(*(assumed[name] / 100 for name in ASSUMPTIONS))
+    sent = 1 - expected.identical if protocol is Protocol.STRICT else 1
     return Forecast(
         power_of=lambda plan: power_of(plan, expected),
-        trials_per_item=ROUNDS * (1 - expected.identical if protocol is Protocol.STRICT else 1),
+        trials_per_item=lambda _: ROUNDS * sent,
         goal=f"a lead of {lead:g} points of a system over the speaker: where their texts differ, "
         f"{(100 - ties + lead) / 2:g}% wins, {ties:g}% ties "
         f"and {(100 - ties - lead) / 2:g}% losses",
@@ -89,8 +89,8 @@ def power_of(plan: Plan, expected: Expectation, seed: int = 0) -> float:
     effects = [(math.sqrt(share), pd.factorize(levels)[0]) for share, levels in causes]
     losses = (1 - expected.ties - expected.lead) / 2
     among, found = len(set(compared_pairs(systems))), 0
-    for _ in range(STUDIES // _BATCH):
-        liking = sum(size * random.normal(size=(at.max() + 1, _BATCH))[at] for size, at in effects)
+    for _ in range(STUDIES // BATCH):
+        liking = sum(size * random.normal(size=(at.max() + 1, BATCH))[at] for size, at in effects)
         gains = np.digitize(liking, ndtri([losses, losses + expected.ties])) - 1
         spread = mean_of(gains, group if plan.groups > 1 else item, pd.Series(judge))
         found += int(((spread.p_values(among) < SIGNIFICANCE) & (spread.values > 0)).sum())

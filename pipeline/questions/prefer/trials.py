@@ -6,10 +6,12 @@ The strict protocol sends only the pairs that differ, and a few others as attent
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain, combinations, pairwise, permutations
+from itertools import chain, combinations, permutations
 
 from pipeline.design.items import Item
 from pipeline.design.keys import Protocol, Source
+from pipeline.design.loads import cut_into_loads
+from pipeline.design.question import Facts
 from pipeline.design.trials import Brief, Deal, Wordings
 from pipeline.errors import input_error
 from pipeline.seeding import seeded
@@ -35,7 +37,7 @@ def compared_pairs(systems: Sequence[str]) -> Sequence[_Pair]:
 
 
 def paper_loads(items: int, systems: Sequence[str], judges: int, seed: int) -> list[list[_Task]]:
-    return _cut(_rounds(items, systems, seed), judges)
+    return cut_into_loads(_rounds(items, systems, seed), judges)
 
 
 def _rounds(items: int, systems: Sequence[str], seed: int) -> list[list[_Task]]:
@@ -65,27 +67,13 @@ def deal(brief: Brief) -> Deal:
     if brief.protocol is Protocol.STRICT:
         loads, ties = _strict_loads(rounds, brief.items, brief.wordings, brief.judges, brief.seed)
     else:
-        loads, ties = _cut(rounds, brief.judges), []
+        loads, ties = cut_into_loads(rounds, brief.judges), []
     unsent = Counter(f"{first}_vs_{second}" for _, (first, second) in ties)
     return Deal(list(_with_sides(map(sorted, loads), brief.seed)), dict(sorted(unsent.items())))
 
 
-def facts_of(_: Item, wordings: Wordings, sources: Sequence[str]) -> dict[str, str | bool]:
-    return {"borrowed": not wordings.borrowed.isdisjoint(sources)}
-
-
-def _cut(
-    rounds: Sequence[list[_Task]], judges: int, longer_last: bool = False
-) -> list[list[_Task]]:
-    """The rounds laid end to end, and cut into a piece per judge."""
-    laid_out = [task for round_ in rounds for task in round_]
-    size, longer = divmod(len(laid_out), judges)
-    sizes = sorted([size + 1] * longer + [size] * (judges - longer), reverse=not longer_last)
-    return [
-        laid_out[start:stop]
-        for start, stop in pairwise(accumulate(sizes, initial=0))
-        if stop > start
-    ]
+def facts_of(item: Item, brief: Brief, sources: Sequence[str]) -> Facts:
+    return {"borrowed": not brief.wordings[item.id].borrowed.isdisjoint(sources)}
 
 
 def _strict_loads(
@@ -107,7 +95,7 @@ def _strict_loads(
     # Dealt like cards, an item's tasks fall into different rounds. With the rounds in reverse, a
     # piece that reaches into the next one ends before the item that it began with.
     dealt = [differing[start::ROUNDS] for start in reversed(range(ROUNDS))]
-    loads = _cut(dealt, judges, longer_last=True)
+    loads = cut_into_loads(dealt, judges, longer_last=True)
     random = seeded(seed, "attention checks")
     ties.sort(key=lambda _: random.random())
     for _ in range(ATTENTION_CHECKS):

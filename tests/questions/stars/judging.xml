@@ -9,7 +9,6 @@
       <attribute name="target" valuetype="String"/>
       <attribute name="phrase" valuetype="String"/>
       <attribute name="clear" valuetype="String"/>
-      <attribute name="natural" valuetype="String"/>
     </track-spec>
   </body>
 </annotation-spec>

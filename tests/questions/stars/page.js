@@ -1,4 +1,4 @@
-function createQuestion(choose) {
+function createQuestion({ choose }) {
   let given = [];
 
   function give(stars) {

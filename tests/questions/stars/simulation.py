@@ -10,4 +10,4 @@ def forecast(assumed, _):
         draw, lead = random.Random(0), assumed["stars"] * plan.items**0.5
         return sum(draw.gauss(lead, 1) > 1.96 for _ in range(STUDIES)) / STUDIES
 
-    return Forecast(power_of, 2, f"{assumed['stars']:g} stars", "a spread of one star")
+    return Forecast(power_of, lambda _: 2, f"{assumed['stars']:g} stars", "a spread of one star")

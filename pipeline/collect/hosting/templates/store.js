@@ -4,6 +4,7 @@
   const TIMEOUT_MS = 15000;
   const LONGEST_PAUSE_MS = 4000;
   const POLL_MS = 3000;
+  const OUTBOX = `situref-unsent:${location.pathname}:`;
   const byId = (id) => document.getElementById(id);
   const state = { about: {}, answers: {} };
   let aboutTimes = {};
@@ -64,11 +65,33 @@
     }
   }
 
+  // Storage may be full or forbidden. Saving then works as long as the page stays open.
+  function withStorage(use) {
+    try {
+      return use(localStorage);
+    } catch {
+      return undefined;
+    }
+  }
+
+  // It stays in the browser until the server has settled it, so a closed tab sends it next time.
+  function deliver(request) {
+    const name = `${OUTBOX}${request[0]}:${request[2]}`;
+    withStorage((storage) => storage.setItem(name, JSON.stringify(request)));
+    unsaved += 1;
+    return send(...request).finally(() => {
+      unsaved -= 1;
+      withStorage((storage) => storage.removeItem(name));
+    });
+  }
+
+  const undelivered = () => withStorage((storage) =>
+    Object.keys(storage).filter((name) => name.startsWith(OUTBOX)).sort().map((name) => JSON.parse(storage[name]))) ?? [];
+
   // It is dated once, so that however late it arrives, it cannot overrule a later choice.
   function save(action, body, replacedTimes) {
     const at = Math.max(Date.now() + offset, ...replacedTimes.map((time) => (time || 0) + 1));
-    unsaved += 1;
-    return send(action, body, Math.round(at)).finally(() => { unsaved -= 1; });
+    return deliver([action, body, Math.round(at)]);
   }
 
   function refresh() {
@@ -100,6 +123,8 @@
     refresh,
     async load() {
       await send("load");
+      // What the server refuses is asked again, since that trial is still open.
+      for (const request of undelivered()) await deliver(request).catch(() => {});
       setInterval(refresh, POLL_MS);
       for (const name of ["focus", "online", "pageshow", "visibilitychange"]) addEventListener(name, refresh);
       return state;

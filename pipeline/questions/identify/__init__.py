@@ -1,0 +1,1 @@
+"""Which object does the phrase mean? Judges click it, against the clock."""

@@ -1,0 +1,110 @@
+// The phrase appears once the judge has come to the gap, and the clock runs until they pick.
+function createQuestion({ scene, transcript, player, choose, update }) {
+  let shown = null;
+  // When the phrase was painted, on the clock that events carry.
+  let paintedAt = null;
+  let lastInputAt = 0;
+  const objects = () => [...byId("scene").querySelectorAll("[data-choice]")];
+  const isPractice = () => shown?.trial === practice.trial;
+
+  for (const name of ["click", "keydown"]) {
+    document.addEventListener(name, (event) => { lastInputAt = event.timeStamp; }, { capture: true });
+  }
+  byId("scene").tabIndex = -1;
+
+  // A click that was on its way before the phrase appeared is no answer to it.
+  function pick(id) {
+    if (paintedAt === null || lastInputAt > paintedAt) choose(id, { timed: (lastInputAt - paintedAt) / 1000 });
+  }
+
+  function paint() {
+    const phrase = spaced(shown.trial.phrase);
+    byId("phrase").textContent = phrase;
+    byId("reveal").hidden = true;
+    transcript.fillGap(phrase);
+    paintedAt = performance.now();
+  }
+
+  async function reveal() {
+    const asked = shown;
+    const isDue = () => asked === shown && paintedAt === null;
+    if (!isDue()) return;
+    if (!(await scene.isLoaded())) {
+      if (!isDue()) return;
+      setText("error", say("alert.no_pictures"));
+      byId("reveal").hidden = false;
+      return offer();
+    }
+    requestAnimationFrame(() => {
+      if (!isDue()) return;
+      paint();
+      update();
+      byId("scene").focus({ preventScroll: true });
+      // A message sent now arrives just after this frame is painted.
+      const channel = new MessageChannel();
+      channel.port1.onmessage = () => { if (asked === shown) paintedAt = performance.now(); };
+      channel.port2.postMessage(null);
+    });
+  }
+
+  function offer() {
+    const { dialog, things, trial } = shown;
+    scene.offer(dialog, things, trial, pick, trial.shows_ids);
+  }
+
+  function moveFocus(step) {
+    const all = objects();
+    const at = all.indexOf(document.activeElement);
+    all.at(at < 0 ? Math.min(step, 0) : (at + step) % all.length).focus();
+  }
+
+  byId("reveal").addEventListener("click", reveal);
+  showObjectsAlone(scene);
+
+  return {
+    keys: [
+      [" ", () => (isRecorded(shown.dialog) ? player.toggle() : reveal())],
+      ...["arrowleft", "arrowup"].map((key) => [key, () => moveFocus(-1)]),
+      ...["arrowright", "arrowdown"].map((key) => [key, () => moveFocus(1)]),
+    ],
+    onHeard: reveal,
+    isWaiting: () => paintedAt === null,
+    show(trial, dialog, things) {
+      shown = { trial, dialog, things };
+      paintedAt = null;
+      byId("phrase").textContent = "";
+      byId("reveal").hidden = isRecorded(dialog);
+      offer();
+    },
+    mark(choice, isLocked) {
+      scene.markChoice(choice);
+      byId("scene").setAttribute("aria-disabled", isLocked);
+    },
+    hint(choice) {
+      if (!shown) return "";
+      if (isPractice() && choice) return say(choice === practice.trial.target ? "hint.practised" : "hint.missed");
+      if (choice || paintedAt !== null) return say(choice ? "hint.answered" : "hint.choose");
+      return say(isRecorded(shown.dialog) ? "hint.play_first" : "hint.read_first");
+    },
+  };
+}
+
+// For those who answer in Anvil, index.html#objects pages through the scenes, with their IDs.
+function showObjectsAlone(scene) {
+  if (store.hosted) return;
+  addEventListener("hashchange", () => location.reload());
+  if (location.hash !== "#objects") return;
+  const list = html("select", { id: "scenes", "aria-label": say("items.title") },
+    trials.map(({ trial }) => html("option", {}, [trial])));
+  const show = () => {
+    const trial = trials[list.selectedIndex];
+    scene.offer(study.dialogs[trial.dialog], study.scenes[trial.scene], trial, () => {}, true);
+  };
+  list.addEventListener("change", show);
+  // Once the page has started as usual, all else is taken off the screen.
+  setTimeout(() => {
+    showScreen("welcome");
+    document.body.append(html("div", { id: "objects-alone" }, [list, byId("target")]));
+    show();
+  });
+}
