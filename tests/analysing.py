@@ -43,10 +43,10 @@ def last_features(script, settings=SETTINGS, **scene):
     return targets(script, settings, **scene)[-1].features
 
 
-def cast(dialog, settings=SETTINGS, protocol="paper", seed=0, training=()):
+def cast(dialog, settings=SETTINGS, protocol="paper", seed=0, training=(), hides_targets=False):
     """Each target's item and material."""
     stock = learn_words(settings, training, [dialog])
-    return Casting(settings, stock, Protocol(protocol), seed).items_in(dialog)
+    return Casting(settings, stock, Protocol(protocol), seed, hides_targets).items_in(dialog)
 
 
 def items(dialog, *arguments, **options):

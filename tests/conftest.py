@@ -41,3 +41,16 @@ def browser(playwright):
     chromium = playwright.chromium.launch(**chromium_options())
     yield chromium
     chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Without a network. An error in its script fails the test."""
+    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 750})
+    context.set_default_timeout(15_000)
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: request.url.startswith("http") and faults.append(request))
+    yield page
+    context.close()
+    assert faults == []

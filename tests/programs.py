@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.browsers import CHROMIUM_FLAGS
+
 
 def program(*names):
     """Its path. Without it a test is skipped, or in CI fails."""
@@ -29,4 +31,4 @@ def spacy_model(language):
 def chromium_options():
     names = ("chromium", "chromium-browser", "google-chrome")
     found = os.environ.get("SITUREF_CHROMIUM") or program(*names)
-    return {"executable_path": found, "args": ["--disable-background-networking", "--disable-quic"]}
+    return {"executable_path": found, "args": CHROMIUM_FLAGS}

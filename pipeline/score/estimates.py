@@ -66,7 +66,8 @@ def as_medians(answers: pd.DataFrame, column: str) -> pd.DataFrame:
     """
 
     def linearized(values: "pd.Series[float]") -> Array:
-        reach = min(0.5, 1 / math.sqrt(len(values)))
+        # About Hall and Sheather's bandwidth.
+        reach = min(0.5, len(values) ** (-1 / 3))
         low, median, high = np.quantile(values, [0.5 - reach, 0.5, 0.5 + reach])
         side = np.sign(values.to_numpy() - median)
         return np.asarray(median + (side - side.mean()) * (high - low) / (4 * reach))

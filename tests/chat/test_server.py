@@ -6,10 +6,10 @@ import threading
 
 import pytest
 
+from benchmarks.browsers import free_port
 from benchmarks.mock_chat import Response, completion, serving
 from pipeline.errors import SiturefError
 from tests.chat.asking import ask
-from tests.tasks.running import free_port
 
 KEY = "sk-a-key-that-must-stay-secret"
 NAMED = 'api_key_env = "MY_KEY"\n'

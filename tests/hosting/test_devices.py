@@ -180,3 +180,19 @@ def test_real_pages_with_wrong_clocks_and_held_saves(open_page, study, seed):
         for page in draw.sample(pages, 3):
             deliver(page)
         assert counted(study.study)[0] == last
+
+
+def test_a_choice_made_offline_outlasts_its_tab(open_page, study):
+    page, trials = open_page(), [trial.trial for trial in study.trials()]
+    start(page)
+    context, link = page.context, page.url
+    context.set_offline(True)
+    page.click("[data-choice='2']")
+    expect(page.locator("#connection")).to_be_visible()
+    page.close()
+    context.set_offline(False)
+    assert hosted_sheets(study.study) == []
+    (page := context.new_page()).goto(link)
+    expect(page.locator("#trial")).to_have_attribute("data-trial", trials[1])
+    assert counted(study.study)[0] == {trials[0]: "2"}
+    assert not page.evaluate("Object.keys(localStorage).some((name) => name.includes('unsent'))")

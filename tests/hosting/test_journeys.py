@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from benchmarks.browsers import free_port
 from benchmarks.hosting import LOOPBACK, running_server
 from pipeline.corpus.settings import Settings, StudySettings
 from tests.programs import program
@@ -15,7 +16,7 @@ from tests.scoring.builders import judgments_of
 from tests.study.browsers import Chromium, Firefox
 from tests.study.builders import exported_study
 from tests.study.simulated_judge import answer_trials, current_trial, start
-from tests.tasks.running import ROOT, free_port
+from tests.tasks.running import ROOT
 
 
 @pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.extra)])

@@ -8,10 +8,9 @@ from contextlib import suppress
 
 from marionette_driver import Wait
 from marionette_driver.errors import JavascriptException
-from marionette_driver.marionette import Marionette
 
+from benchmarks.browsers import FIREFOX_SWITCH, start_firefox
 from tests.programs import chromium_options, program
-from tests.tasks.running import free_port
 
 _SECONDS = 30
 
@@ -44,23 +43,8 @@ class Firefox:
     def __init__(self, folder, monkeypatch):
         self._downloads = folder / "downloads"
         self._downloads.mkdir()
-        # Or Firefox would ignore the address below, and call home for its settings.
-        monkeypatch.setenv("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
-        preferences = {
-            "services.settings.server": "data:,#remote-settings-dummy/v1",
-            "browser.download.dir": str(self._downloads),
-            "browser.download.folderList": 2,
-            # A machine for tests has no sound card.
-            "media.cubeb.force_mock_context": True,
-        }
-        self._driver = Marionette(
-            bin=program("firefox-esr", "firefox"),
-            port=free_port(),
-            headless=True,
-            workspace=str(folder),
-            gecko_log=str(folder / "firefox.log"),
-            prefs=preferences,
-        )
+        monkeypatch.setenv(FIREFOX_SWITCH, "1")
+        self._driver = start_firefox(program("firefox-esr", "firefox"), folder)
         self.page = self.keyboard = self
         self._open()
 

@@ -11,11 +11,14 @@ import numpy as np
 import soundfile
 
 from pipeline.audit.export import export_sound, export_study, export_video
+from pipeline.bundle.translation import load_translation
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.settings import Settings
 from pipeline.design import hearing
+from pipeline.design.choices import offered
 from pipeline.design.items import Item, Stimulus, select_items
 from pipeline.design.keys import Key, Protocol, save_key
+from pipeline.design.question import form_of
 from pipeline.design.silencing import Silencing, with_cuts
 from pipeline.design.trials import design_key
 from tests.builders import small_dialog, worded, write_noise
@@ -58,6 +61,11 @@ def items_of(dialog):
     ]
 
 
+def with_choices(item, dialog):
+    things = offered(dialog, item.speaker, item.phrase.start)
+    return replace(item, choices=tuple(thing.id for thing in things))
+
+
 def wordings_of(dialog, item):
     said = dialog.words[item.speaker][item.first : item.last + 1]
     return worded(" ".join(word.text for word in said), "that one", "a thing in front")
@@ -77,6 +85,7 @@ def exported_study(
     out="out",
     protocol="paper",
     items=None,
+    question="prefer",
 ):
     """Export into `folder/<out>` and `folder/study`.
 
@@ -91,6 +100,10 @@ def exported_study(
     if isinstance(dialogs, int):
         dialogs = [small_dialog(f"d{number + 1:02}") for number in range(dialogs)]
     items = items or [item for one in dialogs for item in items_of(one)]
+    if form_of(question).HIDES_TARGET:
+        items = [
+            with_choices(item, *(d for d in dialogs if d.name == item.dialog)) for item in items
+        ]
     items = select_items(items, max_items, seed).items
     stimuli, media, wordings = {}, {}, {}
     for number, dialog in enumerate(dialogs):
@@ -113,7 +126,9 @@ def exported_study(
             media[name], plan = out / ".state" / "media" / str(number), Silencing.of(stimulus)
             export_sound(corpus, plan, name, media[name])
             export_video(corpus, plan, name, media[name], media[name])
-    key = design_key(items, wordings, judges, seed, "trees", settings.simulated, Protocol(protocol))
+    texts = load_translation(corpus, settings.language, question).texts.for_page()
+    design = (judges, seed, "trees", settings.simulated, Protocol(protocol))
+    key = design_key(items, wordings, *design, question, texts, settings.study.scales)
     save_key(folder / "study", key)
     warnings = export_study(key, stimuli, media, corpus, settings, out, zipped)
     return Exported(out, folder / "study", key, stimuli, media, settings, warnings, left_out)

@@ -1,5 +1,6 @@
 """A simulated judge, who drives the page through Playwright, or a stand-in for it."""
 
+import json
 from pathlib import Path
 
 # Starts the item just before its gap and at high speed. The gap is really played through.
@@ -17,6 +18,7 @@ _SKIP_SETTLING = """() => {
   const wait = setTimeout;
   window.setTimeout = (then, ms) => wait(then, ms === 250 ? 0 : ms);
 }"""
+_IS_OPEN = "() => document.querySelector('[aria-disabled]').ariaDisabled === 'false'"
 _MOVED_ON = """(id) => {
   const screen = document.getElementById("trial");
   return screen.hidden || screen.dataset.trial !== id;
@@ -37,7 +39,6 @@ def start(page, about=(), hurried=True):
         page.click("#start")
         page.wait_for_function("() => document.getElementById('welcome').hidden")
     if current_trial(page) == "practice":
-        page.click("[data-choice='1']")
         page.click("#next")
 
 
@@ -47,24 +48,33 @@ def current_trial(page):
 
 
 def listen(page):
-    """Play the current item if the page asks for that."""
-    if not page.evaluate("document.querySelector('[data-choice]').ariaDisabled === 'false'"):
+    """Play the current item, or have its phrase shown, if the page asks for that."""
+    if not page.evaluate(_IS_OPEN):
         page.evaluate(_HURRY, current_trial(page))
-        page.wait_for_function(
-            "() => document.querySelector('[data-choice]').ariaDisabled !== 'true'"
-        )
+        page.evaluate("document.querySelector('#reveal:not([hidden])')?.click()")
+        page.wait_for_function(_IS_OPEN)
+
+
+def give(page, choice):
+    """By a click where objects are picked, and otherwise by keys."""
+    if page.evaluate("!!document.getElementById('reveal')"):
+        named = f"[data-choice={json.dumps(choice, ensure_ascii=False)}]"
+        page.click(f"#scene button{named}, #scene g{named} > :first-child")
+    else:
+        for part in choice.split():
+            page.keyboard.press(part[0])
 
 
 def answer_trials(page, choose, count=None):
     """Answer `count` trials, or all that are left, and return {trial ID: choice}.
 
-    `choose(trial_id)` gives "1", "2" or "equal".
+    `choose(trial_id)` gives a choice, as a returned table would have it.
     """
     given = {}
     while len(given) != count and (trial := current_trial(page)):
         listen(page)
         given[trial] = choose(trial)
-        page.keyboard.press(given[trial][0])
+        give(page, given[trial])
         page.wait_for_function(_MOVED_ON, arg=trial)
     return given
 

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from pipeline.corpus.dialog import Recordings
 from pipeline.corpus.scene import SceneObject, Wall
 from pipeline.corpus.settings import SceneSettings, Settings, StudySettings
+from pipeline.design.question import question_names
 from tests.builders import make_dialog, small_dialog, write_noise
 from tests.scoring.builders import judgments_of
 from tests.study import simulated_judge as judge
@@ -29,18 +30,6 @@ def spoken(tmp_path_factory):
 def typed(tmp_path_factory):
     dialog = make_dialog(SCRIPT, typed=True)
     return exported_study(tmp_path_factory.mktemp("typed"), [dialog], settings=ASKING)
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 750})
-    context.set_default_timeout(15_000)
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.startswith("http") and faults.append(request))
-    yield page
-    context.close()
-    assert faults == []
 
 
 def begin(page, study):
@@ -437,3 +426,64 @@ def test_when_the_item_stops_the_video_shows_the_maps_moment(tmp_path, page, pro
     judge.listen(page)
     page.wait_for_function("media.paused && !media.seeking")
     assert page.evaluate("media.currentTime") == pytest.approx(moment, abs=0.01)
+
+
+EVERY_QUESTION = pytest.mark.parametrize("question", question_names())
+
+
+@EVERY_QUESTION
+def test_turning_a_phone_keeps_the_gap_in_view(page, tmp_path, question):
+    talk = " / ".join(f"{who}: {'and so on ' * 12}" for who in "fg" * 10)
+    things = [SceneObject("B1", "button", 0, 0), SceneObject("D1", "door", 1, 1)]
+    dialog = make_dialog(f"{talk} / {SCRIPT} / {talk}", objects=things)
+    page.set_viewport_size({"width": 740, "height": 360})
+    begin(page, exported_study(tmp_path, [dialog], question=question))
+    for width, height in ((360, 740), (740, 360)):
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator("#transcript .current")).to_be_in_viewport(ratio=0.99)
+
+
+@EVERY_QUESTION
+def test_a_double_click_skips_neither_the_practice_nor_the_first_item(page, tmp_path, question):
+    study = exported_study(tmp_path, 1, question=question)
+    page.goto(study.url())
+    page.click("#start")
+    # The second half lands on whatever has come to lie under the pointer.
+    page.mouse.move(*centre(page, "#next"))
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert judge.current_trial(page) == "practice"
+    page.dblclick("#next")
+    assert judge.current_trial(page) == study.trials()[0].trial
+
+
+@pytest.mark.parametrize("way_out", ["download", "items", "reload"])
+def test_what_is_typed_about_you_is_in_the_download(page, typed, tmp_path, way_out):
+    page.goto(typed.url())
+    page.locator("#questions input").press_sequentially("Welsh")
+    if way_out == "items":
+        page.click("#show-items")
+        page.click("#items-end")
+    if way_out != "download":
+        page.reload()
+    assert answers(page, tmp_path)["about"] == {"Native language": "Welsh"}
+
+
+@pytest.mark.parametrize("x", [(0, 1, 2), (None,) * 3])
+def test_pictures_have_room_on_a_wide_screen_and_are_reached_with_tab(page, tmp_path, x):
+    things = []
+    for at, name in enumerate(("B1", "D1", "E1")):
+        write_picture(tmp_path / "corpus" / f"{name}.png", 50 * at)
+        things.append(SceneObject(name, "car", x[at], x[0], image=f"{name}.png"))
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    begin(page, exported_study(tmp_path, [make_dialog(SCRIPT, objects=things)]))
+    assert page.locator("#scene").bounding_box()["width"] > 900
+    page.focus("#transcript")
+    enlarged = set()
+    for _ in things:
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.locator("#enlarged")).to_be_visible()
+        enlarged.add(page.get_attribute("#enlarged img", "src"))
+        page.keyboard.press("Escape")
+    assert len(enlarged) == len(things)

@@ -175,7 +175,7 @@ def test_however_speakers_overlap_no_reply_is_given_and_no_word_moved(one, other
     for turn in transcript.turns:
         shown = [(w.span.start, w.span.end, blinding.written(w)) for w in turn.words]
         read.setdefault(turn.speaker, []).extend(shown)
-    assert not list(Allowed(stimulus).faults(read))
+    assert not list(Allowed(stimulus, hides_targets=False).faults(read))
     assert len(set(cuts.silences)) == len(own)
     for item in own:
         (number, _), blank = transcript.places[item.id], transcript.blank_of(item.id).span

@@ -9,9 +9,10 @@ import pytest
 import tomli_w
 from playwright.sync_api import expect
 
-from pipeline.bundle.texts import RETIRED, english_entries, read_entries
+from pipeline.bundle.texts import RETIRED, english_entries, read_entries, shipped_entries
 from pipeline.bundle.translation import load_translation, translation_problems
 from pipeline.corpus.language import SHIPPED
+from pipeline.design.question import QUESTIONS, question_names
 from pipeline.errors import Severity, SiturefError
 from tests.scoring.builders import judgments_of
 from tests.study import simulated_judge as judge
@@ -54,7 +55,29 @@ def test_the_code_names_exactly_the_entries_that_there_are():
     named = {name for path in files for name in re.findall(pattern, path.read_text("utf-8"))}
     named -= {"receipt.message", "receipt.return_url", "trial.trial"}  # variables
     named -= {"welcome.html", "keys.html", "instructions.txt", *RETIRED}
-    assert named == {name.removesuffix("_one") for name in english_entries()}
+    own = (shipped_entries(path) for path in QUESTIONS.glob("*/languages/en/texts.toml"))
+    entries = {name.removesuffix("_one") for each in (english_entries(), *own) for name in each}
+    assert named == {name for name in entries if re.match(rf"({sections})\.", name)}
+
+
+@pytest.mark.parametrize("question", question_names()[1:])
+def test_each_question_is_worded_in_german_and_can_be_in_any_language(question, tmp_path):
+    folder = QUESTIONS / question / "languages"
+    english, german = (folder / code / "texts.toml" for code in ("en", "de"))
+    assert list(read_entries(german, english)) == list(shipped_entries(english))
+    assert load_translation(None, "de", question).warnings == []
+
+    own = shutil.copytree(SHIPPED / "de", tmp_path / "languages" / "nl")
+    (warned,) = load_translation(tmp_path, "nl", question).warnings
+    assert f"asked in English, for want of {question}.txt and {question}.toml" in warned.cause
+    shutil.copy(german, own / f"{question}.toml")
+    (own / f"{question}.txt").write_text("Welkom", encoding="utf-8")
+    dutch = load_translation(tmp_path, "nl", question)
+    assert (dutch.warnings, dutch.instructions) == ([], "Welkom")
+    assert dutch.texts["header.title"] == shipped_entries(german)["header.title"]
+    (own / f"{question}.toml").write_text('[check]\nphrase = "Let op"', encoding="utf-8")
+    with pytest.raises(SiturefError, match=r"check\.phrase.* no placeholder"):
+        load_translation(tmp_path, "nl", question)
 
 
 def test_a_german_judges_way_on_a_small_phone(page, tmp_path):

@@ -7,10 +7,11 @@ import time
 
 import pytest
 
+from benchmarks.browsers import free_port
 from pipeline.build.store import Store
 from tests.builders import small_corpus
 from tests.tasks.project import CONFIG, Project
-from tests.tasks.running import environment, free_port
+from tests.tasks.running import environment
 from tests.tasks.warm import WarmLuigi
 
 

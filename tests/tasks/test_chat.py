@@ -11,13 +11,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from benchmarks.browsers import free_port
 from benchmarks.mock_chat import Response, completion, serving
 from pipeline.design.keys import load_keys
 from pipeline.design.trials import MISSED
 from tests.builders import make_dialog, small_corpus, write_corpus
 from tests.guides.following import shell
 from tests.tasks.project import answer_all
-from tests.tasks.running import environment, free_port
+from tests.tasks.running import environment
 
 CHAT = ("--own-system", "chat=chat.toml")
 JUDGED = (*CHAT, "--judged-system", "chat")

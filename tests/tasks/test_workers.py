@@ -8,8 +8,9 @@ from urllib.request import urlopen
 
 import pytest
 
+from benchmarks.browsers import free_port
 from tests.tasks.project import CONFIG, refusal
-from tests.tasks.running import environment, free_port, run_luigi
+from tests.tasks.running import environment, run_luigi
 from tests.tasks.warm import WarmLuigi
 
 pytestmark = pytest.mark.extra

@@ -138,6 +138,8 @@ function drawMap(canvas, { dialog, things, pose, fieldOfView, target, pick, capt
     const marks = things.map((thing) => ({ thing, place: at(thing.x, thing.y) }))
       .sort(({ place: a }, { place: b }) => Math.round(a[1] - b[1]) || a[0] - b[0]);
     for (const each of marks) each.place = take(each.place, radiusOf(each.thing) * (each.thing.image ? 1 : 0.6));
+    // Captions keep their distance, so that the line to their own object shows.
+    for (const { thing, place } of marks) taken.push(boxAt(place, radiusOf(thing) + (thing.image ? 0 : 4)));
     if (pose) taken.push(boxAt(at(pose[0], pose[1]), 10));
     const leaders = canvas.appendChild(svg("g"));
     marks.forEach(({ thing, place }, index) => {

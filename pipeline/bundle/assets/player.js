@@ -40,7 +40,7 @@ function createPlayer({ onTime, onHeard, onItemEnd, onTrouble }) {
     seek.value = time;
     seek.setAttribute("aria-valuetext", clock(time));
     byId("seek-gap").style.setProperty("--at", Math.min(1, trial.start / length));
-    byId("clock").textContent = `${clock(time)} / ${clock(length)}`;
+    byId("clock").textContent = `${clock(Math.min(time, length))} / ${clock(length)}`;
     byId("play").textContent = media.paused ? say("player.play") : say("player.pause");
     onTime(time, !media.paused);
     if (media.seeking || !media.played.length) return;

@@ -25,7 +25,7 @@ function createTranscript(names, onSeek) {
         const node = blank
           ? html("span", { "data-start": start, class: "blank", title: text }, [labelOf(dialog, text)])
           : html("span", { "data-start": start }, [text]);
-        return { start, end, text, node };
+        return { start, end, text: blank ? "gap" : text, node };
       });
       const continued = index > 0 && dialog.turns[index - 1].speaker === speaker;
       const node = html("div", { class: "turn" }, [

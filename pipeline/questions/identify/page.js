@@ -29,6 +29,7 @@ function createQuestion({ scene, transcript, player, choose, update }) {
     const asked = shown;
     const isDue = () => asked === shown && paintedAt === null;
     if (!isDue()) return;
+    if (byId("error").textContent === say("alert.no_pictures")) setText("error", "");
     if (!(await scene.isLoaded())) {
       if (!isDue()) return;
       setText("error", say("alert.no_pictures"));
