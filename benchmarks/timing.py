@@ -4,13 +4,14 @@ A simulated judge sees when the phrase enters the page, waits for a drawn delay,
 mouse button through the browser's own input. So the error holds the driver's lag too.
 """
 
+import io
 import json
 import os
 import shutil
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -98,13 +99,15 @@ def _chromium(url: str, _: Path) -> Iterator[_Driver]:
 @contextmanager
 def _firefox(url: str, folder: Path) -> Iterator[_Driver]:
     os.environ[FIREFOX_SWITCH] = "1"
-    firefox = start_firefox(_program("firefox-esr", "firefox"), folder)
+    # Its driver would print into the table.
+    with redirect_stdout(io.StringIO()):
+        firefox = start_firefox(_program("firefox-esr", "firefox"), folder)
+        firefox.start_session()
 
     def mouse() -> Any:
         return firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
 
     try:
-        firefox.start_session()
         firefox.navigate(url)
         yield _Driver(
             lambda code: firefox.execute_script(code, sandbox=None),
