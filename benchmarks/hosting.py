@@ -23,6 +23,7 @@ from pipeline.bundle.contents import write_contents
 from pipeline.bundle.page import page_text
 from pipeline.bundle.translation import load_translation
 from pipeline.collect.database import hosted_sheets
+from pipeline.corpus.settings import StudySettings
 from pipeline.design.items import Item
 from pipeline.design.keys import Protocol, save_key
 from pipeline.design.trials import Wordings, design_key
@@ -107,7 +108,7 @@ def export(folder: Path, judges: int) -> Loads:
         (bundle / "index.html").write_text(page_text(data, english), encoding="utf-8")
         (bundle / "media/d.wav").write_bytes(bytes(2 * _RANGE_BYTES))
         loads[judge] = [trial["trial"] for trial in trials]
-    write_contents(key, english.texts, folder / "out")
+    write_contents(key, english.texts, StudySettings(), folder / "out")
     return loads
 
 

@@ -48,5 +48,5 @@ def export_study(
     translation = load_translation(corpus, settings.language, key.question)
     warnings = write_bundles(key, stimuli, media, corpus, settings, translation, dest, zipped)
     audit_study(key, stimuli, media, settings, translation, dest)
-    write_contents(key, translation.texts, dest)
+    write_contents(key, translation.texts, settings.study, dest)
     return [*translation.warnings, *warnings]

@@ -87,7 +87,8 @@ def test_no_two_types_have_one_name():
     files = (file for top in ("pipeline", "tasks") for file in (ROOT / top).rglob("*.py"))
     nodes = (node for file in files for node in ast.parse(file.read_bytes()).body)
     names = Counter(n.name for n in nodes if isinstance(n, ast.ClassDef) and n.name[0] != "_")
-    assert [name for name, count in names.items() if count > 1] == []
+    # Each question has these two, by which the rest of the code finds them.
+    assert {name for name, count in names.items() if count > 1} == {"Blindness", "QuestionResults"}
 
 
 def test_a_step_imports_nothing_beyond_its_layer():

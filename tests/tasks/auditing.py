@@ -28,7 +28,7 @@ def other_values(run):
         "max_items": options.max_items + 1,
         "zip": not options.zip,
         "protocol": next(each for each in Protocol if each is not options.protocol),
-        "question": "another",
+        "question": "rate",
         "analyses": (*options.analyses, "shuffled"),
         "judged_system": "boosting",
         "exclude_judges": ("judge01",),

@@ -11,12 +11,12 @@ from scipy.special import bdtrc
 from pipeline.design.keys import Key
 from pipeline.design.loads import all_sources
 from pipeline.questions.identify.results import (
-    Confusion,
-    Figures,
+    IdentificationFigures,
+    IdentificationScores,
     Identified,
     Identifier,
+    MixUp,
     QuestionResults,
-    Scores,
 )
 from pipeline.score.care import ENOUGH, checked, haste
 from pipeline.score.estimates import as_medians, average_of, contrasts_of, scored, shares_of
@@ -47,17 +47,17 @@ def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> Question
     )
 
 
-def _scores(answers: pd.DataFrame, systems: Sequence[str]) -> Scores:
+def _scores(answers: pd.DataFrame, systems: Sequence[str]) -> IdentificationScores:
     is_later = answers["anaphoric"].astype(bool)
     parts = (answers, answers[~is_later], answers[is_later])
     every, first, later = (analyse(part, systems) for part in parts)
-    return Scores(every, first, later, tuple(_confusions(answers)))
+    return IdentificationScores(every, first, later, tuple(_confusions(answers)))
 
 
-def analyse(answers: pd.DataFrame, systems: Sequence[str]) -> Figures:
+def analyse(answers: pd.DataFrame, systems: Sequence[str]) -> IdentificationFigures:
     timed = as_medians(answers[answers["correct"] & answers["seconds"].notna()], "seconds")
     rows = dict(list(answers.groupby("source")))
-    return Figures(
+    return IdentificationFigures(
         identification=tuple(
             _identified(source, rows[source], timed[timed["source"] == source])
             for source in all_sources(systems)
@@ -85,12 +85,12 @@ def _identified(source: str, answers: pd.DataFrame, timed: pd.DataFrame) -> Iden
     )
 
 
-def _confusions(answers: pd.DataFrame) -> Iterator[Confusion]:
+def _confusions(answers: pd.DataFrame) -> Iterator[MixUp]:
     asked = answers.value_counts(["dialog", "target"]).to_dict()
     wrong = answers[~answers["correct"]].groupby(["dialog", "target", "choice"]).size()
     commonest = wrong.sort_values(ascending=False, kind="stable").head(_CONFUSIONS)
     for dialog, target, chosen, count in commonest.reset_index().to_numpy():
-        yield Confusion(dialog, target, chosen, count, asked[dialog, target])
+        yield MixUp(dialog, target, chosen, count, asked[dialog, target])
 
 
 def _with_care(judge: JudgeResults, trials: pd.DataFrame) -> Identifier:

@@ -5,7 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from pipeline.questions.identify.audit import Blindness
-from pipeline.questions.identify.results import Figures, QuestionResults, Scores
+from pipeline.questions.identify.results import (
+    IdentificationFigures,
+    IdentificationScores,
+    QuestionResults,
+)
 from pipeline.report.judges import (
     CONTRAST_HEAD,
     checked_judges_table,
@@ -39,7 +43,7 @@ def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
 
 
 def _figure_tables(
-    name: str, scope: str, parts: Mapping[str, Figures], key: QuestionResults
+    name: str, scope: str, parts: Mapping[str, IdentificationFigures], key: QuestionResults
 ) -> Iterator[ReportTable]:
     """`parts` go by the mentions that they are of, or by "" for all."""
     split = () if "" in parts else ("Mention",)
@@ -70,7 +74,7 @@ def _figure_tables(
     )
 
 
-def _rows(figures: Figures, key: QuestionResults) -> Iterator[list[Cell]]:
+def _rows(figures: IdentificationFigures, key: QuestionResults) -> Iterator[list[Cell]]:
     for each in figures.accuracy_differences:
         yield ["Accuracy", *contrast_cells(key, each, Style.POINTS)]
     for each in figures.time_differences:
@@ -84,7 +88,9 @@ def _speed(contrast: Contrast) -> str:
     return saved.verdict.replace("better", "faster").replace("worse", "slower")
 
 
-def _listener_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
+def _listener_table(
+    name: str, scope: str, scores: IdentificationScores, key: QuestionResults
+) -> ReportTable:
     return ReportTable.of(
         name,
         f"The model listener beside the judges, on the same trials of {scope}. Unlike them, it "

@@ -32,14 +32,14 @@ class Identified:
 
 
 @dataclass(frozen=True)
-class Figures:
+class IdentificationFigures:
     identification: tuple[Identified, ...]
     accuracy_differences: tuple[Contrast, ...]
     time_differences: tuple[Contrast, ...]
 
 
 @dataclass(frozen=True)
-class Confusion:
+class MixUp:
     """In one dialog, `count` of the `n` answers for `target` were `chosen` instead."""
 
     dialog: str
@@ -50,11 +50,11 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class Scores:
-    all_mentions: Figures
-    first_mentions: Figures
-    later_mentions: Figures
-    confusions: tuple[Confusion, ...]
+class IdentificationScores:
+    all_mentions: IdentificationFigures
+    first_mentions: IdentificationFigures
+    later_mentions: IdentificationFigures
+    confusions: tuple[MixUp, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,9 +66,9 @@ class Identifier(CheckedJudge):
 class QuestionResults(KeyResults):
     judges: tuple[Identifier, ...]
     # After the declared exclusions.
-    results: Scores
+    results: IdentificationScores
     # With every judge; None if no one is excluded.
-    before_exclusions: Scores | None
+    before_exclusions: IdentificationScores | None
 
     def headline(self) -> Mapping[str, Any]:
         return vars(self.results.all_mentions)

@@ -18,7 +18,7 @@ key_faults = turn_faults
 
 
 @dataclass(frozen=True)
-class Cues:
+class SourceCues:
     """Of one source's phrases: their mean `words`, and the share with an `echo` after the gap."""
 
     phrases: int
@@ -30,7 +30,7 @@ class Cues:
 class Blindness:
     """blindness.json."""
 
-    sources: Mapping[str, Cues]
+    sources: Mapping[str, SourceCues]
     protocol: str
     simulated: bool
     format: int
@@ -55,7 +55,7 @@ def check_blindness(
         echoes = transcripts[trial.dialog].echoes_after(trial.item, vocabulary)
         found[trial.sources[0]][trial.item] = len(words), not echoes.isdisjoint(words)
     sources = {
-        source: Cues(len(own), *(round(fmean(c), 6) for c in zip(*own.values(), strict=True)))
+        source: SourceCues(len(own), *(round(fmean(c), 6) for c in zip(*own.values(), strict=True)))
         for source in all_sources(key.systems)
         if (own := found[source])
     }

@@ -12,7 +12,13 @@ from pipeline.design.keys import Key
 from pipeline.design.loads import all_sources
 from pipeline.evaluation.jackknife import Array, jackknife
 from pipeline.questions.rate.form import POINTS, fields_of
-from pipeline.questions.rate.results import Agreement, Figures, QuestionResults, Rated, Rater
+from pipeline.questions.rate.results import (
+    QuestionResults,
+    Rated,
+    Rater,
+    RaterAgreement,
+    RatingFigures,
+)
 from pipeline.score.care import ENOUGH, checked, haste
 from pipeline.score.estimates import average_of, contrasts_of, scored, shares_of
 from pipeline.score.results import Bounds, JudgeResults, Rate
@@ -43,10 +49,10 @@ def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> Question
     )
 
 
-def analyse(answers: pd.DataFrame, systems: Sequence[str], scales: Sequence[str]) -> Figures:
+def analyse(answers: pd.DataFrame, systems: Sequence[str], scales: Sequence[str]) -> RatingFigures:
     answers = answers.astype(dict.fromkeys(scales, int))
     rows, widest = dict(list(answers.groupby("source"))), POINTS[-1] - POINTS[0]
-    return Figures(
+    return RatingFigures(
         ratings=tuple(
             _rated(source, scale, rows[source])
             for scale in scales
@@ -69,11 +75,11 @@ def _rated(source: str, scale: str, answers: pd.DataFrame) -> Rated:
     return Rated(source, scale, len(answers), mean, counts, shares_of(answers, marked))
 
 
-def agreement_of(answers: pd.DataFrame, scale: str) -> Agreement:
+def agreement_of(answers: pd.DataFrame, scale: str) -> RaterAgreement:
     """Two sources that give an item the same text are one phrase to a judge."""
     answers = answers[answers.duplicated(["item", "text"], keep=False)]
     if answers.empty:
-        return Agreement(0, Rate(None, None))
+        return RaterAgreement(0, Rate(None, None))
     unit = answers.groupby(["item", "text"]).ngroup()
     given = pd.DataFrame(_marked(answers, scale)).groupby(unit.to_numpy()).sum().to_numpy()
     pairs = given[:, :, None] * (given[:, None, :] - np.eye(len(POINTS)))
@@ -81,10 +87,10 @@ def agreement_of(answers: pd.DataFrame, scale: str) -> Agreement:
     groups, judges = answers["group"].groupby(unit).first(), answers["judge"].set_axis(unit)
     found = jackknife(coincidences, _ordinal_alpha, groups, judges)
     if math.isnan(alpha := float(found.values[0])):
-        return Agreement(len(given), Rate(None, None))
+        return RaterAgreement(len(given), Rate(None, None))
     # Full agreement has no spread to make an interval from.
     ends = Bounds.of(found.interval(0, (-1, 1))) if alpha != 1 else None
-    return Agreement(len(given), Rate(round(alpha, 6), ends))
+    return RaterAgreement(len(given), Rate(round(alpha, 6), ends))
 
 
 def _ordinal_alpha(sums: Array) -> Array:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from pipeline.questions.rate.audit import Blindness
 from pipeline.questions.rate.form import POINTS
-from pipeline.questions.rate.results import Figures, QuestionResults, Rated
+from pipeline.questions.rate.results import QuestionResults, Rated, RatingFigures
 from pipeline.report.judges import (
     CONTRAST_HEAD,
     checked_judges_table,
@@ -44,7 +44,7 @@ def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
 
 
 def _figure_tables(
-    name: str, scope: str, figures: Figures, key: QuestionResults
+    name: str, scope: str, figures: RatingFigures, key: QuestionResults
 ) -> Iterator[ReportTable]:
     yield ReportTable.of(
         name,

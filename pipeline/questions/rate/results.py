@@ -21,7 +21,7 @@ class Rated:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class RaterAgreement:
     """Krippendorff's ordinal `alpha`, on the `phrases` that several judges rated in one gap."""
 
     phrases: int
@@ -29,12 +29,12 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Figures:
+class RatingFigures:
     """`differences` and `agreement` go by scale."""
 
     ratings: tuple[Rated, ...]
     differences: Mapping[str, tuple[Contrast, ...]]
-    agreement: Mapping[str, Agreement]
+    agreement: Mapping[str, RaterAgreement]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +48,9 @@ class QuestionResults(KeyResults):
     judges: tuple[Rater, ...]
     scales: Mapping[str, Scale]
     # After the declared exclusions.
-    results: Figures
+    results: RatingFigures
     # With every judge; None if no one is excluded.
-    before_exclusions: Figures | None
+    before_exclusions: RatingFigures | None
 
     def headline(self) -> Mapping[str, Any]:
         return vars(self.results)
