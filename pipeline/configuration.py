@@ -3,7 +3,7 @@
 import configparser
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.errors import Problem, input_error, raise_errors
@@ -32,7 +32,7 @@ def unreadable(files: Iterable[Path]) -> list[Problem]:
     return problems
 
 
-def configured_folders(usual: Mapping[str, str] = FOLDERS) -> dict[str, Path]:
+def configured_folders() -> dict[str, Path]:
     """The `FOLDERS` that a task would use. A test holds this to Luigi's own reading."""
     if os.environ.get("LUIGI_CONFIG_PARSER") == "toml":
         remedy = "Unset the variable, and give --out, --study and --corpus."
@@ -40,7 +40,7 @@ def configured_folders(usual: Mapping[str, str] = FOLDERS) -> dict[str, Path]:
     raise_errors(unreadable(luigi_files()))
     config, folders = configparser.ConfigParser(), {}
     config.read(luigi_files())
-    for name, default in usual.items():
+    for name, default in FOLDERS.items():
         stated = (config[section][name] for section in SECTIONS if config.has_option(section, name))
         try:
             text = re.sub(r"\$\{(.+?)\}", lambda found: os.environ[found[1]], next(stated, default))

@@ -70,28 +70,29 @@ class Results:
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        return _read(self._made("features.csv", "ExtractFeatures"))
+        return _read(self.current("features.csv", "ExtractFeatures"))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        return _read(self._made("predictions.csv", "Evaluate"))
+        return _read(self.current("predictions.csv", "Evaluate"))
 
     @cached_property
     def metrics(self) -> Any:
-        return json.loads(self._made("metrics.json", "Evaluate").read_bytes())
+        return json.loads(self.current("metrics.json", "Evaluate").read_bytes())
 
     @cached_property
     def answers(self) -> pd.DataFrame:
         if not (self.out / "judgments.json").exists():
             return pd.DataFrame(columns=list(form_of(DEFAULT_QUESTION).COLUMNS))
-        return _read(self._made("answers.csv", "ScoreJudgments"))
+        return _read(self.current("answers.csv", "ScoreJudgments"))
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        files = sorted(self._made("tables", "FullPipeline").glob("*.csv"))
+        files = sorted(self.current("tables", "FullPipeline").glob("*.csv"))
         return {file.stem: _read(file) for file in files}
 
-    def _made(self, name: str, goal: str) -> Path:
+    def current(self, name: str, goal: str) -> Path:
+        """The path of a result, unless it is missing or out of date. The task `goal` makes it."""
         remedy = f"Run: luigi --module tasks {goal}"
         if not (self.out / name).exists():
             raise input_error(self.out / name, "no run has made this yet", remedy)

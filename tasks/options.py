@@ -156,7 +156,7 @@ def _whole_number(flag: str, text: str | int, least: int, most: int) -> int:
     except ValueError:
         raise input_error(flag, f'"{text}" is no whole number', "Give one in digits.") from None
     if not least <= number <= most:
-        why = ", since each item is seen by four different judges" if flag == "--judges" else ""
+        why = ", since an item may be seen by four different judges" if flag == "--judges" else ""
         bound = f"at least {least}{why}" if number < least else f"at most {most}"
         raise input_error(flag, f"{number} is out of range", f"Give {bound}.")
     return number

@@ -173,7 +173,10 @@ class WriteManifest(Step):
         options["test_dialogs"] = sorted(run.test_dialogs)
         if Path(pretrained := run.options.language_model).is_absolute():
             options["language_model"] = Path(pretrained).name
-        settings = run.settings
+        # Whoever knows these can claim a payment.
+        settings = replace(
+            run.settings, study=replace(run.settings.study, completion_code="", return_url="")
+        )
         if run.parser and Path(settings.parser).is_absolute():
             settings = replace(settings, parser=run.parser.name)
         used = versions(*LANGUAGE_MODEL_LIBRARIES if pretrained else ()) | run.parser_versions

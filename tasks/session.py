@@ -40,6 +40,11 @@ class Reach(Step):
     title = "Checking the results"
 
     def requires(self) -> list[Step]:
+        if self.current.archived:
+            if self.part != "scoring":
+                cause = "this is the study of an archive, which has no corpus"
+                raise input_error(self.current.study, cause, "Run ScoreJudgments.")
+            return [self.step(ScoreAnswers)]
         stages: dict[str, list[Step]] = {
             "features": [self.step(WriteTables)],
             "training": [self.step(Train, TREES.name)],
@@ -74,7 +79,8 @@ class Reach(Step):
     def note_outdated(self) -> None:
         """Which results of the later stages are there, and no longer current."""
         store, reached = self.current.store, {step.name for step in self.needed()}
-        later = self.step(Reach, "report").needed() if self.part != "report" else []
+        is_last = self.part == "report" or self.current.archived
+        later = [] if is_last else self.step(Reach, "report").needed()
         built = (s for s in later if s.name not in reached and store.record(s.name).outputs)
         store.note_outdated(step.name for step in built if not step.is_current())
 

@@ -26,8 +26,9 @@ from pipeline.corpus.language import own_language_files
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs, group_names
 from pipeline.errors import SiturefError, legible
-from pipeline.loading.discovery import FileKind, discover
+from pipeline.loading.discovery import FileKind, Listing, discover
 from pipeline.loading.settings_file import load_settings
+from pipeline.score.archived import read_archived
 from pipeline.seeding import stable_hash
 from pipeline.systems.lineup import LANGUAGE_MODEL, OWN, hub_revision, lineup_with, source_files
 from tasks.command_line import is_ours, logger
@@ -66,15 +67,18 @@ class Run:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.corpus, self.study = Path(options.corpus), Path(options.study)
-        self.settings = load_settings(self.corpus)
-        self.listing = discover(self.corpus, self.settings)
+        # An archive has no corpus, and can only be scored.
+        self.archived = read_archived(self.study)
+        self.settings = Settings() if self.archived else load_settings(self.corpus)
+        self.listing = Listing({}) if self.archived else discover(self.corpus, self.settings)
         self.groups = group_names(self.listing.dialogs, self.settings.groups)
-        self.test_dialogs = choose_test_dialogs(
-            self.listing.dialogs,
-            self.settings.groups,
-            options.test_dialogs or self.settings.test_dialogs,
-            "--test-dialogs" if options.test_dialogs else "corpus.toml, test_dialogs",
-        )
+        if not self.archived:
+            self.test_dialogs = choose_test_dialogs(
+                self.listing.dialogs,
+                self.settings.groups,
+                options.test_dialogs or self.settings.test_dialogs,
+                "--test-dialogs" if options.test_dialogs else "corpus.toml, test_dialogs",
+            )
         roots = {"corpus": self.corpus, "study": self.study, "out": Path(options.out)}
         self.lineup = lineup_with(options.own_system, options.language_model)
         self.own_files: dict[str, list[str]] = {}

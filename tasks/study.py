@@ -1,19 +1,23 @@
 """From predictions to the key, the silenced media, the judges' bundles and their results."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pipeline.build.files import dump, files_below, load, load_or, safe_name
 from pipeline.bundle.contents import SENT
 from pipeline.collect.answers import answer_files
 from pipeline.collect.database import hosted_fingerprint
+from pipeline.collect.erasures import ERASURES
 from pipeline.design.items import Selection, Stimulus, pictures_in
 from pipeline.design.keys import Design, Key, Source, load_keys, save_key
 from pipeline.design.options import DESIGN_FILE, changed_flags, design_text, write_design
-from pipeline.design.question import form_of, part_of
+from pipeline.design.question import part_of
 from pipeline.design.silencing import Silencing, with_cuts
 from pipeline.errors import legible
+from pipeline.score.archived import ARCHIVED, CIRCUMSTANCES, Circumstances
 from tasks.corpus import write_warnings
 from tasks.items import BORROWING, OWN_WORDS, FindOwnWords, SelectItems, read_materials
 from tasks.step import Priority, Step
@@ -258,12 +262,10 @@ class ScoreAnswers(Step):
     title = "Scoring the judges' answers"
     preloads = ("pandas", "scipy.special")
     layer = "questions"
-    uses = ("groups",)
     reads = ("exported-key.json", "listened.json")
 
     def requires(self) -> list[Step]:
-        is_found = form_of(self.current.options.question).HIDES_TARGET
-        return [self.step(WriteBundles), *([self.step(AskListener)] if is_found else [])]
+        return [] if self.current.archived else [self.step(WriteBundles), self.step(AskListener)]
 
     def choices(self) -> Mapping[str, object]:
         return {
@@ -273,24 +275,37 @@ class ScoreAnswers(Step):
 
     def context(self) -> object:
         """A broken link has no content to go by, and a group's pattern may meet a new dialog."""
-        groups = {name: group for name, group in self.current.groups.items() if name != group}
-        return [*map(legible, self.files())], groups
+        return [*map(legible, self.files())], self._groups()
 
     def files(self) -> Iterable[str]:
         study = self.current.study
         answers = [path.relative_to(study).as_posix() for path in answer_files(study)]
         keys = [f"keys/{name}" for name in files_below(study / "keys")]
-        return [f"study/{path}" for path in (*keys, *answers)]
+        return [f"study/{path}" for path in (*keys, *answers, ERASURES, ARCHIVED)]
 
     def build(self, stage: Path) -> None:
-        from pipeline.formats.tables import write_frame
+        from pipeline.formats.tables import write_frame, write_table
         from pipeline.score.judgments import score_study
+        from pipeline.score.privacy import PRIVATE, PRIVATE_COLUMNS, private_rows
         from pipeline.score.results import summary_lines
 
-        key, excluded = self.read("exported-key.json", str), self.current.options.exclude_judges
-        study, listened = self.current.study, self.read_frame("listened.json")
-        judgments, answers = score_study(study, key, excluded, self.current.groups, listened)
-        if judgments:
+        given = replace(self._circumstances(), excluded=self.current.options.exclude_judges)
+        scored = score_study(self.current.study, given)
+        self.keep(stage, CIRCUMSTANCES, given)
+        if judgments := scored.judgments:
             dump(stage / "judgments.json", judgments.stored(), indent=2)
             self.keep(stage, "judgment-lines.json", summary_lines(judgments))
-            write_frame(stage / "answers.csv", answers)
+            write_frame(stage / "answers.csv", scored.answers)
+            rows = private_rows(scored.tallies, judgments.problems)
+            write_table(stage / PRIVATE, PRIVATE_COLUMNS, rows)
+
+    def _groups(self) -> dict[str, str]:
+        return {name: group for name, group in self.current.groups.items() if name != group}
+
+    def _circumstances(self) -> Circumstances:
+        if archived := self.current.archived:
+            return archived.circumstances
+        listened: dict[str, dict[str, float]] = defaultdict(dict)
+        for row in self.read_joined("listened.json", list[dict[str, Any]]):
+            listened[row["item"]][row["text"]] = row["found"]
+        return Circumstances(self.read("exported-key.json", str), (), self._groups(), listened)

@@ -32,9 +32,10 @@ def summary(goal: Step, entries: Sequence[Entry]) -> list[str]:
     tops = {path.partition("/")[0] for path in paths}
     return [
         "",
-        *_corpus(run, load(made["census.json"], dict[str, Census])),
+        *(_corpus(run, load(made["census.json"], dict[str, Census])) if not run.archived else ()),
         *_figures(made),
         *_study(run, made),
+        *(load(lines, list[str]) if (lines := made.get("judgment-lines.json")) else ()),
         *_warnings(run, paths),
         _work(entries, len(steps)),
         *_left_behind(run),
@@ -79,9 +80,7 @@ def _study(run: Run, made: Mapping[str, Path]) -> Iterator[str]:
     yield from load(made["blindness-lines.json"], list[str])
     if others := len(load_keys(run.study)) - 1:
         yield f"  Other keys: {others}. Bundles that were made from those are out of date."
-    if "judgments.json" in made:
-        yield from load(made["judgment-lines.json"], list[str])
-    else:
+    if "judgments.json" not in made:
         yield f"  No answers scored yet: put returned files in {_shown(run.study / 'answers')}"
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import chain
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import unquote
@@ -12,7 +13,7 @@ from pipeline.audit.words import Allowed, Read
 from pipeline.bundle.page import page_frame
 from pipeline.bundle.translation import Translation
 from pipeline.corpus.settings import Scale, Settings
-from pipeline.design.choices import look_of
+from pipeline.design.choices import caption_of
 from pipeline.design.keys import Key, Protocol, Source, Trial
 from pipeline.design.question import form_of
 from pipeline.discourse.phrases import noun_for
@@ -44,7 +45,7 @@ class _Thing(_Closed):
     id: str
     category: str = ""
     name: str = ""
-    look: str = ""
+    caption: str = ""
     image: str = ""
     x: float = 0
     y: float = 0
@@ -90,7 +91,8 @@ class _Page(_Closed, Generic[_Shown]):
     scales: list[Scale]
     field_of_view: float
     trials: list[_Shown]
-    scenes: list[list[_Thing]]
+    things: list[_Thing]
+    scenes: list[list[int]]
     dialogs: list[_Dialog]
 
 
@@ -160,6 +162,9 @@ def _hints(
     page: _Page[_PageTrial], trials: Sequence[Trial], dialogs: Mapping[str, Allowed]
 ) -> Iterator[str]:
     """All that a page whose judge must find the targets has beyond what any target would give."""
+    if [*dict.fromkeys(chain(*page.scenes))] != [*range(len(page.things))]:
+        yield "its objects are not stored in their order on the screen"
+        return
     last_items = {trial.dialog: trial.item for trial in trials}
     for dialog, (name, allowed) in zip(page.dialogs, dialogs.items(), strict=True):
         if dialog.labels or dialog.poses:
@@ -170,7 +175,8 @@ def _hints(
         allowed = dialogs[trial.dialog]
         item = allowed.items[trial.item]
         places = [(row.id, row.x or 0, row.y or 0) for row in allowed.choices(item)]
-        if [(thing.id, thing.x, thing.y) for thing in page.scenes[shown.scene]] != places:
+        things = (page.things[number] for number in page.scenes[shown.scene])
+        if [(thing.id, thing.x, thing.y) for thing in things] != places:
             yield "a trial's objects, their order or their places may depend on its target"
         pose = allowed.stimulus.dialog.scene.pose_at(item.phrase.start)
         if shown.pose != (pose and (pose.x, pose.y, round(pose.heading, 1))):
@@ -228,14 +234,14 @@ def _gives_reply(trial: _PageTrial, page: _Page[_PageTrial]) -> bool:
 def _scene_faults(
     page: _Page[_PageTrial], dialogs: Mapping[str, Allowed], settings: Settings, files: Set[str]
 ) -> Iterator[str]:
-    things = [thing for scene in page.scenes for thing in scene]
-    described = {(thing.id, thing.category, thing.name, thing.look) for thing in things}
+    things = page.things
+    described = {(thing.id, thing.category, thing.name, thing.caption) for thing in things}
     due = {
         (
             row.id,
             row.category and noun_for(row.category, settings.lexicon),
             row.name,
-            look_of(row, settings.scene) if allowed.hides_targets else "",
+            caption_of(row, settings) if allowed.hides_targets else "",
         )
         for allowed in dialogs.values()
         for row in allowed.stimulus.dialog.scene.objects

@@ -39,6 +39,7 @@ LAYERS = {
     # No step calls these.
     "importers": (),
     "notebook": (),
+    "publishing": (),
     "cli": (),
 }
 # Only the steps that use the language model depend on these.

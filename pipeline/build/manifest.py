@@ -13,6 +13,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 # Keys and the design are results too, and which other keys lie there is a matter of history.
 _RESULTS = ("out/", "study/keys/", "study/design.toml")
+_RETURNED = "study/answers/"
 
 
 @dataclass(frozen=True)
@@ -41,4 +42,8 @@ def recorded_files(records: Iterable[Record]) -> tuple[dict[str, str], dict[str,
         read = {**(record.fingerprint.inputs if record.fingerprint else {}), **record.consulted}
         inputs |= {n: d for n, d in read.items() if d and not n.startswith(_RESULTS)}
         outputs |= {path: d for path, d in record.outputs.items() if not path.startswith(STATE)}
+    # A returned file's name often holds a person's.
+    inputs = {
+        f"{_RETURNED}{d[:12]}" if n.startswith(_RETURNED) else n: d for n, d in inputs.items()
+    }
     return dict(sorted(inputs.items())), dict(sorted(outputs.items()))

@@ -26,7 +26,7 @@ from pipeline.corpus.lexicon import Lexicon
 from pipeline.corpus.scene import Pose, SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.design.blinding import Blank
-from pipeline.design.choices import look_of
+from pipeline.design.choices import caption_of
 from pipeline.design.keys import Key, Source, Trial
 from pipeline.design.question import QUESTIONS, form_of
 from pipeline.discourse.phrases import noun_for
@@ -83,6 +83,7 @@ def page_frame(translation: Translation) -> tuple[str, str]:
 def instructions_text(key: Key, settings: Settings, translation: Translation) -> str:
     parts, texts = [translation.instructions], translation.texts
     parts += (f"{n}: {s.question} (1 = {s.low}, 7 = {s.high})" for n, s in key.scales.items())
+    parts += [texts["instructions.phones"], texts["alert.phone"]]
     if settings.study.activity:
         parts += [texts["instructions.activity"], settings.study.activity.strip()]
     if settings.study.instructions:
@@ -106,15 +107,22 @@ def page_data(
 ) -> _Json:
     """`dialogs` are those of this judge's `trials`."""
     numbers = {name: number for number, name in enumerate(dialogs)}
-    # Most trials of a dialog share their scene, which is then stored once.
-    scenes: dict[bytes, int] = {}
-    rows, last_view, scene = [], None, 0
-    last_items = {trial.dialog: trial.item for trial in trials}
+    # Each object as it stands at some time is stored once, and so is each list of them.
+    things: dict[bytes, int] = {}
+    scenes: dict[tuple[int, ...], int] = {}
+    numbered: dict[tuple[str, int], int] = {}
+
+    def number_of(row: SceneObject, dialog: str) -> int:
+        if (dialog, id(row)) not in numbered:
+            thing = msgspec.json.encode(_thing(row, dialogs[dialog], settings))
+            numbered[dialog, id(row)] = things.setdefault(thing, len(things))
+        return numbered[dialog, id(row)]
+
+    rows, last_items = [], {trial.dialog: trial.item for trial in trials}
     for trial in trials:
         shown = dialogs[trial.dialog]
-        if (view := list(shown.views[trial.item].values())) != last_view:
-            things = [_thing(row, shown, settings) for row in view]
-            last_view, scene = view, scenes.setdefault(msgspec.json.encode(things), len(scenes))
+        view = tuple(number_of(row, trial.dialog) for row in shown.views[trial.item].values())
+        scene = scenes.setdefault(view, len(scenes))
         place = {"dialog": numbers[trial.dialog], "scene": scene}
         rows.append(_trial(trial, shown) | options_of(key.question, trial) | place)
     return {
@@ -130,7 +138,8 @@ def page_data(
         "scales": [*key.scales.values()],
         "field_of_view": settings.scene.field_of_view,
         "trials": rows,
-        "scenes": [msgspec.Raw(scene) for scene in scenes],
+        "things": [msgspec.Raw(thing) for thing in things],
+        "scenes": [*scenes],
         "dialogs": [
             _dialog(shown, last_items[n], settings.lexicon) for n, shown in dialogs.items()
         ],
@@ -226,7 +235,7 @@ def _thing(row: SceneObject, shown: BlindDialog, settings: Settings) -> _Json:
         "id": row.id,
         "category": row.category and noun_for(row.category, settings.lexicon),
         "name": row.name,
-        "look": look_of(row, settings.scene) if shown.stimulus.hides_targets else "",
+        "caption": caption_of(row, settings) if shown.stimulus.hides_targets else "",
         "x": row.x,
         "y": row.y,
         "size": scale(settings.scene.size_column),

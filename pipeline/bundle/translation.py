@@ -172,7 +172,9 @@ def _read_practice(path: Path, question: str) -> dict[str, object]:
     until = gaps[0]["start"] if form.HIDES_TARGET else None
     return {
         "dialog": {"name": item.title, "walls": [], "poses": [], "labels": {}, "turns": item.turns},
-        "things": item.things,
+        "things": [
+            msgspec.structs.asdict(each) | {"caption": each.category} for each in item.things
+        ],
         "trial": {"trial": "practice", **gaps[0], "pose": item.pose, "until": until, **options},
     }
 

@@ -18,6 +18,8 @@ COMMANDS = {
     "tracks": "export automatic units and roles as Anvil files, to be corrected",
     "plan": "how many items and judges a study needs, and what it asks of each judge",
     "serve": "host the exported judging study",
+    "erase": "remove the answers and details of someone who withdraws",
+    "archive": "write the study, without personal data, for a journal or a repository",
 }
 
 

@@ -31,6 +31,8 @@ class Answer:
     where: str = ""
     is_doubtful: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)
+    # A table's further cells.
+    extra: Mapping[str, str] = field(default_factory=dict)
 
     def given_for(self, fields: Sequence[str]) -> str:
         """The choice, as a question with these fields spells it."""
@@ -43,16 +45,21 @@ class Answer:
 class Sheet:
     """The answers of one file or one hosted place. `key` is empty unless the sheet names it.
 
-    No returned file stops the scoring of the others, so its `problems` are warnings.
+    No returned file stops the scoring of the others, so its `problems` are warnings. A hosted
+    place `is_set_aside` if it was released, or another copy of it counts. Its `history` has the
+    trial and the `answered_at` of all that was ever saved there.
     """
 
     file: str
     answers: tuple[Answer, ...] = ()
     key: str = ""
     about: Mapping[str, str] = field(default_factory=dict)
-    released: bool = False
+    is_set_aside: bool = False
     problems: tuple[Problem, ...] = ()
     route: str = ""
+    judge: str = ""
+    place: int = 0
+    history: tuple[tuple[str, str], ...] = ()
 
 
 def answer_files(study: Path) -> list[Path]:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -67,10 +69,17 @@ def hosted_sheets(study: Path) -> list[Sheet]:
             stored.backup(copy)
         _migrate(copy, path)
         doubtful = set(map(tuple, copy.execute(_DOUBTFUL)))
+        history = defaultdict(list)
+        for place, *saved in copy.execute("SELECT place, trial, answered_at FROM answers"):
+            history[place].append(tuple(saved))
         rows = copy.execute(
-            "SELECT * FROM latest_answers JOIN places ON places.id = place ORDER BY place, trial"
+            "SELECT *, place IN counted_places AS is_counted"
+            " FROM latest_answers JOIN places ON places.id = place ORDER BY place, trial"
         ).fetchall()
-    return [_sheet(list(group), doubtful) for _, group in groupby(rows, lambda row: row["place"])]
+    return [
+        replace(_sheet(list(own), doubtful), history=tuple(sorted(history[place])))
+        for place, own in groupby(rows, lambda row: row["place"])
+    ]
 
 
 def hosted_fingerprint(study: Path) -> str:
@@ -91,14 +100,15 @@ def _sheet(rows: list[sqlite3.Row], doubtful: set[tuple[int, str]]) -> Sheet:
         )
         for row in rows
     )
-    released = place["released_at"] is not None
     return Sheet(
         DATABASE,
         answers,
         place["key"],
         json.loads(place["about"]),
-        released,
+        is_set_aside=not place["is_counted"],
         route="a hosted web page",
+        judge=place["judge"],
+        place=place["place"],
     )
 
 

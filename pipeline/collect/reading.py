@@ -14,12 +14,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from pipeline.bundle.other_tools import clip_columns
-from pipeline.collect.answers import BACKUP, Answer, Sheet, candidates_among
+from pipeline.collect.answers import BACKUP, Answer, Sheet, answer_files, candidates_among
 from pipeline.design.keys import Key
 from pipeline.design.question import form_of, question_names
 from pipeline.errors import Problem, SiturefError, input_error, legible, warning
@@ -31,14 +32,13 @@ from pipeline.formats.text import MAX_BYTES, read_stored_text
 PAGE_FORMAT = 1
 MAX_MEMBERS = 20_000
 MAX_GROWTH = 200
+TABLE = "a table"
 # The fields of each kind of answer that a study takes. A file does not say which it holds.
 Layouts = Sequence[tuple[str, ...]]
 _CHOICE = ("choice",)
 # Seconds. No table's usual trial takes this long.
 _LONGEST_MEDIAN = 300
 
-# Anvil shows an unset value as "none".
-_UNANSWERED = ("", "none")
 _ROOT_ELEMENT = re.compile(r"<([A-Za-z][\w-]*)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _ZIP_ERRORS = (
@@ -63,6 +63,7 @@ class _Download(msgspec.Struct):
     key: str
     answers: list[msgspec.Raw]
     about: dict[str, str] = {}
+    judge: str = ""
 
 
 class _Entry(msgspec.Struct):
@@ -78,6 +79,15 @@ def layouts_of(keys: Sequence[Key]) -> Layouts:
     """The newest key's come first. Any answer may also be written as one `choice`."""
     own = (tuple(form_of(key.question).fields_of(key.trials[0].facts)) for key in reversed(keys))
     return list(dict.fromkeys([*own, _CHOICE]))
+
+
+def returned_sheets(study: Path, keys: Sequence[Key]) -> list[Sheet]:
+    layouts = layouts_of(keys)
+    return [
+        sheet
+        for path in answer_files(study)
+        for sheet in read_sheets(path, path.relative_to(study).as_posix(), layouts)
+    ]
 
 
 def read_sheets(
@@ -226,19 +236,20 @@ def _read_download(path: Path, name: str) -> Sheet:
             )
         )
     about = {question: text for question, text in download.about.items() if text.strip()}
-    return replace(
-        _sheet(name, answers, "a web page opened from disk"), key=download.key, about=about
-    )
+    sheet = _sheet(name, answers, "a web page opened from disk")
+    return replace(sheet, key=download.key, judge=download.judge, about=about)
 
 
 def _read_table(path: Path, name: str, layouts: Layouts) -> Sheet:
     errors = []
     for fields in layouts:
         try:
-            rows = read_table(path, required=("trial", *fields), read=read_stored_text).rows
+            table = read_table(path, required=("trial", *fields), read=read_stored_text)
         except SiturefError as error:
             errors.append(error)
             continue
+        ours = {"seconds", *chain(*layouts, *map(clip_columns, question_names()))}
+        rows, further = table.rows, [column for column in table.columns if column not in ours]
         times, problems = _times(rows, name)
         answers = (
             replace(
@@ -246,10 +257,11 @@ def _read_table(path: Path, name: str, layouts: Layouts) -> Sheet:
                 options={option: row.text(option) for option in _options() if row.text(option)},
                 seconds=times.get(row.line),
                 where=f"line {row.line}",
+                extra={column: row.text(column) for column in further if row.text(column)},
             )
             for row in rows
         )
-        sheet = _sheet(name, answers, "a table")
+        sheet = _sheet(name, answers, TABLE)
         return replace(sheet, problems=(*sheet.problems, *problems))
     with suppress(SiturefError):
         if read_table(path, read=read_stored_text).columns in map(clip_columns, question_names()):
@@ -278,7 +290,7 @@ def _times(rows: Sequence[Row], name: str) -> tuple[dict[int, float], list[Probl
 
 def _filled_in(cell: Callable[[str], str | None], layouts: Layouts) -> Answer:
     cells = {field: (cell(field) or "").strip() for fields in layouts for field in fields}
-    given = {field: text for field, text in cells.items() if text.lower() not in _UNANSWERED}
+    given = {field: text for field, text in cells.items() if text}
     return Answer(cell("trial") or "", " ".join(given.values()), fields=given)
 
 

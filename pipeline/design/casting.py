@@ -212,19 +212,21 @@ class _Walk:
         """With what the page can show of its target."""
         if self.is_pictured:
             return item
-        onset, scene = item.phrase.start, self.casting.settings.scene
+        onset, settings = item.phrase.start, self.casting.settings
         things = self.dialog.scene.objects_at(onset, item.speaker).values()
-        if item.referent in distinct_among(things, self.dialog, onset, scene, shows_looks=False):
+        if item.referent in distinct_among(
+            things, self.dialog, onset, settings, to_be_picked=False
+        ):
             return item
         quoted = self.dialog.text_of(known.mention) if known.mention else ""
         return replace(item, is_distinct=False, known_as=quoted)
 
     def _to_be_found(self, item: Item, known: Recalled) -> Item:
         """With the objects to choose from, or with the reason why nobody could find its target."""
-        onset, scene = item.phrase.start, self.casting.settings.scene
+        onset, settings = item.phrase.start, self.casting.settings
         things = offered(self.dialog, item.speaker, onset)
         choices = tuple(row.id for row in things)
-        distinct = distinct_among(things, self.dialog, onset, scene, shows_looks=True)
+        distinct = distinct_among(things, self.dialog, onset, settings, to_be_picked=True)
         reasons = {
             NOT_OFFERED: item.referent not in choices,
             CROWDED: len(choices) > MOST,

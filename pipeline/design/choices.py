@@ -9,7 +9,8 @@ from collections.abc import Collection, Hashable
 
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.scene import SceneObject
-from pipeline.corpus.settings import SceneSettings
+from pipeline.corpus.settings import Settings
+from pipeline.discourse.phrases import noun_for
 from pipeline.formats.cells import parse_number
 from pipeline.seeding import stable_hash
 
@@ -34,24 +35,32 @@ def offered(dialog: Dialog, speaker: str, onset: float) -> list[SceneObject]:
     return things
 
 
-def look_of(row: SceneObject, scene: SceneSettings) -> str:
-    """The words that stand for what a listener would see of it, such as its colour."""
-    values = (row.extra.get(name, "").strip() for name in scene.label_columns or scene.features)
-    return " ".join(value for value in values if value and parse_number(value) is None)
+def caption_of(row: SceneObject, settings: Settings) -> str:
+    """For an object to be picked. Words such as its colour stand in for a picture."""
+    if row.image:
+        return row.name
+    columns = settings.scene.label_columns or settings.scene.features
+    values = (row.extra.get(column, "").strip() for column in columns)
+    look = [value for value in values if parse_number(value) is None and value not in row.name]
+    return " ".join([*look, row.name or noun_for(row.category, settings.lexicon)])
 
 
 def distinct_among(
     things: Collection[SceneObject],
     dialog: Dialog,
     onset: float,
-    scene: SceneSettings,
-    shows_looks: bool,
+    settings: Settings,
+    to_be_picked: bool,
 ) -> set[str]:
     """Those of which the page shows enough to match them to the dialog's words."""
 
     def shown(row: SceneObject) -> Hashable:
-        drawn = (row.extra.get(column) for column in (scene.size_column, scene.shade_column))
-        return row.category, row.name, row.image, shows_looks and look_of(row, scene), *drawn
+        scene = settings.scene
+        drawn = [row.extra.get(column) for column in (scene.size_column, scene.shade_column)]
+        if not to_be_picked:
+            return row.category, row.name, row.image, *drawn
+        is_dot = row.x is not None and not row.image
+        return caption_of(row, settings), row.image, *(drawn if is_dot else ())
 
     looks, places = {row.id: shown(row) for row in things}, {r.id: (r.x, r.y) for r in things}
     alike, together = Counter(looks.values()), Counter(places.values())

@@ -130,6 +130,12 @@ class Key:
         return sources_of(self.system.split(","))
 
     @property
+    def items_by_judges(self) -> dict[int, int]:
+        """How many items went to so many judges, most judges first. Checks are no items."""
+        sent = Counter(trial.item for trial in self.trials if Source.CHECK not in trial.sources)
+        return dict(sorted(Counter(sent.values()).items(), reverse=True))
+
+    @property
     def judges(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(trial.judge for trial in self.trials))
 

@@ -47,7 +47,7 @@ def latin_square(
     """
     random, rounds, size = seeded(seed, "latin square"), min(rounds, judges), len(sources)
     loads = cut_into_loads([[(item, n) for item in range(items)] for n in range(rounds)], judges)
-    checks = _check_places(items, min(map(len, loads)), random)
+    checks = _check_places(items, [*map(len, loads)], random)
     scored = [item for item in range(items) if item not in checks]
     window = {item: at // (_BLOCKS_MIXED * size) for at, item in enumerate(scored)}
     scored.sort(key=lambda item: (window[item], random.random()))
@@ -77,8 +77,8 @@ def checks_in(loads: Sequence[Sequence[Showing]]) -> set[int]:
     return {item for load in loads for item, sources in load if Source.CHECK in sources}
 
 
-def _check_places(items: int, shortest_load: int, random: Random) -> set[int]:
-    if shortest_load < SHORTEST_CHECKED:
+def _check_places(items: int, loads: Sequence[int], random: Random) -> set[int]:
+    if not (shortest_load := min((load for load in loads if load >= SHORTEST_CHECKED), default=0)):
         return set()
     count, start = math.ceil(items / min(CHECK_EVERY, shortest_load)), int(random.random() * items)
     return {(start + n * items // count) % items for n in range(count)}

@@ -83,7 +83,7 @@ def listener_scores(listened: pd.DataFrame, lineup: Lineup) -> Accuracies:
     found = listened.pivot(index=["group", "dialog", "item"], columns="source", values="found")
     rivals = [name for name, each in lineup.items() if each.is_judgeable and name in found]
     names = [name for name in (HUMAN, *lineup, NO_PHRASE, BY_CHANCE) if name in found]
-    return _compared(found, names, [*reversed(rivals), HUMAN])
+    return _compared(found, names, [*reversed(rivals)], [HUMAN])
 
 
 def matches(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -99,8 +99,9 @@ def interval(right: "pd.Series[int]") -> Interval | None:
 def paired_difference(right: pd.DataFrame, first: str, second: str, among: int) -> Difference:
     gains = right[first] - right[second]
     found = mean_of(gains, right.index.get_level_values("group"))
-    ends = found.interval(0, (-1, 1), among) if first != second else None
-    return Difference(first, second, round(float(gains.mean()), 6), ends, found.p(among))
+    ends = found.interval(0, (-1, 1), among or 1) if first != second else None
+    lead = round(float(gains.mean()), 6)
+    return Difference(first, second, lead, ends, found.p(among or 1), among)
 
 
 def _by_system(predictions: pd.DataFrame, right: "pd.Series[bool]") -> pd.DataFrame:
@@ -112,18 +113,30 @@ def _accuracies(right: pd.DataFrame, lineup: Lineup) -> Accuracies:
     names = [name for name in lineup if name in right]
     # Each system is set against those after it: the latest rival first, and the baselines last.
     rivals = [name for name in reversed(names) if lineup[name].is_judgeable]
-    return _compared(right, names, [*dict.fromkeys([*rivals, *names])])
+    return _compared(right, names, rivals, [name for name in names if name not in rivals])
 
 
-def _compared(right: pd.DataFrame, names: Sequence[str], paired: Sequence[str]) -> Accuracies:
-    pairs = list(combinations(paired, 2))
+def _compared(
+    right: pd.DataFrame, names: Sequence[str], rivals: Sequence[str], baselines: Sequence[str]
+) -> Accuracies:
+    """A rival is run to be set against the baselines and the built-in reference, which is the last.
+
+    Each has a correction of its own, so that no finding depends on which others were run.
+    """
+    pairs, references = list(combinations([*rivals, *baselines], 2)), {*rivals[-1:], *baselines}
+    planned = [
+        (first, second) for first, second in pairs if first in rivals and second in references
+    ]
+    sizes = Counter(first for first, _ in planned)
     return Accuracies(
         n=len(right),
         dialogs=right.index.get_level_values("dialog").nunique(),
         groups=right.index.get_level_values("group").nunique(),
         rates={name: float(right[name].mean()) for name in names},
         intervals={name: interval(right[name]) for name in names},
-        differences=tuple(paired_difference(right, *pair, len(pairs)) for pair in pairs),
+        differences=tuple(
+            paired_difference(right, *p, sizes[p[0]] * (p in planned)) for p in pairs
+        ),
     )
 
 

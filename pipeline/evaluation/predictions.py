@@ -135,7 +135,9 @@ def side_by_side(predictions: pd.DataFrame, lineup: Lineup) -> pd.DataFrame:
         "miss",
         "_miss",
     )
-    return pd.DataFrame(columns | said | chances | own_texts | misses | columns).reset_index()
+    return pd.DataFrame(
+        columns | said | chances | own_texts | misses | {"group": first["group"]} | columns
+    ).reset_index()
 
 
 def pronoun_chances(chosen: Mapping[Any, pd.DataFrame]) -> dict[str, "pd.Series[float]"]:

@@ -58,7 +58,8 @@ def trained_in(variant: str, lineup: Lineup) -> Lineup:
 class Difference:
     """The accuracy of `first` less that of `second`, on the same targets.
 
-    The interval and `p` allow for the number of comparisons that are made together.
+    The interval and `p` allow for the number of comparisons that it is `among`. That is 0 for one
+    that the study was not run to make, which is not corrected.
     """
 
     first: str
@@ -66,6 +67,7 @@ class Difference:
     difference: float
     interval: Interval | None
     p: float
+    among: int
 
     @property
     def is_reliable(self) -> bool:

@@ -29,7 +29,7 @@ _MOST_SCALES = 5
 # A scale becomes a column beside these.
 _NO_SCALE = frozenset(
     "key trial judge item dialog group start end source text target phrase context clip gap_start "
-    "gap_end choice seconds scales instructed excluded disputed settled listener".split()
+    "gap_end choice seconds scales instructed excluded disputed listener".split()
 )
 
 

@@ -41,10 +41,10 @@ def judge_tables(name: str, key: KeyResults) -> Iterator[ReportTable]:
         [(judge_label(judge), flag) for judge in key.judges for flag in judge.flags],
     )
     yield ReportTable.of(
-        f"judges-{name}-about",
-        f"What the judges of key {name} said about themselves.",
-        ("Judge", "Question", "Answer"),
-        [(judge_label(judge), *reply) for judge in key.judges for reply in judge.about.items()],
+        f"judges-{name}-replies",
+        f"How many judges of key {name} replied to each question about themselves.",
+        ("Question", "Replies"),
+        key.replies.items(),
     )
 
 

@@ -9,7 +9,8 @@ from string import Template
 from pipeline.report.table import TEMPLATES, Cell, Estimate, ReportTable, cell_text
 
 # A float cannot run over the end of a page, so more rows than these make a longtable.
-MOST_FLOATING_ROWS = 40
+MOST_FLOATING_ROWS = 56
+_MOST_FLOATING_LETTERS = 1500
 _LETTERS_IN_A_HEAD = 10
 _RAGGED = r">{\raggedright\arraybackslash}"
 _ESCAPES = str.maketrans(
@@ -39,7 +40,10 @@ def as_latex(table: ReportTable) -> str:
     table = _narrowed(table)
     is_text = [kind == "text" for kind in table.kinds]
     # A row of prose may have any height.
-    is_long = len(table.cells) > MOST_FLOATING_ROWS or all(is_text)
+    letters = sum(len(_text(cell)) for row in table.shown_rows for cell in row)
+    is_long = len(table.cells) > MOST_FLOATING_ROWS or (
+        all(is_text) and letters > _MOST_FLOATING_LETTERS
+    )
     wrapped = rf"p{{\dimexpr\textwidth/{len(is_text)}-2\tabcolsep}}" if is_long else "X"
     heads = (
         _escaped(name) if text else _stacked(name, table.cells[name])

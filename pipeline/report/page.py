@@ -30,7 +30,8 @@ from pipeline.report.table import (
     cell_text,
 )
 from pipeline.report.tree_drawing import LEVELS
-from pipeline.systems.lineup import TREES, title_of
+from pipeline.score.privacy import PRIVATE
+from pipeline.systems.lineup import TREES, lineup_with, title_of
 
 
 def write_report(data: ReportData, folder: Path) -> None:
@@ -135,6 +136,8 @@ def _environment(data: ReportData) -> jinja2.Environment:
         "ANTECEDENT": ANTECEDENT,
         "FEW_GROUPS": FEW_GROUPS,
         "MISSED": MISSED,
+        "PRIVATE": PRIVATE,
+        "BUILT_IN": lineup_with({}),
         "SET_ASIDE": SET_ASIDE,
         "SUMMED": SUMMED,
         "TREES": TREES,

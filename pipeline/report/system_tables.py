@@ -25,6 +25,10 @@ from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, ca
 from pipeline.systems.lineup import TREES, Lineup, Standing, lineup_with
 
 SLOTS = ("det", "head", "mod")
+CORRECTION = (
+    "The 95% intervals and p have Bonferroni's correction for the number of comparisons given. "
+    "Rows without one were not planned, and are not corrected."
+)
 _PRONOUN_USE = ("Pronouns", "Over-generated", "Missed", "Precision", "Recall")
 
 
@@ -73,9 +77,8 @@ def metric_tables(metrics: Metrics, prefix: str, scope: str) -> Iterator[ReportT
     )
     yield ReportTable.of(
         f"{prefix}paired-tests",
-        f"Differences in accuracy {scope}, in points. Their 95% "
-        "intervals and p allow for the number of pairs.",
-        ("Measure", "System", "Verdict", "Rival", "Difference", "p"),
+        f"Differences in accuracy {scope}, in points. {CORRECTION}",
+        ("Measure", "System", "Verdict", "Rival", "Difference", "p", "Corrected for"),
         _test_rows(metrics),
         latex_omits=["Verdict"],
     )
@@ -246,6 +249,7 @@ def _test_rows(metrics: Metrics) -> Iterator[list[Cell]]:
                 metrics.title(test.second, measure),
                 Estimate(test.difference, Style.POINTS, test.interval),
                 Number(test.p, Style.P),
+                test.among or None,
             ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from pipeline.evaluation.results import BY_CHANCE, HUMAN, NO_PHRASE, Metrics
-from pipeline.report.system_tables import estimates, system_label
+from pipeline.report.system_tables import CORRECTION, estimates, system_label
 from pipeline.report.table import Estimate, Number, ReportTable, Style
 from pipeline.systems.chat.account import ChatAccount
 from pipeline.systems.lineup import title_of
@@ -52,9 +52,8 @@ def listener_tables(metrics: Metrics) -> Iterator[ReportTable]:
     )
     yield ReportTable.of(
         "listener-tests",
-        "Differences in how often the model listener picks the target, in points. Their 95% "
-        "intervals and p allow for the number of pairs.",
-        ("Words from", "Verdict", "Rival", "Difference", "p"),
+        "Differences in how often the model listener picks the target, in points. " + CORRECTION,
+        ("Words from", "Verdict", "Rival", "Difference", "p", "Corrected for"),
         [
             (
                 system_label(title(test.first)),
@@ -62,6 +61,7 @@ def listener_tables(metrics: Metrics) -> Iterator[ReportTable]:
                 title(test.second),
                 Estimate(test.difference, Style.POINTS, test.interval),
                 Number(test.p, Style.P),
+                test.among or None,
             )
             for test in found.differences
         ],

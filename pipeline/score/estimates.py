@@ -43,7 +43,8 @@ def _rates(hits: ArrayLike, groups: "pd.Series[str]", judges: "pd.Series[str]") 
     def with_interval(rate: float, error: float) -> Rate:
         if math.isnan(error):
             return Rate(rate, None)
-        size = rate * (1 - rate) / error**2 or groups.nunique()
+        # Where all answers are alike, it is what one contrary answer would make it.
+        size = rate * (1 - rate) / error**2 or len(groups)
         centre, reach = wilson(rate, size, found.critical())
         low, high = round(centre - reach, 6), round(centre + reach, 6)
         return Rate(rate, Bounds(max(0.0, low), min(1.0, high)))

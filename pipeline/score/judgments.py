@@ -1,21 +1,25 @@
 """Scores everything in a study folder, each answer against the key that it came from."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
 import pandas as pd
 
-from pipeline.collect.answers import ANSWERS, answer_files
+from pipeline.collect.answers import ANSWERS, Answer
 from pipeline.collect.database import hosted_sheets
-from pipeline.collect.reading import layouts_of, read_sheets
+from pipeline.collect.reading import returned_sheets
 from pipeline.design.keys import Key, Source, Trial, load_keys, stray_key_files
-from pipeline.design.question import form_of, part_of
+from pipeline.design.question import form_of, part_of, question_names
 from pipeline.errors import Problem, raise_errors, warning
+from pipeline.score.archived import Circumstances, note_the_rest
 from pipeline.score.results import JudgeResults, Judgments, KeyResults
 from pipeline.score.verdicts import Tally, tally_answers
+
+_UNANSWERED = Answer("", "")
 
 
 class Scorer(Protocol):
@@ -31,28 +35,21 @@ class Scorer(Protocol):
         """
 
 
-def score_study(
-    study: Path,
-    current_key: str,
-    excluded: Sequence[str],
-    groups: Mapping[str, str],
-    listened: pd.DataFrame | None = None,
-) -> tuple[Judgments | None, pd.DataFrame]:
-    """The results, or None if there is nothing to report; and the answers that count.
+@dataclass(frozen=True)
+class ScoredStudy:
+    """There are no `judgments` if there is nothing to report. `answers` are those that count."""
 
-    A name in `excluded` is a judge in every key (`judge03`) or in one (`<key>:judge03`).
-    A dialog that `groups` does not name is a group of its own. `listened` has the model
-    listener's choices.
-    """
+    judgments: Judgments | None
+    answers: pd.DataFrame
+    tallies: Mapping[str, Tally]
+
+
+def score_study(study: Path, given: Circumstances) -> ScoredStudy:
     keys = load_keys(study)
-    _check_excluded(excluded, keys)
-    layouts = layouts_of(keys)
-    sheets = [
-        sheet
-        for path in answer_files(study)
-        for sheet in read_sheets(path, path.relative_to(study).as_posix(), layouts)
-    ]
+    _check_excluded(given.excluded, keys)
+    sheets = returned_sheets(study, keys)
     tallies, problems = tally_answers(keys, sheets + hosted_sheets(study))
+    note_the_rest(study, tallies)
     remedy = f"If it holds answers, move it to {ANSWERS}/; else move it away."
     problems += (
         warning(f"keys/{path.name}", "this is no key, or a copy of one, and is passed over", remedy)
@@ -60,7 +57,7 @@ def score_study(
     )
     if not tallies and not problems:
         if not sheets:
-            return None, pd.DataFrame()
+            return ScoredStudy(None, pd.DataFrame(), {})
         # Beside answers, blank files are just work still owed. Alone, they need explaining.
         remedy = "Ask the judge whether they saved their choices before sending them."
         problems = [warning(ANSWERS, "no file here holds a choice", remedy)]
@@ -69,22 +66,34 @@ def score_study(
     for key in [key for key in keys if key.id in tallies] or keys[-1:]:
         tally = tallies.get(key.id, Tally())
         scorer: Scorer = part_of(key.question, "figures")
-        trials = _trials(key, tally, excluded, groups).assign(listener=_found_by(listened, key))
-        trials, form = scorer.described(trials), form_of(key.question)
-        common = _common_results(key, trials, tally, key.id == current_key)
+        trials = scorer.described(_trials(key, tally, given))
+        common = _common_results(key, trials, tally, key.id == given.current_key)
         results[key.id] = scorer.score(key, trials, common)
-        columns = dict.fromkeys([*form.COLUMNS, *form.fields_of(key.trials[0].facts)])
-        answers.append(trials[(trials["choice"] != "") & ~_are_checks(key)][list(columns)])
+        answers.append(_answer_table(key, trials, tally))
     # A key with nothing but disputed or released answers leads only if no other can.
     leading = [name for name, each in results.items() if each.answered] or list(results)
-    top = current_key if current_key in leading else next(reversed(leading), None)
+    top = given.current_key if given.current_key in leading else next(reversed(leading), None)
     found = Judgments(
         key=top if tallies else None,
         keys=results if tallies else {},
         problems=tuple(problems),
         headline=results[top].headline() if top else {},
     )
-    return found, pd.concat(answers or [pd.DataFrame()], ignore_index=True)
+    return ScoredStudy(found, pd.concat(answers or [pd.DataFrame()], ignore_index=True), tallies)
+
+
+def own_columns(key: Key) -> list[str]:
+    """Those of answers.csv that situref fills."""
+    form = form_of(key.question)
+    return list(dict.fromkeys([*form.COLUMNS, *form.fields_of(key.trials[0].facts)]))
+
+
+def _answer_table(key: Key, trials: pd.DataFrame, tally: Tally) -> pd.DataFrame:
+    """A further column of a returned table gets a prefix if its name is taken."""
+    own = trials[(trials["choice"] != "") & ~_are_checks(key)][own_columns(key)]
+    further = pd.DataFrame([tally.counted[trial].extra for trial in own["trial"]], own.index)
+    taken = {*trials.columns, *(c for name in question_names() for c in form_of(name).COLUMNS)}
+    return own.join(further.rename(columns={name: f"returned_{name}" for name in taken}))
 
 
 def _check_excluded(excluded: Sequence[str], keys: Sequence[Key]) -> None:
@@ -98,19 +107,20 @@ def _check_excluded(excluded: Sequence[str], keys: Sequence[Key]) -> None:
     )
 
 
-def _trials(
-    key: Key, tally: Tally, excluded: Sequence[str], groups: Mapping[str, str]
-) -> pd.DataFrame:
-    answers = {trial: answer for trial, *answer in tally.counted}
+def _trials(key: Key, tally: Tally, given: Circumstances) -> pd.DataFrame:
     trials = pd.DataFrame(msgspec.to_builtins([trial.row() for trial in key.trials]))
-    trials[["choice", "seconds", "settled"]] = pd.DataFrame(
-        [answers.get(trial.trial, ("", None, False)) for trial in key.trials]
-    )
-    return trials.astype({"seconds": float}).assign(
+    answers = [tally.counted.get(trial.trial, _UNANSWERED) for trial in key.trials]
+    judge, excluded = trials["judge"], given.excluded
+    return trials.assign(
+        choice=[answer.choice for answer in answers],
+        seconds=pd.Series([answer.seconds for answer in answers], dtype=float),
         key=key.id,
-        group=[groups.get(dialog, dialog) for dialog in trials["dialog"]],
-        excluded=trials["judge"].isin(excluded) | (f"{key.id}:" + trials["judge"]).isin(excluded),
+        group=[given.groups.get(dialog, dialog) for dialog in trials["dialog"]],
+        excluded=judge.isin(excluded) | (f"{key.id}:" + judge).isin(excluded),
         disputed=trials["trial"].isin(tally.disputed),
+        listener=pd.Series(
+            [_found(t, given.listened.get(t.item, {})) for t in key.trials], dtype=float
+        ),
     )
 
 
@@ -118,23 +128,17 @@ def _are_checks(key: Key) -> "pd.Series[bool]":
     return pd.Series([Source.CHECK in trial.sources for trial in key.trials])
 
 
-def _found_by(listened: pd.DataFrame | None, key: Key) -> "pd.Series[float]":
-    """It goes by the text, since an earlier key's may not be today's."""
-    heard: dict[str, dict[str, float]] = defaultdict(dict)
-    if listened is not None and len(listened):
-        for item, text, found in listened[["item", "text", "found"]].to_numpy():
-            heard[item][text] = found
-
-    def found_in(trial: Trial) -> float | None:
-        # An option may begin with the preposition of its gap.
-        texts = filter(None, (trial.texts[0], trial.texts[0].partition(" ")[2]))
-        return next((heard[trial.item][text] for text in texts if text in heard[trial.item]), None)
-
-    return pd.Series(map(found_in, key.trials), dtype=float)
+def _found(trial: Trial, heard: Mapping[str, float]) -> float | None:
+    """By the text, since an earlier key's may not be today's. It may begin with a preposition."""
+    texts = filter(None, (trial.texts[0], trial.texts[0].partition(" ")[2]))
+    return next((heard[text] for text in texts if text in heard), None)
 
 
 def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> dict[str, Any]:
     answers, by_judge = trials[trials["choice"] != ""], trials.groupby("judge", sort=False)
+    scored = trials[(trials["choice"] != "") & ~trials["excluded"] & ~_are_checks(key)]
+    groups = scored["group"].nunique()
+    unit = "dialogs" if groups == scored["dialog"].nunique() else "groups of dialogs"
     return {
         "question": key.question,
         "current": current,
@@ -143,13 +147,17 @@ def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool)
         "trials": len(trials),
         "answered": len(answers),
         "judges": tuple(_judge(str(judge), own, tally) for judge, own in by_judge),
-        "settled": tuple(answers["trial"][answers["settled"]]),
+        "settled": tuple(answers["trial"][answers["trial"].isin(tally.settled)]),
         "items": trials["item"][~_are_checks(key)].nunique(),
         "protocol": key.protocol,
         "unsent": key.unsent,
         "routes": tuple(sorted(tally.routes)),
-        "groups": answers["group"][~answers["excluded"]].nunique(),
+        "groups": groups,
         "design": key.design,
+        "unit": unit if groups > 1 else "items",
+        "items_by_judges": key.items_by_judges,
+        "replies": dict(sorted(tally.replies.items())),
+        "erased": tally.erased,
     }
 
 
@@ -164,6 +172,5 @@ def _judge(judge: str, trials: pd.DataFrame, tally: Tally) -> JudgeResults:
         disputed=int(trials["disputed"].sum()),
         owed=Counter(trials["dialog"][is_open & ~trials["disputed"]]),
         median_seconds=round(float(times.median()), 3) if len(times) else None,
-        released_answers=tally.released[judge],
-        about=dict(sorted(tally.about.get(judge, {}).items())),
+        released_answers=tally.set_aside.get(judge, 0),
     )

@@ -14,7 +14,8 @@ from pipeline.corpus.names import first_few
 from pipeline.design.keys import Design
 from pipeline.design.question import part_of
 from pipeline.errors import Problem
-from pipeline.evaluation.results import SIGNIFICANCE, verdict
+from pipeline.evaluation.results import verdict
+from pipeline.score.privacy import PRIVATE, published
 from pipeline.systems.lineup import title_of
 
 FORMAT = 1
@@ -61,11 +62,8 @@ class Contrast:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.difference.value or 0, self.p)
-
-    @property
-    def is_reliable(self) -> bool:
-        return self.p < SIGNIFICANCE
+        tested = self.difference.interval
+        return verdict(self.difference.value or 0, self.p) if tested else "not yet testable against"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,9 +78,8 @@ class JudgeResults:
     disputed: int
     owed: Mapping[str, int]
     median_seconds: float | None
-    # Hosted answers of earlier holders of this place, which was released: kept, and not counted.
+    # Hosted answers of others who held this place, or a copy of it: kept, and not counted.
     released_answers: int
-    about: Mapping[str, str]
     # Signs of carelessness, in words.
     flags: tuple[str, ...] = ()
 
@@ -121,6 +118,14 @@ class KeyResults(ABC):
     # The ways by which answers came, in words.
     routes: tuple[str, ...]
     design: Design | None
+    # What the jackknife leaves out besides judges: dialogs, groups of dialogs, or items.
+    unit: str
+    # As in the key.
+    items_by_judges: Mapping[int, int]
+    # By the researcher's question, how many judges replied.
+    replies: Mapping[str, int]
+    # How many people withdrew.
+    erased: int
 
     @abstractmethod
     def headline(self) -> Mapping[str, Any]:
@@ -160,14 +165,16 @@ class Judgments:
     headline: Mapping[str, Any]
 
     def stored(self) -> dict[str, Any]:
-        """The headline's figures stand at the top."""
-        rest = {"keys": self.keys, "problems": self.problems}
+        """The headline's figures stand at the top. It names no returned file."""
+        rest = {"keys": self.keys, "problems": [*published(self.problems)]}
         return {"format": FORMAT, "key": self.key, **self.headline, **rest}
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Judgments":
         keys: dict[str, KeyResults] = {
-            name: msgspec.convert(each, part_of(each["question"], "results").QuestionResults)
+            name: msgspec.convert(
+                each, part_of(each["question"], "results").QuestionResults, str_keys=True
+            )
             for name, each in stored["keys"].items()
         }
         problems = msgspec.convert(stored["problems"], tuple[Problem, ...])
@@ -187,7 +194,7 @@ def summary_lines(judgments: Judgments) -> list[str]:
         lines.append(f"NOT ALL THAT WAS RETURNED IS COUNTED. Problems ({len(problems)}):")
         lines += (f"  {problem}" for problem in problems[:_LISTED_AT_MOST])
         if len(problems) > _LISTED_AT_MOST:
-            lines.append(f"  and {len(problems) - _LISTED_AT_MOST} more, in judgments.json")
+            lines.append(f"  and {len(problems) - _LISTED_AT_MOST} more, in {PRIVATE}")
     return lines
 
 
@@ -207,4 +214,4 @@ def _key_lines(name: str, key: KeyResults) -> Iterator[str]:
     if key.settled:
         yield f"  Choices taken from settled.csv: {len(key.settled)}."
     if released := sum(judge.released_answers for judge in key.judges):
-        yield f"  Answers of released places, kept but not counted: {released}."
+        yield f"  Answers of released places and further copies, kept but not counted: {released}."

@@ -1,7 +1,7 @@
 """Matches answers to the keys' trials, and decides which of them count."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,17 +19,20 @@ _Returned = tuple[str, Answer]
 
 @dataclass
 class Tally:
-    """All that came back for one key. `released` and `about` are by judge.
+    """All that came back for one key. `set_aside` counts answers by judge, and `about` is theirs.
 
-    `counted` has, for each trial with an answer that counts: its ID, choice, seconds and whether
-    the researcher settled it.
+    `counted` has the answer that counts by trial. The researcher has `settled` some of those.
     """
 
-    counted: list[tuple[str, str, float | None, bool]] = field(default_factory=list)
+    counted: dict[str, Answer] = field(default_factory=dict)
+    settled: set[str] = field(default_factory=set)
     disputed: set[str] = field(default_factory=set)
-    released: Counter[str] = field(default_factory=Counter)
+    set_aside: dict[str, int] = field(default_factory=dict)
     about: dict[str, dict[str, str]] = field(default_factory=dict)
+    files: dict[str, set[str]] = field(default_factory=dict)
     routes: set[str] = field(default_factory=set)
+    replies: dict[str, int] = field(default_factory=dict)
+    erased: int = 0
 
 
 def tally_answers(
@@ -40,10 +43,14 @@ def tally_answers(
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     returned: defaultdict[Trial, list[_Returned]] = defaultdict(list)
     problems = [problem for sheet in sheets for problem in sheet.problems]
+    hosted = {saved for sheet in sheets for saved in sheet.history}
     # Oldest first, so that what judges last said about themselves stands.
     for sheet in sorted(sheets, key=_last_answered):
         unknown = []
         for answer in sheet.answers:
+            # A download from the hosted page adds nothing, and may be of a place that is set aside.
+            if not sheet.place and (answer.trial, answer.answered_at) in hosted:
+                continue
             owner = owners.get(answer.trial.casefold())
             if owner is None or sheet.key not in ("", owner[0].id):
                 unknown.append(answer.trial)
@@ -52,15 +59,19 @@ def tally_answers(
             form = form_of(key.question)
             written = answer.given_for(form.fields_of(trial.facts))
             if (choice := form.choice_of(written, trial.facts)) is None:
+                # Anvil shows an unset value so.
+                if set(answer.choice.lower().split()) == {"none"}:
+                    continue
                 cause = f'the choice "{written}" for trial {trial.trial} is not counted'
                 problems.append(warning(sheet.file, cause, form.CHOICES, answer.where))
                 continue
             tally = tallies[key.id]
-            if sheet.released:
-                tally.released[trial.judge] += 1
+            if sheet.is_set_aside:
+                tally.set_aside[trial.judge] = tally.set_aside.get(trial.judge, 0) + 1
             else:
                 returned[trial].append((sheet.file, replace(answer, choice=choice)))
                 tally.about.setdefault(trial.judge, {}).update(sheet.about)
+                tally.files.setdefault(trial.judge, set()).add(sheet.file)
                 tally.routes.update([sheet.route] if sheet.file.lower() != SETTLED else [])
         if unknown:
             problems.append(_unknown_trials(sheet, unknown))
@@ -93,7 +104,9 @@ def _decide(trial: Trial, form: Form, answers: list[_Returned], tally: Tally) ->
         tally.disputed.add(trial.trial)
     else:
         seconds = max((each.seconds for each in intact if each.seconds is not None), default=None)
-        tally.counted.append((trial.trial, intact[0].choice, seconds, bool(rulings)))
+        extra = {name: text for each in intact for name, text in each.extra.items()}
+        tally.counted[trial.trial] = replace(intact[0], seconds=seconds, extra=extra)
+        tally.settled.update([trial.trial] if rulings else [])
     return problems
 
 

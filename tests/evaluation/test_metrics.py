@@ -95,16 +95,19 @@ def check_corrected(test, comparisons):
     assert test.p == pytest.approx(comparisons * student.pvalue, 1e-4)
     ends = student.confidence_interval(1 - 0.05 / comparisons)
     assert test.interval == pytest.approx(ends, abs=1e-5)
-    assert test.is_reliable == (comparisons == 1)
+    assert (test.among, test.is_reliable) == (comparisons, comparisons < 3)
 
 
-def test_a_difference_allows_for_the_number_of_pairs_in_its_measure():
-    others = [right_so_often(name, [10] * 8) for name in ("boosting", "baseline", "centering")]
+@pytest.mark.parametrize("rivals", [[], ["boosting"]])
+def test_the_trees_correction_does_not_depend_on_the_other_systems(rivals):
+    others = [right_so_often(name, [10] * 8) for name in (*rivals, "baseline", "centering")]
     others[-1]["frame"] = None
     chosen = pd.concat([right_so_often("trees", RIGHT), *others], ignore_index=True)
     metrics = score(chosen, LINEUP, simulated=False)
-    for measure, pairs in (("exact_match", 3), ("pronouns", 6), ("pronouns_summed", 6)):
+    for measure, pairs in (("exact_match", 1), ("pronouns", 2), ("pronouns_summed", 2)):
         check_corrected(verdicts(metrics, measure)[0], pairs)
+    sizes = [test.among for test in metrics.pronouns.differences]
+    assert sizes == [3, 3, 3] * len(rivals) + [2, 2, 0]
 
 
 def test_a_change_allows_for_the_number_of_variants_in_its_analysis():

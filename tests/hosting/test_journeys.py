@@ -12,7 +12,7 @@ from benchmarks.browsers import free_port
 from benchmarks.hosting import LOOPBACK, running_server
 from pipeline.corpus.settings import Settings, StudySettings
 from tests.programs import program
-from tests.scoring.builders import judgments_of
+from tests.scoring.builders import judgments_of, replies_of
 from tests.study.browsers import Chromium, Firefox
 from tests.study.builders import exported_study
 from tests.study.simulated_judge import answer_trials, current_trial, start
@@ -62,7 +62,10 @@ def assert_scored(study):
     judgments = judgments_of(study.study, study.key.id, [])
     judge = judgments.keys[study.key.id].judges[0]
     assert (judge.option_1, judge.option_2, judge.equal) == (1, 2, 1)
-    assert (judge.about, judgments.problems) == ({"Language": "Welsh"}, ())
+    assert (replies_of(study.study, study.key.id), judgments.problems) == (
+        {"Language": "Welsh"},
+        (),
+    )
 
 
 def test_from_disk(device, study):

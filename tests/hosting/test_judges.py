@@ -8,7 +8,7 @@ import pytest
 from pipeline.collect.database import hosted_fingerprint
 from pipeline.collect.hosting import saves
 from pipeline.collect.hosting.limits import BURST, MAX_BODY_BYTES, REQUESTS_PER_SECOND, RateLimiter
-from tests.scoring.builders import judgments_of, return_table
+from tests.scoring.builders import judgments_of, replies_of, return_table
 
 
 def query(exported, statement):
@@ -40,7 +40,8 @@ def test_hosted_answers_are_scored_with_files_while_the_server_runs(host, export
     return_table(exported.study, "mailed.csv", {two: "2", three: "2"})
     judgments = judgments_of(exported.study, exported.key.id, [])
     judge = judgments.keys[exported.key.id].judges[0]
-    assert (judge.option_1, judge.option_2, judge.disputed, judge.about) == (1, 1, 1, about)
+    assert (judge.option_1, judge.option_2, judge.disputed) == (1, 1, 1)
+    assert replies_of(exported.study, exported.key.id) == about
     assert '"1" in hosted.sqlite' in judgments.problems[0].cause
 
 

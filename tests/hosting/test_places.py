@@ -3,13 +3,14 @@
 import csv
 import io
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from pipeline.collect.database import hosted_fingerprint
 from pipeline.score.results import summary_lines
-from tests.scoring.builders import judgments_of
+from tests.scoring.builders import judgments_of, return_download
 from tests.study.builders import exported_study
 
 
@@ -40,21 +41,30 @@ def test_each_participant_gets_the_next_free_place_and_returns_to_it(host):
     assert visitor.get(f"/{visitor.site.open_path}?PID=7").location == f"..{second}"
 
 
-def test_a_rush_fills_each_place_once(host, exported):
+def test_a_rush_fills_each_place_before_any_is_copied(host, exported):
     site = host(id_parameter="PID").site
     with ThreadPoolExecutor(12) as pool:
         given = list(
             pool.map(lambda n: site.register.join(exported.key.id, f"p{n}", ""), range(12))
         )
-    assert sorted(place.judge for place in given if place) == list(exported.key.judges)
-    assert host(id_parameter="PID").join("late") == 409
+    assert sorted(Counter(place.judge for place in given).values()) == [1] * 4 + [2] * 4
 
 
-def test_the_open_link_needs_its_option_and_an_id(host):
-    visitor = host(id_parameter="PID")
+def test_the_open_link_needs_an_id_and_stays_open_until_it_is_closed(host):
+    assert host().join("early") == 404
+    visitor = host(id_parameter="PID", release_after=30, public_url="https://lab.invalid/s/")
     assert [visitor.join(name) for name in ("", "{{%25PID%25}}", "x" * 101)] == [400] * 3
-    reply = host().get(f"/{visitor.site.open_path}?PID=p1")
+    visitor = host()
+    first, snapshot = visitor.join("p1"), visitor.site.snapshot
+    assert (first, snapshot.release_after, snapshot.public_url) == (
+        visitor.link(),
+        30,
+        "https://lab.invalid/s/",
+    )
+    host(id_parameter="")
+    reply = (visitor := host()).get(f"/{visitor.site.open_path}?PID=p2")
     assert (reply.status_code, "no newcomers" in reply.text) == (404, True)
+    assert visitor.get(f"/{visitor.site.open_path}?PID=p1").location == f"..{first}"
 
 
 @pytest.mark.parametrize("parameter", ["PROLIFIC_PID", "workerId", "pid"])
@@ -119,12 +129,25 @@ def test_a_release_can_be_undone_also_after_someone_else_has_begun(host, exporte
     assert "Released places" not in visitor.get(visitor.researcher).text
 
     visitor.submit(visitor.form("release"))
-    stale, second = visitor.form("restore"), visitor.join("second")
+    second = visitor.join("second")
     visitor.answer(trials[0], "2", link=second)
-    assert visitor.submit(stale).status_code == 409
+    assert first_judge(exported) == (0, 1, 3)
     visitor.submit(visitor.form("restore"))
-    assert (first_judge(exported), visitor.get(second).status_code) == ((3, 0, 1), 410)
-    visitor.submit(visitor.form("restore"))
+    assert (first_judge(exported), visitor.get(second).status_code) == ((3, 0, 1), 200)
+
+
+def test_a_download_counts_only_as_its_own_place_does(host, exported):
+    visitor, trials = host(id_parameter="PID"), exported.trials()
+    visitor.join("gone")
+    for trial in trials[:3]:
+        visitor.answer(trial, "1")
+    mailed = dict.fromkeys(trials[:3], "1")
+    return_download(exported.study, "gone.json", exported.key, mailed, "2026-01-01T10:00:00.000Z")
+    assert first_judge(exported) == (3, 0, 0)
+    visitor.submit(visitor.form("release"))
+    visitor.answer(
+        trials[0], "2", link=visitor.join("next"), answered_at="2026-01-02T10:00:00.000Z"
+    )
     assert first_judge(exported) == (0, 1, 3)
 
 
@@ -138,7 +161,6 @@ def test_the_longest_abandoned_place_goes_to_the_next_arrival(host, exported):
     minutes[0] = 5
     visitor.answer(exported.trials("judge03")[0])
     minutes[0] = 29
-    assert visitor.join("early") == 409
     for link in links[3:]:
         visitor.client.post(f"{link}api/load")
     # A page that was merely left open.
@@ -148,8 +170,9 @@ def test_the_longest_abandoned_place_goes_to_the_next_arrival(host, exported):
     assert pay_table(visitor)["w4"]["state"] == "abandoned"
     assert visitor.get(links[2]).status_code == 200
     arrivals = [visitor.join(name) for name in "abc"]
-    # Neither the invited judge01 nor the finished judge02 loses a place.
-    assert arrivals == [visitor.link("judge04"), visitor.link("judge03"), 409]
+    assert arrivals[:2] == [visitor.link("judge04"), visitor.link("judge03")]
+    # Neither the invited judge01 nor the finished judge02 loses a place, or has it copied.
+    assert pay_table(visitor)["c"]["judge"] == "judge05"
     assert "Nothing happened here for a long time" in visitor.get(links[1]).text
     row = pay_table(visitor)["w3"]
     assert (row["state"], row["answered"], row["counted"]) == ("timed out", "1", "false")
@@ -161,8 +184,9 @@ def test_time_without_a_server_or_a_limit_abandons_nothing(host):
     visitor.site.register.clock = lambda: time.time() - 86_400
     for number in range(8):
         visitor.join(f"w{number}")
-    assert host(id_parameter="PID").join("late") == 409
-    assert host(id_parameter="PID", release_after=30).join("late") == 409
+    host().join("late")
+    (visitor := host(release_after=30)).join("later")
+    assert [row["state"] for row in pay_table(visitor).values()] == ["started"] * 10
 
 
 def test_an_earlier_rounds_workers_are_told_listed_and_not_admitted_again(host, exported, tmp_path):

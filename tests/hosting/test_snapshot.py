@@ -1,5 +1,6 @@
 """What is served stays as it was until the researcher says otherwise."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.cli import serve_command
+from pipeline.cli.main import main
+from pipeline.collect.hosting.site import Hosting, open_site
+from pipeline.corpus.settings import Settings, StudySettings
 from pipeline.errors import SiturefError
 from tests.scoring.builders import judgments_of
 from tests.study.builders import exported_study
@@ -63,7 +68,7 @@ def test_consent_and_code_come_from_the_corpus_or_from_options_and_are_kept(host
 
 
 @pytest.mark.parametrize("back_in_out", [False, True])
-def test_switching_back_keeps_the_terms_in_force(host, exported, tmp_path, back_in_out):
+def test_a_round_keeps_its_code_and_return_address(host, exported, tmp_path, back_in_out):
     def terms(**options):
         snapshot = host(**options).site.snapshot
         return snapshot.consent, snapshot.completion_code, snapshot.return_url
@@ -75,9 +80,10 @@ def test_switching_back_keeps_the_terms_in_force(host, exported, tmp_path, back_
     given = {"consent": "New?", "completion_code": "B2", "return_url": "https://back.invalid/"}
     assert terms(out=newer.out, switch_to=newer.key.id, **given) == tuple(given.values())
     out = exported.out if back_in_out else newer.out
-    assert terms(out=out, switch_to=exported.key.id) == tuple(given.values())
+    assert terms(out=out, switch_to=exported.key.id) == ("New?", "A1", "")
     settings.write_text('[study]\nconsent = "Edited?"\ncompletion_code = "A1"\n')
-    assert terms(switch_to=exported.key.id)[:2] == ("Edited?", "B2")
+    assert terms(switch_to=exported.key.id)[:2] == ("Edited?", "A1")
+    assert terms(switch_to=newer.key.id)[1:] == tuple(given.values())[1:]
     with pytest.raises(SiturefError, match="no web address"):
         host(return_url="javascript:alert(1)")
 
@@ -141,3 +147,22 @@ def test_a_newer_or_damaged_database_is_refused(host, exported):
     for use in uses:
         with pytest.raises(SiturefError, match="restore a backup"):
             use()
+
+
+def test_the_terms_travel_with_the_export(tmp_path, capsys, monkeypatch):
+    asking = Settings(study=StudySettings(consent="Do you agree?", completion_code="A1"))
+    exported_study(tmp_path, 1, settings=asking)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(serve_command, "serve", lambda *_: None)
+    for options, told in (([], "3 words"), (["--consent", ""], "none"), ([], "none")):
+        assert main(["serve", "--port", "0", *options]) == 0
+        assert re.search(f"Consent text: {told}.* Completion code: A1", capsys.readouterr().out)
+
+
+def test_a_second_server_is_refused(host, exported):
+    host()
+    with (
+        pytest.raises(SiturefError, match="another server"),
+        open_site(Hosting(None, exported.out, exported.study)),
+    ):
+        pass

@@ -6,11 +6,15 @@ import re
 import pytest
 
 from pipeline.collect.rescue import rescue_answers
+from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.settings import Scale, Settings, StudySettings
 from pipeline.design.keys import load_keys
 from pipeline.errors import SiturefError
 from pipeline.loading.settings_file import parse_settings
 from pipeline.questions.identify.form import choice_of
+from pipeline.score.archived import Circumstances
 from pipeline.score.judgments import score_study
+from tests.builders import make_dialog
 from tests.study.builders import exported_study
 
 
@@ -24,10 +28,15 @@ def rate(tmp_path):
     return exported_study(tmp_path, 4, question="rate")
 
 
+def scored(study, excluded=()):
+    found = score_study(study.study, Circumstances(study.key.id, excluded))
+    return found.judgments, found.answers
+
+
 def returned(study, *rows, name="t.csv", excluded=(), separator=","):
     (folder := study.study / "answers").mkdir(exist_ok=True)
     (folder / name).write_text("".join(separator.join(map(str, r)) + "\n" for r in rows), "utf-8")
-    judgments, answers = score_study(study.study, study.key.id, excluded, {})
+    judgments, answers = scored(study, excluded)
     return judgments, answers, [problem.cause for problem in judgments.problems]
 
 
@@ -65,6 +74,18 @@ def test_what_is_no_object_is_named_and_a_bad_time_loses_only_itself(identify):
     ]
 
 
+def test_an_object_may_be_called_none_and_a_scale_self(tmp_path):
+    things = [SceneObject(name, "door", name=name) for name in ("none", "D2")]
+    dialog = make_dialog("g: open [the door|none]", objects=things)
+    study = exported_study(tmp_path / "a", [dialog], question="identify")
+    _, answers, _ = returned(study, ("trial", "choice"), (study.key.trials[0].trial, "none"))
+    assert list(answers.correct) == [True]
+    settings = Settings(study=StudySettings(scales={"self": Scale("?", "no", "yes")}))
+    study = exported_study(tmp_path / "b", [dialog], question="rate", settings=settings)
+    _, answers, _ = returned(study, ("trial", "self"), (study.key.trials[0].trial, 3))
+    assert list(answers["self"]) == [3]
+
+
 def test_milliseconds_are_not_taken_for_seconds(identify):
     rows = [(trial.trial, "B1", 2300) for trial in scored_trials(identify)]
     _, answers, (cause,) = returned(identify, ("trial", "choice", "seconds"), *rows)
@@ -82,6 +103,7 @@ def test_identification_is_counted_by_source_without_the_checks(identify):
     kept = answers[~answers.excluded]
     assert {s: each.n for s, each in found.items()} == kept.source.value_counts().to_dict()
     assert (found["human"].correct, found["human"].median_seconds) == (found["human"].n, 5)
+    assert found["human"].accuracy.interval.low > 0.6
     assert found["random"].correct == ((kept.source == "random") & (kept.target == "B1")).sum()
     assert found["system"].chance == pytest.approx(1 / 6, abs=1e-5)
     slower = judgments.headline["time_differences"][0]
@@ -144,12 +166,12 @@ def test_anvil_files_that_were_saved_in_the_bundle_count_without_the_keys_record
         text = re.sub('(?=<attribute name="phrase">)', filled, path.read_text("utf-8"))
         path.write_text(text, "utf-8")
     assert rescue_answers(study.out, study.study)
-    whole, answers = score_study(study.study, study.key.id, [], {})
+    whole, answers = scored(study)
     assert whole.keys[study.key.id].answered == len(study.trials())
     assert answers[list(values)].drop_duplicates().to_dict("records") == [values]
     (study.study / "keys" / f"{study.key.id}.json").unlink()
     assert load_keys(study.study)[0].question == question
-    assert score_study(study.study, study.key.id, [], {})[0].headline == whole.headline
+    assert scored(study)[0].headline == whole.headline
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,11 @@ def two(**differences):
         (two(x=(1, 1), y=(0, 0)), casting.INDISTINCT),
         (two(extra=({"colour": "red"}, {"colour": "blue"})), ""),
         (two(extra=({"colour": "red", "goal": "yes"}, {"colour": "red"})), casting.INDISTINCT),
+        (two(name=("door", "door"), extra=({"colour": "red"}, {"colour": "blue"})), ""),
+        (
+            two(image=("a.png",) * 2, extra=({"colour": "red"}, {"colour": "blue"})),
+            casting.INDISTINCT,
+        ),
         (two(name=("north", "south"))[:1], casting.ALONE),
         (NAMED, casting.NOT_OFFERED),
         (two(name="ab") + [SceneObject(f"X{n}", "door") for n in range(MOST)], casting.CROWDED),
@@ -145,10 +150,10 @@ def in_text(name, old, new):
 
 LEAKS = {
     "a field": (in_page(lambda d: d["trials"][0].update(target="N0")), "unknown field"),
-    "an order": (in_page(lambda d: d["scenes"][0].reverse()), "their order"),
+    "an order": (in_page(lambda d: d["things"].reverse()), "their order"),
     "fewer objects": (in_page(lambda d: d["scenes"][0].pop()), "their order"),
-    "a place": (in_page(lambda d: d["scenes"][0][0].update(x=1)), "their places"),
-    "a look": (in_page(lambda d: d["scenes"][0][0].update(look="meant")), "as the corpus does not"),
+    "a place": (in_page(lambda d: d["things"][0].update(x=1)), "their places"),
+    "a look": (in_page(lambda d: d["things"][0].update(caption="meant")), "as the corpus does not"),
     "a label": (in_page(lambda d: d["dialogs"][0]["labels"].update(N0="bay 1")), "labels"),
     "a pose": (in_page(lambda d: d["trials"][0].update(pose=[0, 0, 9])), "pose"),
     "IDs": (in_page(lambda d: d["trials"][0].update(shows_ids=True)), "shows the IDs"),

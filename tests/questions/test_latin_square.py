@@ -22,7 +22,7 @@ def test_sources_are_balanced_over_items_and_judges(items, size, repeats, judges
         own = [item for item, _ in load]
         assert own == sorted(set(own))
         assert spread(Counter(source for _, (source,) in load), sources) <= 1
-        assert not checks.isdisjoint(own) or min(map(len, loads)) < SHORTEST_CHECKED
+        assert not checks.isdisjoint(own) or len(load) < SHORTEST_CHECKED
         assert not is_regular([source for item, source in load if item not in checks])
         for item, (source,) in load:
             by_item[item][source] += 1

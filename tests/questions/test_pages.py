@@ -83,9 +83,9 @@ def test_nothing_after_an_open_gap_is_shown_and_the_first_click_is_final(page, t
     assert "again" not in page.inner_text("#transcript")
 
 
-@pytest.mark.parametrize("interruption", ["hidden", "reloaded", "help"])
+@pytest.mark.parametrize("interruption", ["hidden", "reloaded", "help", "another tab"])
 def test_an_interrupted_trial_keeps_its_choice_and_loses_its_time(page, tmp_path, interruption):
-    begin(page, study_of(tmp_path, "identify"))
+    begin(page, study := study_of(tmp_path, "identify"))
     judge.answer_trials(page, lambda _: "B1", 1)
     judge.listen(page)
     if interruption == "hidden":
@@ -93,6 +93,8 @@ def test_an_interrupted_trial_keeps_its_choice_and_loses_its_time(page, tmp_path
         page.evaluate(HIDE, False)
     elif interruption == "reloaded":
         page.reload()
+    elif interruption == "another tab":
+        (page := page.context.new_page()).goto(study.url())
     else:
         page.click("#help")
     judge.start(page)
@@ -114,9 +116,7 @@ def test_the_phrase_waits_for_the_pictures(page, tmp_path, scene):
     expect(page.locator("#error")).to_contain_text("pictures could not be loaded")
     assert page.inner_text("#phrase") == ""
     page.unroute("**/*.png")
-    page.wait_for_timeout(100)
-    for route in held:
-        route.fallback()
+    page.reload()
     page.click("#reveal")
     expect(page.locator("#phrase")).not_to_be_empty()
     expect(page.locator("#error")).to_be_hidden()
@@ -130,6 +130,31 @@ def test_the_phrase_appears_when_the_sound_stops_at_the_gap(page, tmp_path, prot
     expect(page.locator("#phrase")).not_to_be_empty()
     page.wait_for_function("media.paused")
     assert 1.2 < page.evaluate("media.played.end(0)") < 2.15
+
+
+def test_a_phrase_that_another_tab_has_shown_is_not_timed(page, tmp_path):
+    study, other = study_of(tmp_path, "identify"), page.context.new_page()
+    for each in (page, other):
+        each.goto(study.url())
+    judge.start(other)
+    judge.listen(other)
+    judge.start(page)
+    judge.answer_trials(page, lambda _: "B1", 2)
+    assert [seconds is None for seconds in given(page, tmp_path, "seconds")] == [True, False]
+
+
+@pytest.mark.parametrize("scene", ["map", "names"])
+def test_the_focus_on_an_object_neither_swallows_space_nor_is_lost(page, tmp_path, scene):
+    first, *_ = begin(page, study_of(tmp_path, "identify", SCENES[scene]))
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Space", delay=80)
+    expect(page.locator("#phrase")).not_to_be_empty()
+    page.keyboard.press("ArrowLeft")
+    focused = page.evaluate("document.activeElement.dataset.choice")
+    page.set_viewport_size({"width": 700, "height": 700})
+    page.wait_for_timeout(100)
+    assert page.evaluate("document.activeElement.dataset.choice") == focused
+    assert focused and judge.current_trial(page) == first
 
 
 def test_no_object_or_caption_hides_another_on_a_phone(page, tmp_path):
@@ -167,6 +192,7 @@ def test_an_attention_check_and_the_view_for_anvil_show_the_ids(page, tmp_path):
     trials = begin(page, study)
     check = next(trial for trial in study.trials() if trial.sources == ("attention check",))
     judge.answer_trials(page, lambda _: "B1", trials.index(check.trial))
+    assert "B1" not in page.inner_text("#scene")
     judge.listen(page)
     assert page.inner_text("#phrase") == f"Attention check: please pick {check.facts['target']}"
     expect(page.locator("#scene")).to_contain_text("B1: button")
@@ -201,9 +227,10 @@ def test_ratings_begin_empty_count_when_whole_and_can_be_changed(page, tmp_path)
     page.keyboard.press("1")
     assert (judge.current_trial(page), pressed(page)) == (first, ["2", "1"])
     page.click("#next")
-    assert pressed(page) == []
-    judge.answer_trials(page, lambda _: "4 5", 1)
-    assert (judge.current_trial(page), given(page, tmp_path)) == (third, ["2 1", "4 5"])
+    assert pressed(page) == ["7"]
+    page.locator("[data-choice='1']").last.focus()
+    page.keyboard.press("5")
+    assert (judge.current_trial(page), given(page, tmp_path)) == (third, ["2 1", "7 5"])
     assert page.inner_text("#transcript").count("B1") == 2
 
 

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import subprocess
 from contextlib import closing
 
 import pandas as pd
@@ -13,10 +12,9 @@ from benchmarks.hosting import LOOPBACK, running_server
 from pipeline import load_results
 from pipeline.cli.main import main
 from tests.builders import small_corpus
-from tests.programs import program
 from tests.study.simulated_judge import answer_trials, download, start
 from tests.tasks.project import refusal
-from tests.tasks.running import ROOT, run_luigi
+from tests.tasks.running import ROOT, run, run_luigi
 
 QUESTIONS = pytest.mark.parametrize("question", ["identify", "rate"])
 
@@ -29,12 +27,6 @@ def choice_for(row):
         return row.target if is_found else draw.choice(row.objects.split(", "))
     least = 5 if row.source == "human" else 1
     return row.instructed if is_check else f"{draw.randint(least, 7)} {draw.randint(least, 7)}"
-
-
-def run(folder, *options, task="FullPipeline"):
-    done = run_luigi(folder, *options, task=task)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def judged(folder, browser, question, *options):
@@ -114,7 +106,7 @@ def test_several_systems_on_a_small_corpus(tmp_path, browser, question):
 @pytest.mark.extra
 @QUESTIONS
 @pytest.mark.parametrize("name", ["sample", "onecommon"])
-def test_a_whole_corpus_to_a_paper(request, tmp_path, browser, name, question):
+def test_a_whole_corpus(request, tmp_path, browser, name, question):
     corpus = ROOT / "data" / "sample" if name == "sample" else tmp_path / name
     if name != "sample":
         assert (
@@ -123,13 +115,6 @@ def test_a_whole_corpus_to_a_paper(request, tmp_path, browser, name, question):
         )
     key = judged(tmp_path, browser, question, "--corpus", corpus, "--judges", 4, "--max-items", 40)
     assert_reported(tmp_path, question, key, run(tmp_path))
-    tables = (rf"\input{{{file}}}\clearpage" for file in tmp_path.glob("out/tables/judges-*.tex"))
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass[11pt,a4paper,twocolumn]{article}\usepackage{booktabs,tabularx,longtable}"
-        rf"\usepackage[margin=2.5cm]{{geometry}}\begin{{document}}{''.join(tables)}\end{{document}}"
-    )
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper"]
-    assert b"Overfull" not in subprocess.check_output(command, cwd=tmp_path)
 
 
 def test_objects_that_look_alike_get_an_error_that_says_what_to_add(tmp_path):

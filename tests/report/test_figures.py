@@ -82,7 +82,7 @@ def test_enough_dialogs_can_show_a_difference(full):
 
 
 def test_the_method_is_that_of_the_code_and_the_run(full):
-    assert "which was 6 for exact match and 10 for pronouns" in full.text
+    assert "with the baselines: 1 for exact match and 2 for pronouns" in full.text
     for part in ("ablation", "learning curve", "shuffled frames", "segmenter 0.72", "chrF"):
         assert part in full.text.partition("We followed the evaluation")[2]
     assert not re.search(
@@ -123,7 +123,10 @@ def test_each_feature_in_the_trees_is_explained(full):
 def test_the_datasheet_has_what_the_run_knows_and_leaves_the_rest_open(full, plain):
     sheet = {row["Question"]: row["Answer"] for row in full.rows("datasheet")}
     assert (len(sheet), sheet["3.2.2.2"], sheet["5.1"]) == (62, "(open)", "(open)")
-    assert (sheet["3.1.1"], sheet["3.3.2"]) == ("84 items in all.", "A web page opened from disk.")
+    assert (sheet["3.1.1"], sheet["3.3.2"]) == (
+        "84 items went to judges.",
+        "A web page opened from disk.",
+    )
     assert f"Alpha {full.findings.judgments.headline['agreement'].alpha:.2f}" in sheet["4.3.11.2"]
     for question in ("4.3.2", "4.3.7"):
         for quoted in re.findall('"(.*?)"', sheet[question].replace("Item N", "")):
@@ -228,3 +231,18 @@ def test_several_systems_are_ranked_and_a_careless_judge_is_named(several):
     assert (
         "We compared the trees, gradient boosting and the external system with each" in several.text
     )
+
+
+def test_the_top_has_verdicts_on_the_judges_and_the_users_systems(full):
+    top = full.text.partition("The corpus Predicting the speaker")[0]
+    assert "Where their texts differ, judges find the trees reliably worse than the speaker" in top
+    assert re.search(r"In exact match, your system[^.]* is reliably better than the trees", top)
+    for name, plot in full.files("judges-*.svg").items():
+        assert full.findings.key.id.encode() not in plot, name
+
+
+def test_an_errors_text_stands_beside_the_frame_that_it_says(plain, tmp_path):
+    said = plain.findings.predictions.assign(said="that/one/-", text="that one")
+    text = Report(replace(plain.findings, predictions=said), tmp_path).text
+    assert re.search("“that one” that/one/- in place of (?!that/one/-)", text)
+    assert not re.search("“that one” (?!that/one/-)", text)

@@ -6,6 +6,7 @@ from pipeline.design.items import Item
 from pipeline.design.keys import Protocol, save_key
 from pipeline.design.trials import design_key
 from pipeline.formats.anvil import Annotation, Track, write_anvil
+from pipeline.score.archived import Circumstances
 from pipeline.score.judgments import score_study
 from pipeline.span import Span
 from tests.builders import worded
@@ -27,7 +28,11 @@ def make_key(study, items=12, judges=4, seed=0):
 
 
 def judgments_of(study, key, excluded):
-    return score_study(study, key, excluded, {})[0]
+    return score_study(study, Circumstances(key, excluded)).judgments
+
+
+def replies_of(study, key, judge="judge01"):
+    return score_study(study, Circumstances(key)).tallies[key].about[judge]
 
 
 def trials_of(key, judge):

@@ -16,7 +16,7 @@ TWO_SYSTEMS = [("a", "b"), ("a", "human"), ("b", "human"), ("human", "random")]
 @pytest.mark.parametrize(
     ("systems", "pairs"), [(["system"], ONE_SYSTEM), (["a", "b"], TWO_SYSTEMS)]
 )
-def test_a_lead_allows_for_the_number_of_pairs(systems, pairs):
+def test_a_lead_allows_for_the_comparisons_that_the_study_makes(systems, pairs):
     """Each simulated judge has a dialog of their own, so the jackknife gives Student's test."""
     wins = np.array([13, 9, 15, 12, 10, 14, 11, 16])
     answers = pd.DataFrame(
@@ -28,16 +28,17 @@ def test_a_lead_allows_for_the_number_of_pairs(systems, pairs):
     )
     found = analyse(answers.assign(identical=False, borrowed=False), systems).with_identical.pairs
     student = ttest_1samp((wins - (20 - wins)) / 20, 0)
-    ends = student.confidence_interval(1 - 0.05 / len(pairs))
-    assert student.pvalue < 0.05 < len(pairs) * student.pvalue
+    assert student.pvalue < 0.05 < 3 * student.pvalue
     assert [pair.sources for pair in found] == pairs
     for pair in found:
-        assert pair.p == pytest.approx(len(pairs) * student.pvalue, 1e-4)
+        among = 3 if len(systems) == 2 and "random" not in pair.sources else 1
+        ends = student.confidence_interval(1 - 0.05 / among)
+        assert (pair.among, pair.p) == (among, pytest.approx(among * student.pvalue, 1e-4))
         assert (pair.lead.interval.low, pair.lead.interval.high) == pytest.approx(ends, abs=1e-5)
-        assert pair.verdict == "ahead of but not reliably better than"
+        assert pair.verdict.startswith("reliably") == (among == 1)
 
 
-@pytest.mark.parametrize(("systems", "pairs", "items"), [(1, 3, 300), (3, 7, 1050)])
+@pytest.mark.parametrize(("systems", "pairs", "items"), [(1, 1, 300), (3, 6, 1050)])
 def test_the_power_allows_for_the_number_of_pairs(systems, pairs, items):
     """Either design has 600 answers on the tested pair. Uncorrected, the power would be 78%."""
     independent = Expectation(lead=0.1, ties=0.2, identical=0, by_group=0, by_item=0, by_judge=0)

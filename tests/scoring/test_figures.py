@@ -12,6 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from pipeline.design.keys import Source
 from pipeline.questions.prefer.figures import analyse
+from pipeline.score.archived import Circumstances
 from pipeline.score.estimates import rate_of
 from pipeline.score.judgments import score_study
 from pipeline.score.results import summary_lines
@@ -19,6 +20,7 @@ from tests.scoring.builders import (
     judgments_of,
     make_key,
     prefer,
+    replies_of,
     return_download,
     return_table,
     trials_of,
@@ -109,7 +111,7 @@ def test_side_bias_speed_and_attention(tmp_path):
     assert (judge.option_1, judge.option_2, judge.equal, judge.option_1_share) == (9, 1, 1, 0.9)
     assert judge.side_bias_p == pytest.approx(binomtest(9, 10).pvalue, rel=1e-5)
     assert judge.median_seconds == 7.0
-    assert judge.about == {"Native language": "Welsh"}
+    assert replies_of(tmp_path, key.id, "judge02") == {"Native language": "Welsh"}
     assert judge.owed == {"d001": 1}
 
 
@@ -146,7 +148,11 @@ def test_items_of_one_dialog_or_group_add_little_certainty(tmp_path):
     return_table(tmp_path, "a.csv", {trial: prefer(trial, liked[trial]) for trial in key.trials})
 
     def width(groups):
-        main = score_study(tmp_path, key.id, [], groups)[0].headline["comparisons"].system_vs_human
+        main = (
+            score_study(tmp_path, Circumstances(key.id, [], groups))
+            .judgments.headline["comparisons"]
+            .system_vs_human
+        )
         return main.first_or_equal.interval.high - main.first_or_equal.interval.low
 
     assert 0.4 < width({}) < 0.5 < width({f"d{n:03}": f"g{n % 4}" for n in range(20)})

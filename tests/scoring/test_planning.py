@@ -22,8 +22,7 @@ def test_the_power_is_how_often_the_report_finds_the_lead(tmp_path):
     for _ in range(60):
         preferred = draw.choices(["system", "equal", "human"], [52.5, 20, 27.5], k=len(trials))
         (pair,) = analyse(trials.assign(preferred=preferred)).without_identical.pairs
-        # The report has two more pairs.
-        found += 3 * pair.p < 0.05
+        found += pair.p < 0.05
     assert power_of(Plan(1, 72, 10, 6), PLAIN) == pytest.approx(found / 60, abs=0.13)
 
 

@@ -32,7 +32,9 @@ def test_real_peoples_choices_between_paraphrases(real_data):
 
     # Its authors took agreement on the side chosen.
     unit = answers.groupby(["item", "source_1", "source_2"]).ngroup()
-    by_side = agreement_of(answers.assign(unit=unit, outcome=answers.chosen))
+    by_side = agreement_of(
+        answers.assign(unit=unit, outcome=answers.chosen, first="left", second="right")
+    )
     assert round(by_side.kappa, 3) == 0.539
 
     number = list(WINS).index
@@ -96,7 +98,24 @@ def test_alpha_equals_the_krippendorff_package(seed):
         for unit in range(40)
         for judge in draw.sample(range(6), draw.randint(2, 2 + seed))
     ]
-    answers = pd.DataFrame(rows, columns=["unit", "group", "judge", "outcome"])
+    answers = pd.DataFrame(rows, columns=["unit", "group", "judge", "outcome"]).assign(
+        first="a", second="b"
+    )
     table = answers.pivot(index="judge", columns="unit", values="outcome").to_numpy(float)
     expected = krippendorff.alpha(table, level_of_measurement="nominal")
     assert agreement_of(answers).alpha == pytest.approx(expected)
+
+
+def test_agreement_does_not_depend_on_the_order_of_the_systems():
+    draw = random.Random(0)
+    answers = pd.DataFrame(
+        {"source_1": one, "source_2": other, "judge": judge, "item": item, "group": item % 6}
+        | {"preferred": draw.choices([one, other, "equal"], [6, 2, 1])[0]}
+        for one, other in (("a", "b"), ("b", "c"), ("a", "c"), ("c", "human"))
+        for item in range(30)
+        for judge in draw.sample(range(8), 2)
+    ).assign(identical=False, borrowed=False)
+    one, other = (analyse(answers, order).with_identical.agreement for order in ("abc", "bca"))
+    assert (one.kappa, one.alpha) == pytest.approx((other.kappa, other.alpha))
+    # These judges answer independently.
+    assert one.kappa == pytest.approx(0, abs=0.15) and one.expected > 0.45

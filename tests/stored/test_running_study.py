@@ -51,6 +51,9 @@ def results(folder):
     found["judgments.json"] = without_intervals(found["judgments.json"])
     # Its gaps gave clitics away, so the trials are others now.
     del found["judgments.json"]["keys"][KEY]["current"]
+    # What judges say of themselves is private now.
+    for judge in found["judgments.json"]["keys"][KEY]["judges"]:
+        judge.pop("about", None)
     del found["model.json"]["settings"]["lexicon"]
     return found | {"rules.txt": (out / "rules.txt").read_bytes()}
 

@@ -122,9 +122,9 @@ DATA_EDITS = {
     "the corpus's time": (lambda d: d["trials"][2].update(end=2.2), "not its blank's"),
     "a pause after a blank": (delay_after_blank, "its times vary"),
     "poses on the old clock": (lambda d: d["dialogs"][1].update(poses=[[1, 0, 0, 0]]), "poses"),
-    "an object's old time": (lambda d: d["scenes"][0][0].update(since=2.2), "since"),
-    "a phrase as a name": (lambda d: d["scenes"][0][0].update(name="the red button"), "object"),
-    "a phrase as a category": (lambda d: d["scenes"][0][0].update(category="red one"), "object"),
+    "an object's old time": (lambda d: d["things"][0].update(since=2.2), "since"),
+    "a phrase as a name": (lambda d: d["things"][0].update(name="the red button"), "object"),
+    "a phrase as a category": (lambda d: d["things"][0].update(category="red one"), "object"),
     "the corpus's audio": (lambda d: d["dialogs"][0].update(audio="../v.wav"), "names a file"),
     "a phrase as a question": (lambda d: d.update(questions=["the red button"]), "questions"),
 }

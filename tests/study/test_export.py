@@ -142,7 +142,10 @@ def test_a_typed_dialog_looks_the_same_whatever_the_length_of_its_phrases(tmp_pa
     export_study(short.key, stimuli, {}, tmp_path, short.settings, tmp_path / "again", False)
     assert contents(tmp_path / "again") == contents(short.out)
     data = page_data(short.bundle())
-    assert [data["scenes"][trial["scene"]][0]["x"] for trial in data["trials"]] == [0, 1]
+    assert [data["things"][data["scenes"][trial["scene"]][0]]["x"] for trial in data["trials"]] == [
+        0,
+        1,
+    ]
     for content in contents(short.out).values():
         assert not any(item.encode() in content for item in renamed.values())
 

@@ -487,3 +487,33 @@ def test_pictures_have_room_on_a_wide_screen_and_are_reached_with_tab(page, tmp_
         enlarged.add(page.get_attribute("#enlarged img", "src"))
         page.keyboard.press("Escape")
     assert len(enlarged) == len(things)
+
+
+def test_a_phone_that_cannot_load_the_pictures_says_so_and_takes_no_answer(browser, tmp_path):
+    write_picture(tmp_path / "corpus" / "B1.png")
+    things = [SceneObject("B1", "button", image="B1.png"), SceneObject("D1", "door")]
+    study = exported_study(tmp_path, [make_dialog(SCRIPT, objects=things)])
+    assert "ask the researcher for a link" in (study.bundle() / "instructions.txt").read_text(
+        "utf-8"
+    )
+    with browser.new_context(user_agent="Mozilla/5.0 (Linux; Android 14)") as context:
+        page = context.new_page()
+        page.goto(shutil.copyfile(study.bundle() / "index.html", tmp_path / "alone.html").as_uri())
+        judge.start(page)
+        expect(page.locator("#error")).to_contain_text("A phone or tablet cannot load")
+        page.keyboard.press("1")
+        expect(page.locator("#progress-text")).to_have_text("0 of 3 answered")
+
+
+def test_a_moving_object_adds_little_to_a_page(tmp_path):
+    still = [SceneObject(f"S{n}", "door", n, 1, name=f"door number {n}") for n in range(150)]
+    moving = [SceneObject("B1", "button", n, 0, since=n, until=n + 1) for n in range(200)]
+    script = " / ".join(["g: press [the button|B1] now"] * 100)
+
+    def size(name, things):
+        study = exported_study(tmp_path / name, [make_dialog(script, objects=things)])
+        return (study.bundle() / "index.html").stat().st_size
+
+    assert size("moving", still + moving) < 1.4 * size(
+        "still", [*still, SceneObject("B1", "button", 0, 0)]
+    )

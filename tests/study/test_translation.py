@@ -134,7 +134,7 @@ def test_a_users_language_is_shown_as_text_and_needs_no_sound(page, tmp_path):
     study = german_study(tmp_path, DUTCH, audio=True)
     assert not [each for each in study.warnings if each.file.startswith("languages")]
     instructions = (study.bundle() / "instructions.txt").read_text("utf-8")
-    assert instructions.startswith("Kies één zin.\nBedankt.\n\nTHE DIALOGS één")
+    assert instructions.startswith("Kies één zin.\nBedankt.\n\nON A PHONE één")
 
     page.goto(study.url())
     assert page.title() == f"Which phrase fits better? één {markup}"

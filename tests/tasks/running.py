@@ -31,6 +31,13 @@ def run_luigi(folder, *args, task="FullPipeline", env=None):
     )
 
 
+def run(folder, *args, task="FullPipeline"):
+    """Successfully. Returns what was printed."""
+    done = run_luigi(folder, *args, task=task)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def snapshot(out):
     """The SHA-256 of every file below `out` by its relative path, leaving out the bookkeeping."""
     found = {path.relative_to(out).as_posix(): path for path in sorted(Path(out).rglob("*"))}

@@ -1,6 +1,7 @@
 // The judge's way through the study: instructions, practice, trials, and the end.
 const study = JSON.parse(byId("situref-data").textContent);
 const { trials } = study;
+const thingsOf = (trial) => study.scenes[trial.scene].map((number) => study.things[number]);
 const store = window.siturefStore || localStore(`situref:${study.key}:${study.judge}`);
 const PRACTICE = -1;
 const hasRecordings = study.dialogs.some(isRecorded);
@@ -11,7 +12,9 @@ const SETTLE_MS = 250;
 let saved = { about: {}, answers: {} };
 let position = PRACTICE;
 let practiceChoice = null;
+let answeredHere = null;
 let saving = false;
+let lacksPictures = false;
 let settling = null;
 // The item that was on the screen when a review was left.
 let reviewed = 0;
@@ -20,9 +23,12 @@ let isReviewing = false;
 const effort = new Map();
 let watchingSince = null;
 
+// Android hands a browser one file, without the folder around it.
+const isCutOff = !store.hosted && (location.protocol === "content:" || /Android|iPhone|iPad/.test(navigator.userAgent));
 const mediaTrouble = {
   video: say("alert.no_video"),
-  all: say(store.hosted ? "alert.not_loaded" : "alert.not_opened"),
+  all: say(store.hosted ? "alert.not_loaded" : isCutOff ? "alert.phone" : "alert.not_opened"),
+  pictures: say(isCutOff ? "alert.phone" : "alert.no_pictures"),
 };
 
 const scene = createScene(study.field_of_view);
@@ -63,7 +69,7 @@ function keepBookmark(at) {
 }
 
 function mayAnswer() {
-  if (question.isWaiting?.()) return false;
+  if (lacksPictures || question.isWaiting?.()) return false;
   if (position === PRACTICE) return true;
   const trial = trials[position];
   const mustPlay = isRecorded(study.dialogs[trial.dialog]) && isOpen(trial);
@@ -102,7 +108,7 @@ function showAnswerState() {
   const choice = practising ? practiceChoice : saved.answers[trials[position].trial]?.choice;
   question.mark(choice, saving || Boolean(settling) || !mayAnswer());
   let hint = choice ? say("hint.answered") : say("hint.choose");
-  if (!mayAnswer()) hint = say("hint.play_first");
+  if (!mayAnswer() && !lacksPictures) hint = say("hint.play_first");
   if (saving) hint = say("hint.saving");
   if (practising && choice) hint = say("hint.practised");
   else if (practising) hint = say(isRecorded(practice.dialog) ? "hint.practice_played" : "hint.practice_read");
@@ -117,10 +123,13 @@ function showAnswerState() {
 
 function showTrial(next) {
   lapWatch();
+  // Someone who has come this far on another page may have seen the trial there.
+  const isInterrupted = effort.has(next) || (next > 0 && answeredHere !== trials[next - 1].trial);
   position = next;
+  lacksPictures = false;
   if (isReviewing) reviewed = Math.max(0, next);
   keepBookmark(next);
-  effort.set(next, { seconds: 0, plays: 0, ...effort.get(next), isInterrupted: effort.has(next) });
+  effort.set(next, { seconds: 0, plays: 0, ...effort.get(next), isInterrupted });
   const practising = next === PRACTICE;
   const trial = practising ? practice.trial : trials[next];
   const dialog = practising ? practice.dialog : study.dialogs[trial.dialog];
@@ -133,13 +142,19 @@ function showTrial(next) {
   byId("dialog-name").textContent =
     practising ? dialog.name : say("trial.dialog", { number: trial.dialog + 1, total: study.dialogs.length });
   setText("activity", practising ? "" : study.activity);
-  const things = practising ? practice.things : study.scenes[trial.scene];
+  const things = practising ? practice.things : thingsOf(trial);
   if (!hidesTarget) scene.pointOut(dialog, things, trial);
   transcript.show(dialog, trial);
   question.show(trial, dialog, things);
   player.show(dialog, trial, continues ? previous.end : 0);
   showAnswerState();
   transcript.returnToGap();
+  scene.isLoaded().then((isWhole) => {
+    if (isWhole || position !== next) return;
+    lacksPictures = true;
+    setText("error", mediaTrouble.pictures);
+    showAnswerState();
+  });
 }
 
 function showEnd() {
@@ -157,6 +172,8 @@ function labelStart() {
 function showWelcome() {
   labelStart();
   showScreen("welcome");
+  const needsFiles = hasRecordings || study.things.some(({ image }) => image) || study.dialogs.some(({ picture }) => picture);
+  if (needsFiles && location.protocol === "content:") setText("error", say("alert.phone"));
 }
 
 function goTo(wanted) {
@@ -192,7 +209,7 @@ async function whileSaving(save) {
   }
 }
 
-// A question that keeps its own time gives it as `timed`. With `stays`, a change keeps the trial.
+// A question that keeps its own time gives it as `timed`, or null. With `stays`, a change keeps the trial.
 async function choose(choice, { timed, stays } = {}) {
   if (saving || settling) return;
   if (!mayAnswer()) return byId("hint").classList.add("urgent");
@@ -206,16 +223,17 @@ async function choose(choice, { timed, stays } = {}) {
   const before = saved.answers[trial];
   if (before && hidesTarget) return;
   const { seconds, plays, isInterrupted } = effort.get(position);
-  const spent = timed ?? (before?.seconds || 0) + seconds;
+  const spent = timed === undefined ? (before?.seconds || 0) + seconds : isInterrupted ? null : timed;
   const answer = {
     trial,
     choice,
-    seconds: timed !== undefined && isInterrupted ? null : Math.round(spent * 1000) / 1000,
+    seconds: spent && Math.round(spent * 1000) / 1000,
     plays: (before?.plays || 0) + plays,
     answered_at: new Date().toISOString(),
   };
   if (!(await whileSaving(() => store.saveAnswer(answer)))) return;
   saved.answers[trial] = answer;
+  answeredHere = trial;
   lapWatch();
   effort.set(position, { seconds: 0, plays: 0 });
   showProgress();

@@ -16,8 +16,13 @@ function createScene(fieldOfView) {
     let drawnSize = "";
     redraw = () => {
       const size = `${frame.clientWidth} ${frame.clientHeight}`;
-      if (size !== drawnSize) moveListener = drawMap(canvas, { ...options, fieldOfView, enlarge });
+      if (size === drawnSize) return;
       drawnSize = size;
+      const stops = () => [...canvas.querySelectorAll("[tabindex]")];
+      const focused = stops().find((each) => each === document.activeElement);
+      moveListener = drawMap(canvas, { ...options, fieldOfView, enlarge });
+      const nameOf = (each) => each.dataset.choice ?? each.getAttribute("aria-label");
+      if (focused) stops().find((each) => nameOf(each) === nameOf(focused))?.focus();
       markChoice(chosen);
     };
     resizes.observe(frame);
@@ -87,7 +92,7 @@ function createScene(fieldOfView) {
     // A picture needs no words, and nor do dots on a map that would all have the same.
     offer(dialog, things, trial, pick, showsIds) {
       clear();
-      const wordsFor = ({ name, look, category, image }) => name || (image ? "" : [look, category].join(" ").trim());
+      const wordsFor = ({ caption = "" }) => caption;
       const differ = new Set(things.map(wordsFor)).size > 1;
       const captionOf = (thing) => {
         const words = differ || !placed(thing) ? wordsFor(thing) : "";

@@ -4,10 +4,12 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -18,7 +20,7 @@ from pipeline.collect.hosting.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Place:
-    """One person's hold on one judge's trials: a row of the table `places`."""
+    """One person's hold on one judge's trials: a row of the table `places`. Others may too."""
 
     id: int
     key: str
@@ -42,6 +44,7 @@ class Progress:
     answered: int
     saves: int
     seconds: float
+    is_counted: bool
 
     @property
     def is_finished(self) -> bool:
@@ -54,6 +57,9 @@ class Progress:
 
 
 _PLACE = ", ".join(field.name for field in fields(Place))
+_UNUSED = "released_at IS NULL AND participant IS NULL AND started_at IS NULL"
+# Seconds. A page that is on a screen asks for news several times in this span.
+GONE_AFTER = 15
 
 
 class Register:
@@ -68,6 +74,7 @@ class Register:
             for row in self.run("SELECT snapshot FROM snapshots ORDER BY id")
         ]
         self._opened = clock()
+        self._seen: dict[int, str] = {}
 
     def close(self) -> None:
         with self._lock:
@@ -106,7 +113,7 @@ class Register:
             text = msgspec.json.encode(snapshot).decode()
             self.run("INSERT INTO snapshots (key, snapshot) VALUES (?, ?)", snapshot.key, text)
             for judge in snapshot.bundles:
-                self._open_place(snapshot.key, judge)
+                self._keep_open(snapshot.key, judge)
         self._snapshots.append(snapshot)
 
     def link(self, name: str) -> str:
@@ -128,13 +135,14 @@ class Register:
         rows = self.run(
             f"SELECT {_PLACE}, (SELECT count(DISTINCT trial) FROM answers WHERE place = places.id),"
             " (SELECT count(*) FROM answers WHERE place = places.id),"
-            " (SELECT total(seconds) FROM latest_answers WHERE place = places.id)"
+            " (SELECT total(seconds) FROM latest_answers WHERE place = places.id),"
+            " id IN counted_places"
             f" FROM places WHERE {condition} ORDER BY judge, id",
             *values,
         )
         bundles = {snapshot.key: snapshot.bundles for snapshot in self._snapshots}
         return [
-            Progress(Place(*row[:-3]), len(bundles[row["key"]][row["judge"]].trials), *row[-3:])
+            Progress(Place(*row[:-4]), len(bundles[row["key"]][row["judge"]].trials), *row[-4:])
             for row in rows
         ]
 
@@ -156,27 +164,46 @@ class Register:
         return sorted(found, key=lambda place: place.active_at or "")
 
     def vacancy(self, key: str, minutes: float) -> Place | None:
-        """A place that no one has begun, or else one that was abandoned."""
-        free = self._place("key = ? AND started_at IS NULL AND released_at IS NULL", key)
-        return free or next(iter(self.abandoned(key, minutes)), None)
+        """A place that no one has begun, or one that was abandoned, or else the one to copy.
+
+        None only once every judge's trials are finished.
+        """
+        holders = defaultdict(list)
+        for row in self.progress("key = ? AND released_at IS NULL", key):
+            holders[row.place.judge].append(row)
+        owed = [rows for rows in holders.values() if not any(row.is_finished for row in rows)]
+        free = (rows[0].place for rows in owed if not any(row.place.started_at for row in rows))
+        judges = {rows[0].place.judge for rows in owed}
+        idle = (place for place in self.abandoned(key, minutes) if place.judge in judges)
+        copied = (rows[0].place for rows in sorted(owed, key=self._least_promising))
+        return next(chain(free, idle, copied), None)
+
+    def _least_promising(self, holders: list[Progress]) -> tuple[bool, str, int, int]:
+        """Invited judges take their time. Of the others, those whose pages have gone come first."""
+        seen = max(max(self._seen.get(r.place.id, ""), r.place.active_at or "") for r in holders)
+        is_invited = any(not row.place.participant for row in holders)
+        lately = min(seen, _stamp(self.clock() - GONE_AFTER))
+        return is_invited, lately, len(holders), max(row.answered for row in holders)
 
     def join(self, key: str, participant: str, consent: str, minutes: float = 0) -> Place | None:
-        """The participant's place, or else the vacancy. None if the study is full."""
+        """The participant's place, or else a new one. None if no trial is owed."""
         with self.transaction():
             if not self.by_participant(key, participant) and (free := self.vacancy(key, minutes)):
-                if free.started_at:
+                if free in self.abandoned(key, minutes):
                     self.release(free, timed_out=True)
-                    return self.join(key, participant, consent)
-                self.start(free, consent)
+                self._open_place(key, free.judge)
+                taken = self._place(f"key = ? AND judge = ? AND {_UNUSED}", key, free.judge)
                 # A new token: whoever was sent the old one must not share this person's place.
                 self.run(
-                    "UPDATE places SET participant = ?, former_token = token, token = ?"
-                    " WHERE id = ?",
-                    participant,
-                    _new_token(),
-                    free.id,
+                    "UPDATE places SET participant = ?1, former_token = token, token = ?2,"
+                    " started_at = ?3, active_at = ?3, consent = ?4 WHERE id = ?5",
+                    *(participant, _new_token(), self.now(), consent or None, taken and taken.id),
                 )
             return self.by_participant(key, participant)
+
+    def note_presence(self, place: Place) -> None:
+        """Its page is open, which is no sign that anyone works on it."""
+        self._seen[place.id] = self.now()
 
     def start(self, place: Place, consent: str = "") -> None:
         """Note a sign of life. The first is when the place began."""
@@ -193,15 +220,17 @@ class Register:
         self.run("UPDATE places SET code = ? WHERE id = ? AND code IS NULL", code, place.id)
 
     def release(self, place: Place, timed_out: bool = False) -> None:
-        """Close a place, and open a fresh one for its judge."""
+        """Close a place. If nobody else has its trials, a fresh one opens."""
         with self.transaction():
-            self._close_holder(place, timed_out)
-            self._open_place(place.key, place.judge)
+            closing = "UPDATE places SET released_at = ?, timed_out = ? WHERE id = ?"
+            self.run(closing, self.now(), timed_out, place.id)
+            self._keep_open(place.key, place.judge)
 
     def restore(self, place: Place) -> None:
-        """Undo a release. Whoever holds the judge's trials now is released in its stead."""
+        """Undo a release. Anyone who has begun its trials since then keeps their own copy."""
         with self.transaction():
-            self._close_holder(place, timed_out=False)
+            closing = f"UPDATE places SET released_at = ? WHERE key = ? AND judge = ? AND {_UNUSED}"
+            self.run(closing, self.now(), place.key, place.judge)
             self.run(
                 "UPDATE places SET released_at = NULL, timed_out = 0,"
                 " active_at = CASE WHEN started_at IS NOT NULL THEN ? END WHERE id = ?",
@@ -209,15 +238,20 @@ class Register:
                 place.id,
             )
 
-    def _close_holder(self, place: Place, timed_out: bool) -> None:
-        self.run(
-            "UPDATE places SET released_at = ?, timed_out = ?"
-            " WHERE key = ? AND judge = ? AND released_at IS NULL",
-            self.now(),
-            timed_out,
-            place.key,
-            place.judge,
-        )
+    def erase(self, places: Collection[Place]) -> None:
+        """Leaves nothing of them in the file, in its free pages or in a log beside it."""
+        self.run("PRAGMA secure_delete = ON")
+        with self.transaction():
+            for place in places:
+                self.run("DELETE FROM answers WHERE place = ?", place.id)
+                self.run("DELETE FROM places WHERE id = ?", place.id)
+                self._keep_open(place.key, place.judge)
+        self.run("VACUUM")
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _keep_open(self, key: str, judge: str) -> None:
+        if not self._place("key = ? AND judge = ? AND released_at IS NULL", key, judge):
+            self._open_place(key, judge)
 
     def _open_place(self, key: str, judge: str) -> None:
         insert = "INSERT OR IGNORE INTO places (key, judge, token) VALUES (?, ?, ?)"

@@ -19,7 +19,9 @@ def researcher_routes(site: Site) -> Blueprint:
     register = site.register
 
     def states(rows: list[Progress]) -> dict[int, str]:
-        idle = {place.id for place in register.abandoned(site.snapshot.key, site.release_after)}
+        idle = {
+            place.id for place in register.abandoned(site.snapshot.key, site.snapshot.release_after)
+        }
         return {row.place.id: _state(row, row.place.id in idle) for row in rows}
 
     @routes.get("")
@@ -30,7 +32,7 @@ def researcher_routes(site: Site) -> Blueprint:
         return render_template(
             "researcher.html",
             site=site,
-            root=site.public_url or request.url_root,
+            root=site.snapshot.public_url or request.url_root,
             rounds={key: [row for row in rows if row.place.key == key] for key in keys},
             states=states(rows),
         )
@@ -48,7 +50,7 @@ def researcher_routes(site: Site) -> Blueprint:
                 row.is_finished,
                 row.answered,
                 row.trials,
-                not place.released_at,
+                bool(row.is_counted),
                 state[place.id],
                 place.started_at,
                 place.active_at,
@@ -71,8 +73,7 @@ def researcher_routes(site: Site) -> Blueprint:
                 raise BadRequest("No place was named. Please reload the page.")
             place = named[0].place
             if restoring == bool(place.released_at):
-                held = "key = ? AND judge = ? AND released_at IS NULL"
-                _require_unchanged(*register.progress(held, place.key, place.judge))
+                _require_unchanged(named[0])
                 (register.restore if restoring else register.release)(place)
         return redirect(site.researcher_token, 303)
 
@@ -80,7 +81,7 @@ def researcher_routes(site: Site) -> Blueprint:
 
 
 def _require_unchanged(holder: Progress) -> None:
-    """The holder loses their place, so the researcher must have seen how far they are."""
+    """The researcher must have seen how far they are."""
     if request.form.get("seen") != holder.version:
         raise Refusal(
             409,

@@ -20,6 +20,8 @@ from pipeline.collect.hosting.snapshot import STORE_MARKER, stored_file
 from pipeline.design.question import form_of
 
 Body = TypeVar("Body")
+# Systems guess these wrongly, or not at all. Studies of earlier releases have FLAC.
+_MEDIA_TYPES = {".wav": "audio/wav", ".flac": "audio/flac", ".webp": "image/webp"}
 
 
 def judge_routes(site: Site) -> Blueprint:
@@ -80,8 +82,9 @@ def judge_routes(site: Site) -> Blueprint:
 
     @routes.post("/api/news")
     def news(token: str) -> ResponseReturnValue:
-        """An open page asks every few seconds, which is no sign that anyone is there."""
+        """An open page asks every few seconds."""
         with saves_of(token) as saves:
+            register.note_presence(saves.place)
             return _news(saves)
 
     @routes.post("/api/about")
@@ -142,7 +145,7 @@ def _number(name: str) -> int | None:
 
 
 def _send_media(path: Path) -> Response:
-    reply = send_file(path.absolute(), etag=path.name)
+    reply = send_file(path.absolute(), _MEDIA_TYPES.get(path.suffix), etag=path.name)
     if reply.status_code == 206 and "wsgi.file_wrapper" in request.environ:
         # Flask would feed the range from a worker thread, which a paused player then ties up.
         # Handed the open file, waitress sends Content-Length bytes of it with no thread at all.
@@ -170,16 +173,19 @@ def open_routes(site: Site) -> Blueprint:
     @routes.route("/join/<token>", methods=["GET", "POST"])
     def join(token: str) -> ResponseReturnValue:
         site.admit(token, site.open_token)
-        if not site.id_parameter:
-            raise Refusal(404, texts["closed.study_title"], texts["closed.study"])
-        if not (participant := participant_in(request.query_string, site.id_parameter)):
-            raise BadRequest(texts.say("closed.no_participant", parameter=site.id_parameter))
+        participant = participant_in(request.query_string, snapshot.id_parameter)
         place = register.by_participant(snapshot.key, participant)
-        if place is None and register.vacancy(snapshot.key, site.release_after):
+        if not (place or snapshot.is_open):
+            raise Refusal(404, texts["closed.study_title"], texts["closed.study"])
+        if not participant:
+            raise BadRequest(texts.say("closed.no_participant", parameter=snapshot.id_parameter))
+        if place is None and register.vacancy(snapshot.key, snapshot.release_after):
             # Only the button takes a place: previews and mail scanners fetch links too.
             if request.method != "POST" or not site.was_shown(request.form.get("shown")):
                 return _welcome(site)
-            place = register.join(snapshot.key, participant, snapshot.consent, site.release_after)
+            place = register.join(
+                snapshot.key, participant, snapshot.consent, snapshot.release_after
+            )
         if place is None:
             raise Refusal(409, texts["closed.full_title"], texts["closed.full"])
         return redirect(f"../{site.judge_path(place)}", 303)

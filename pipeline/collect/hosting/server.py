@@ -111,7 +111,7 @@ def serve(site: Site, listener: socket.socket) -> None:
         create_app(site),
         sockets=[listener],
         # waitress takes the prefix off where it is there, so a proxy may pass or strip it.
-        url_prefix=unquote(urlsplit(site.public_url).path),
+        url_prefix=unquote(urlsplit(site.snapshot.public_url).path),
         ident="situref",
         connection_limit=MAX_CONNECTIONS,
         backlog=2 * MAX_CONNECTIONS,

@@ -3,21 +3,21 @@
 import hashlib
 import hmac
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from werkzeug.exceptions import HTTPException, NotFound, TooManyRequests
 
-from pipeline.bundle.contents import read_contents
+from pipeline.bundle.contents import TERMS, read_contents
 from pipeline.bundle.texts import Texts
 from pipeline.collect.database import DATABASE
 from pipeline.collect.hosting.limits import RateLimiter
 from pipeline.collect.hosting.places import Place, Register
 from pipeline.collect.hosting.platforms import is_web_address, links_to_paste
 from pipeline.collect.hosting.snapshot import (
-    TERMS,
     Snapshot,
     check_export,
     check_snapshot,
@@ -27,6 +27,9 @@ from pipeline.collect.hosting.snapshot import (
 from pipeline.design.keys import Key
 from pipeline.errors import input_error
 from pipeline.loading.settings_file import load_settings
+
+_OF_A_ROUND = ("completion_code", "return_url")
+_CARRIED = (*TERMS, "public_url", "id_parameter", "is_open", "release_after")
 
 
 class Refusal(HTTPException):
@@ -49,20 +52,12 @@ class Refusal(HTTPException):
 
 @dataclass(frozen=True)
 class Site:
-    """`id_parameter` names the participant's ID in the open link, which is off without one.
-
-    A participant's place is abandoned after `release_after` minutes, or never if that is 0.
-    """
-
     study: Path
     register: Register
     snapshot: Snapshot
     key: Key
     researcher_token: str
     open_token: str
-    id_parameter: str = ""
-    public_url: str = ""
-    release_after: float = 0
     limiter: RateLimiter = field(default_factory=RateLimiter)
 
     def judge_path(self, place: Place) -> str:
@@ -77,7 +72,8 @@ class Site:
         return f"join/{self.open_token}"
 
     def open_links(self, root: str) -> dict[str, str]:
-        return links_to_paste(root + self.open_path, self.id_parameter) if self.id_parameter else {}
+        links = links_to_paste(root + self.open_path, self.snapshot.id_parameter)
+        return links if self.snapshot.is_open else {}
 
     @property
     def consent_digest(self) -> str:
@@ -128,18 +124,30 @@ class Site:
 
 @dataclass(frozen=True)
 class Hosting:
-    """What the researcher asked for. One of the `TERMS` that is None was not given."""
+    """What the researcher asked for. What is None was not given, and stays as it was.
 
-    corpus: Path
+    `corpus` may have been edited since the export. An empty `id_parameter` closes the open link.
+    """
+
+    corpus: Path | None
     out: Path
     study: Path
     switch_to: str = ""
     consent: str | None = None
     completion_code: str | None = None
     return_url: str | None = None
-    id_parameter: str = ""
-    public_url: str = ""
-    release_after: float = 0
+    id_parameter: str | None = None
+    public_url: str | None = None
+    release_after: float | None = None
+
+    def given(self) -> dict[str, Any]:
+        """By the fields of a snapshot."""
+        named = {name: getattr(self, name) for name in (*TERMS, "public_url", "release_after")}
+        if self.id_parameter is not None:
+            named |= {"is_open": bool(self.id_parameter), "id_parameter": self.id_parameter or None}
+        return {
+            n: v.strip() if isinstance(v, str) else v for n, v in named.items() if v is not None
+        }
 
 
 @contextmanager
@@ -147,10 +155,8 @@ def open_site(hosting: Hosting) -> Iterator[Site]:
     if not (hosting.study / DATABASE).exists():
         # With nothing to host, say so before any file is made.
         check_export(hosting.out, hosting.study)
-    with closing(Register(hosting.study)) as register:
-        snapshot = _choose_snapshot(hosting, register)
-        given = {name: getattr(hosting, name) for name in TERMS}
-        snapshot = replace(snapshot, **{n: t.strip() for n, t in given.items() if t is not None})
+    with _alone(hosting.study), closing(Register(hosting.study)) as register:
+        snapshot = replace(_choose_snapshot(hosting, register), **hosting.given())
         if snapshot.return_url and not is_web_address(snapshot.return_url):
             cause = f'the return address "{snapshot.return_url}" is no web address'
             raise input_error("--return-url or corpus.toml", cause, "Begin it with https://.")
@@ -158,33 +164,36 @@ def open_site(hosting: Hosting) -> Iterator[Site]:
         key = stored_key(hosting.study, snapshot.key)
         if snapshot != register.snapshot():
             register.serve(snapshot)
-        yield Site(
-            hosting.study,
-            register,
-            snapshot,
-            key,
-            register.link("researcher"),
-            register.link("open"),
-            hosting.id_parameter,
-            hosting.public_url,
-            hosting.release_after,
-        )
+        links = register.link("researcher"), register.link("open")
+        yield Site(hosting.study, register, snapshot, key, *links)
+
+
+def _alone(study: Path) -> AbstractContextManager[object]:
+    """Two servers could show different rounds. The system frees the lock if its holder dies."""
+    try:
+        return FileLock(study / ".serving.lock", timeout=0).acquire()
+    except Timeout:
+        cause = "another server is hosting this study"
+        raise input_error(study, cause, "Stop that one first, with Ctrl+C.") from None
 
 
 def _choose_snapshot(hosting: Hosting, register: Register) -> Snapshot:
-    """The terms in force go along to another key, whichever it had before."""
+    """A round that was hosted before has its own code and return address. All else goes along."""
     current = register.snapshot()
     if current and not hosting.switch_to:
         return current
-    terms: dict[str, Any] = {name: getattr(current, name, "") for name in TERMS}
+    earlier = register.snapshot(hosting.switch_to) if hosting.switch_to else None
+    kept: dict[str, Any] = {name: getattr(current, name) for name in _CARRIED} if current else {}
+    kept |= {name: getattr(earlier, name) for name in _OF_A_ROUND} if earlier else {}
     known = current.configured if current else {}
     if hosting.switch_to and hosting.switch_to != (exported := read_contents(hosting.out).key):
-        if earlier := register.snapshot(hosting.switch_to):
-            return replace(earlier, **terms, configured=known)
+        if earlier:
+            return replace(earlier, **kept, configured=known)
         cause = f"key {hosting.switch_to} is not the one in {hosting.out}, and was never hosted"
         remedy = f"Give {exported}." if exported else "Export it first."
         raise input_error("--switch-to", cause, remedy)
-    settings = load_settings(hosting.corpus).study
-    configured = {name: getattr(settings, name).strip() for name in TERMS}
-    terms |= {name: text for name, text in configured.items() if text and text != known.get(name)}
-    return replace(take_snapshot(hosting.out, hosting.study), **terms, configured=configured)
+    snapshot = take_snapshot(hosting.out, hosting.study)
+    edited = vars(load_settings(hosting.corpus).study) if hosting.corpus else {}
+    configured = {name: edited.get(name, "").strip() or snapshot.configured[name] for name in TERMS}
+    kept |= {name: text for name, text in configured.items() if text and text != known.get(name)}
+    return replace(snapshot, **kept, configured=configured)

@@ -16,8 +16,6 @@ from pipeline.collect.database import SNAPSHOT_FILES
 from pipeline.design.keys import Key, load_keys
 from pipeline.errors import input_error
 
-# What holds for judges in every round, until the researcher changes it.
-TERMS = ("consent", "completion_code", "return_url")
 STORE_MARKER = "<!-- situref:store -->"
 _EXPORT_AGAIN = "Run: luigi --module tasks ExportStimuli"
 
@@ -39,7 +37,11 @@ class Bundle:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`configured` has the `TERMS` as corpus.toml gave them when it was last read."""
+    """`configured` has the terms as corpus.toml gave them when it was last read.
+
+    `id_parameter` names the participant's ID in the open link, which takes newcomers while it
+    `is_open`. A participant's place is abandoned after `release_after` minutes, or never at 0.
+    """
 
     key: str
     bundles: Mapping[str, Bundle]
@@ -48,6 +50,10 @@ class Snapshot:
     return_url: str = ""
     configured: Mapping[str, str] = field(default_factory=dict)
     texts: Texts = field(default_factory=Texts)
+    public_url: str = ""
+    id_parameter: str = ""
+    is_open: bool = False
+    release_after: float = 0
 
 
 def stored_file(study: Path, file: StoredFile) -> Path:
@@ -75,7 +81,7 @@ def take_snapshot(out: Path, study: Path) -> Snapshot:
     if check_export(out, study) != (key, contents):
         cause = "the bundles changed while they were being copied"
         raise input_error(out, cause, "Let the pipeline finish, then start the server again.")
-    return Snapshot(key.id, bundles, texts=contents.texts)
+    return Snapshot(key.id, bundles, texts=contents.texts, configured=contents.terms or {})
 
 
 def check_export(out: Path, study: Path) -> tuple[Key, Contents]:
@@ -84,6 +90,9 @@ def check_export(out: Path, study: Path) -> tuple[Key, Contents]:
     if not contents.key:
         remedy = f"{_EXPORT_AGAIN}, or give the folder of an export with --out."
         raise input_error(out / CONTENTS, "there are no bundles to host", remedy)
+    if contents.terms is None:
+        cause = "an earlier situref made this export, which lacks any consent text"
+        raise input_error(out / CONTENTS, cause, _EXPORT_AGAIN)
     key = stored_key(study, contents.key)
     for judge in key.judges:
         bundle = out / "bundles" / judge

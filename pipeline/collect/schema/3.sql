@@ -32,3 +32,17 @@ UPDATE snapshots SET snapshot = json_set(snapshot, '$.configured', json((
         'return_url', coalesce(json_extract(first.snapshot, '$.return_url'), '')
     ) FROM snapshots AS first WHERE first.key = snapshots.key ORDER BY first.id LIMIT 1
 ))) WHERE json_extract(snapshot, '$.configured') IS NULL;
+
+-- Several people can now hold one judge's trials.
+DROP INDEX one_holder;
+CREATE UNIQUE INDEX one_invitation ON places (key, judge)
+WHERE released_at IS NULL AND participant IS NULL AND started_at IS NULL;
+-- Of those, one counts: whoever has come furthest, and got there first.
+CREATE VIEW counted_places AS
+SELECT place FROM (
+    SELECT place, row_number() OVER (
+        PARTITION BY key, judge ORDER BY count(*) DESC, max(first_save)
+    ) AS standing
+    FROM (SELECT place, min(id) AS first_save FROM answers GROUP BY place, trial)
+    JOIN places ON places.id = place WHERE released_at IS NULL GROUP BY place
+) WHERE standing = 1;

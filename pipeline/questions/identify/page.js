@@ -1,5 +1,7 @@
 // The phrase appears once the judge has come to the gap, and the clock runs until they pick.
 function createQuestion({ scene, transcript, player, choose, update }) {
+  // The last phrase that any tab has shown.
+  const SEEN = `situref-seen:${study.key}:${study.judge}`;
   let shown = null;
   // When the phrase was painted, on the clock that events carry.
   let paintedAt = null;
@@ -14,11 +16,17 @@ function createQuestion({ scene, transcript, player, choose, update }) {
 
   // A click that was on its way before the phrase appeared is no answer to it.
   function pick(id) {
-    if (paintedAt === null || lastInputAt > paintedAt) choose(id, { timed: (lastInputAt - paintedAt) / 1000 });
+    if (paintedAt !== null && lastInputAt <= paintedAt) return;
+    choose(id, { timed: shown.wasSeen ? null : (lastInputAt - paintedAt) / 1000 });
   }
 
   function paint() {
-    const phrase = spaced(shown.trial.phrase);
+    const { trial, dialog, things } = shown;
+    const phrase = spaced(trial.phrase);
+    // Only now, or an attention check would announce itself.
+    if (trial.shows_ids) scene.offer(dialog, things, trial, pick, true);
+    shown.wasSeen = readStored(SEEN).trial === trial.trial;
+    if (!isPractice()) writeStored(SEEN, { trial: trial.trial });
     byId("phrase").textContent = phrase;
     byId("reveal").hidden = true;
     transcript.fillGap(phrase);
@@ -29,13 +37,7 @@ function createQuestion({ scene, transcript, player, choose, update }) {
     const asked = shown;
     const isDue = () => asked === shown && paintedAt === null;
     if (!isDue()) return;
-    if (byId("error").textContent === say("alert.no_pictures")) setText("error", "");
-    if (!(await scene.isLoaded())) {
-      if (!isDue()) return;
-      setText("error", say("alert.no_pictures"));
-      byId("reveal").hidden = false;
-      return offer();
-    }
+    if (!(await scene.isLoaded())) return;
     requestAnimationFrame(() => {
       if (!isDue()) return;
       paint();
@@ -48,23 +50,27 @@ function createQuestion({ scene, transcript, player, choose, update }) {
     });
   }
 
-  function offer() {
-    const { dialog, things, trial } = shown;
-    scene.offer(dialog, things, trial, pick, trial.shows_ids);
-  }
-
   function moveFocus(step) {
     const all = objects();
     const at = all.indexOf(document.activeElement);
     all.at(at < 0 ? Math.min(step, 0) : (at + step) % all.length).focus();
   }
 
+  const goOn = () => (isRecorded(shown.dialog) ? player.toggle() : reveal());
+  // Until the phrase is there, Space brings it, also while an object has the focus.
+  byId("scene").addEventListener("keydown", (event) => {
+    if (event.key !== " " || paintedAt !== null || !event.target.dataset.choice) return;
+    event.preventDefault();
+    event.stopPropagation();
+    byId("scene").focus();
+    goOn();
+  }, { capture: true });
   byId("reveal").addEventListener("click", reveal);
   showObjectsAlone(scene);
 
   return {
     keys: [
-      [" ", () => (isRecorded(shown.dialog) ? player.toggle() : reveal())],
+      [" ", goOn],
       ...["arrowleft", "arrowup"].map((key) => [key, () => moveFocus(-1)]),
       ...["arrowright", "arrowdown"].map((key) => [key, () => moveFocus(1)]),
     ],
@@ -75,7 +81,7 @@ function createQuestion({ scene, transcript, player, choose, update }) {
       paintedAt = null;
       byId("phrase").textContent = "";
       byId("reveal").hidden = isRecorded(dialog);
-      offer();
+      scene.offer(dialog, things, trial, pick, false);
     },
     mark(choice, isLocked) {
       scene.markChoice(choice);
@@ -99,7 +105,7 @@ function showObjectsAlone(scene) {
     trials.map(({ trial }) => html("option", {}, [trial])));
   const show = () => {
     const trial = trials[list.selectedIndex];
-    scene.offer(study.dialogs[trial.dialog], study.scenes[trial.scene], trial, () => {}, true);
+    scene.offer(study.dialogs[trial.dialog], thingsOf(trial), trial, () => {}, true);
   };
   list.addEventListener("change", show);
   // Once the page has started as usual, all else is taken off the screen.

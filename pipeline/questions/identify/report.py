@@ -20,7 +20,7 @@ from pipeline.report.judges import (
 )
 from pipeline.report.plots import Plot, accuracy_bars, plotted, points_with_ranges
 from pipeline.report.table import Cell, Estimate, Number, ReportTable, Style, capitalized
-from pipeline.score.results import Contrast, Rate
+from pipeline.score.results import Contrast
 
 
 def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
@@ -84,7 +84,9 @@ def _rows(figures: IdentificationFigures, key: QuestionResults) -> Iterator[list
 
 def _speed(contrast: Contrast) -> str:
     """Less time is better."""
-    saved = replace(contrast, difference=Rate(-(contrast.difference.value or 0), None))
+    saved = replace(
+        contrast, difference=replace(contrast.difference, value=-(contrast.difference.value or 0))
+    )
     return saved.verdict.replace("better", "faster").replace("worse", "slower")
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ from pipeline.questions.prefer.results import (
     Scores,
 )
 from pipeline.score.care import ENOUGH, UNLIKELY, haste
-from pipeline.score.estimates import rate_of
+from pipeline.score.estimates import compared, rate_of
 from pipeline.score.results import Bounds, JudgeResults, Rate
 
 FIRST, SECOND, EQUAL = range(3)
@@ -55,26 +56,27 @@ def described(trials: pd.DataFrame) -> pd.DataFrame:
 def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> QuestionResults:
     answers = trials[trials["choice"] != ""]
     judges = (_with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
+    unsent, is_excluded = _unsent_per_trial(key), trials["excluded"].any()
     return QuestionResults(
         **{**common, "judges": tuple(judges)},
-        results=analyse(answers[~answers["excluded"]], key.systems),
-        before_exclusions=analyse(answers, key.systems) if trials["excluded"].any() else None,
+        results=analyse(answers[~answers["excluded"]], key.systems, unsent),
+        before_exclusions=analyse(answers, key.systems, unsent) if is_excluded else None,
         borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
-        identical_share=_identical_shares(key),
     )
 
 
-def _identical_shares(key: Key) -> dict[str, float]:
-    order = [*key.systems, Source.HUMAN, Source.RANDOM]
-    pairs, identical = Counter(key.unsent), Counter(key.unsent)
-    for trial in key.trials:
-        name = "_vs_".join(sorted(trial.sources, key=order.index))
-        pairs[name] += 1
-        identical[name] += len(set(trial.texts)) == 1
-    return {name: round(identical[name] / count, 6) for name, count in sorted(pairs.items())}
+def _unsent_per_trial(key: Key) -> dict[str, float]:
+    """By comparison. Each answer brings so many, so that ties do not swamp a study half done."""
+    order = [*key.systems, *_LAST]
+    sent = Counter("_vs_".join(sorted(trial.sources, key=order.index)) for trial in key.trials)
+    return {name: key.unsent.get(name, 0) / count for name, count in sent.items()}
 
 
-def analyse(answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,)) -> Scores:
+def analyse(
+    answers: pd.DataFrame,
+    systems: Sequence[str] = (Source.SYSTEM,),
+    unsent: Mapping[str, float] = MappingProxyType({}),
+) -> Scores:
     """Where all answers are on one `group`, its items stand in for groups."""
     order = {source: at for at, source in enumerate((*systems, *_LAST))}
     one, other = answers["source_1"], answers["source_2"]
@@ -86,31 +88,34 @@ def analyse(answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,)) ->
         second=second,
         outcome=np.select(preferred, [FIRST, SECOND], EQUAL),
         group=answers["group" if answers["group"].nunique() > 1 else "item"],
+        unsent=[unsent.get(f"{a}_vs_{b}", 0.0) for a, b in zip(first, second, strict=True)],
     )
-    differing = answers[~answers["identical"].astype(bool)]
-    return Scores(_figures(answers, list(order)), _figures(differing, list(order)))
+    differing = answers[~answers["identical"].astype(bool)].assign(unsent=0.0)
+    return Scores(_figures(answers, systems), _figures(differing, systems))
 
 
-def _figures(answers: pd.DataFrame, sources: Sequence[str]) -> Figures:
+def _figures(answers: pd.DataFrame, systems: Sequence[str]) -> Figures:
     """The paper's comparisons take all judged systems together."""
     answers = answers.reset_index(drop=True)
     by_system = answers[~answers["first"].isin(_LAST)]
     main = by_system[by_system["second"] == Source.HUMAN]
-    compared = ["item", "first", "second"]
-    doubled = answers[answers.duplicated(compared, keep=False)]
-    rows = dict(list(answers.groupby(["first", "second"])))
-    pairs = [pair for pair in combinations(sources, 2) if pair in rows]
+    same = ["item", "first", "second"]
+    doubled = answers[answers.duplicated(same, keep=False)]
+    rows, among = dict(list(answers.groupby(["first", "second"]))), dict(compared(systems))
+    pairs = [pair for pair in combinations((*systems, *_LAST), 2) if pair in rows]
+    # Nothing says which part the unsent pairs belong to.
+    answered = main.assign(unsent=0.0)
     return Figures(
         comparisons=Comparisons(
             system_vs_human=_compare(main),
             system_vs_random=_compare(by_system[by_system["second"] == Source.RANDOM]),
             human_vs_random=_compare(answers[answers["first"] == Source.HUMAN]),
         ),
-        agreement=agreement_of(doubled.assign(unit=doubled.groupby(compared).ngroup())),
-        doubly_judged=_compare(main[main.index.isin(doubled.index)]),
-        borrowed=_compare(main[main["borrowed"].astype(bool)]),
-        not_borrowed=_compare(main[~main["borrowed"].astype(bool)]),
-        pairs=tuple(_pair(pair, rows[pair].reset_index(), len(pairs)) for pair in pairs),
+        agreement=agreement_of(doubled.assign(unit=doubled.groupby(same).ngroup())),
+        doubly_judged=_compare(answered[main.index.isin(doubled.index)]),
+        borrowed=_compare(answered[main["borrowed"].astype(bool)]),
+        not_borrowed=_compare(answered[~main["borrowed"].astype(bool)]),
+        pairs=tuple(_pair(pair, rows[pair].reset_index(), among[pair]) for pair in pairs),
         ranking=rank(answers),
     )
 
@@ -119,34 +124,54 @@ def _counts(answers: pd.DataFrame) -> list[int]:
     return [len(answers), *(int((answers["outcome"] == o).sum()) for o in (FIRST, SECOND, EQUAL))]
 
 
+def _with_ties(rate: Rate, answers: int, unsent: int, of_a_tie: int) -> Rate:
+    if not unsent or rate.value is None:
+        return rate
+
+    def mixed(value: float) -> float:
+        return round((answers * value + unsent * of_a_tie) / (answers + unsent), 6)
+
+    ends = rate.interval
+    return Rate(mixed(rate.value), ends and Bounds(mixed(ends.low), mixed(ends.high)))
+
+
 def _compare(answers: pd.DataFrame) -> Comparison:
     answers = answers.reset_index(drop=True)
     (n, first, second, equal), lost = _counts(answers), answers["outcome"] == SECOND
-    rates = (rate_of(hits, answers["group"], answers["judge"]) for hits in (~lost, lost))
-    return Comparison(n, first, second, equal, *rates)
+    unsent = round(answers["unsent"].sum())
+    kept, beaten = (
+        _with_ties(rate_of(hits, answers["group"], answers["judge"]), n, unsent, of_a_tie)
+        for hits, of_a_tie in ((~lost, 1), (lost, 0))
+    )
+    return Comparison(n, first, second, equal, kept, beaten, unsent)
 
 
 def _pair(sources: tuple[str, str], answers: pd.DataFrame, among: int) -> Pair:
-    n, first, second, equal = _counts(answers)
+    (n, first, second, equal), unsent = _counts(answers), round(answers["unsent"].sum())
     gains = answers["outcome"].map({FIRST: 1, SECOND: -1, EQUAL: 0})
     found = mean_of(gains, answers["group"], answers["judge"])
     lead = Rate((first - second) / n, Bounds.of(found.interval(0, (-1, 1), among)))
-    return Pair(sources, n, first, second, equal, lead, found.p(among))
+    lead = _with_ties(lead, n, unsent, 0)
+    return Pair(sources, n, first, second, equal, lead, found.p(among), among, unsent)
 
 
 def agreement_of(answers: pd.DataFrame) -> Agreement:
     """On the `outcome`, among the two or more answers to each `unit`, which are numbered from 0."""
     if answers.empty:
         return Agreement(0, 0, None, None, None, None, None)
-    chosen = pd.crosstab(answers["unit"], answers["outcome"]).to_numpy()
+    chosen = (
+        pd.crosstab(answers["unit"], answers["outcome"])
+        .reindex(columns=range(3), fill_value=0)
+        .to_numpy()
+    )
     size = chosen.sum(axis=1)
     pairs, agreed = size * (size - 1) // 2, (chosen * (chosen - 1)).sum(axis=1) // 2
-    clusters = answers.groupby("unit")["group"].first(), answers.set_index("unit")["judge"]
-    counts = np.column_stack([size * agreed / pairs, chosen])
-    found, raw = (
-        jackknife(counts, _beyond_chance, *clusters),
-        rate_of(pd.Series(agreed / pairs), *clusters),
-    )
+    units = answers.groupby("unit")[["group", "first", "second"]].first()
+    clusters = units["group"], answers.set_index("unit")["judge"]
+    comparison = pd.get_dummies(units.groupby(["first", "second"]).ngroup()).to_numpy()
+    pooled = (comparison[:, :, None] * chosen[:, None, :]).reshape(len(units), -1)
+    found = jackknife(np.column_stack([size * agreed / pairs, pooled]), _beyond_chance, *clusters)
+    raw = rate_of(pd.Series(agreed / pairs), *clusters)
     kappa, alpha, expected = (None if math.isnan(v) else float(v) for v in found.values)
     # Full agreement has no spread to make an interval from.
     ends = [Bounds.of(found.interval(at, (-1, 1))) if kappa != 1 else None for at in (0, 1)]
@@ -164,12 +189,17 @@ def agreement_of(answers: pd.DataFrame) -> Agreement:
 
 
 def _beyond_chance(sums: Array) -> Array:
-    """Fleiss's kappa, Krippendorff's alpha, and the agreement expected from the pooled answers."""
-    agreeing, pooled = sums[:, 0], sums[:, 1:]
-    answers = pooled.sum(axis=1)
-    expected = (pooled**2).sum(axis=1) / answers**2
-    kappa = (agreeing / answers - expected) / (1 - expected)
-    return np.column_stack([kappa, 1 - (1 - kappa) * (answers - 1) / answers, expected])
+    """Fleiss's kappa, Krippendorff's alpha, and the expected agreement.
+
+    Answers are pooled within each pair of sources, so the order of the systems does not matter.
+    """
+    agreeing, pooled = sums[:, 0], sums[:, 1:].reshape(len(sums), -1, 3)
+    sizes, squares = pooled.sum(axis=2), (pooled**2).sum(axis=2)
+    answers = sizes.sum(axis=1)
+    expected = (squares / np.maximum(sizes, 1)).sum(axis=1) / answers
+    unbiased = ((squares - sizes) / np.maximum(sizes - 1, 1)).sum(axis=1) / answers
+    kappa, alpha = ((agreeing / answers - each) / (1 - each) for each in (expected, unbiased))
+    return np.column_stack([kappa, alpha, expected])
 
 
 def _with_choices(judge: JudgeResults, answers: pd.DataFrame) -> JudgeChoices:

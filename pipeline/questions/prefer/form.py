@@ -9,7 +9,7 @@ CHOICES = "A choice is 1, 2 or equal."
 # `preferred` is a source, or "equal".
 COLUMNS = (
     "key trial judge item dialog source_1 source_2 text_1 text_2 choice preferred identical "
-    "excluded seconds"
+    "excluded seconds group"
 ).split()
 
 

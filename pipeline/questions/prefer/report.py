@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import zip_longest
 
 from pipeline.questions.prefer.audit import Blindness, Guesses
 from pipeline.questions.prefer.results import (
@@ -27,11 +26,6 @@ _MEASURES = {
     "Kappa": Number(paper.KAPPA, Style.HUNDREDTHS),
     "Krippendorff's alpha": None,
 }
-_PAPERS_RATES = (
-    ("system_vs_human", "first_or_equal"),
-    ("system_vs_random", "second_preferred"),
-    ("human_vs_random", "second_preferred"),
-)
 _BOTH = ("n (all)", "All pairs", "n (differing)", "Without identical pairs")
 
 
@@ -43,12 +37,12 @@ def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
         yield _ranking_table(f"judges-{name}{suffix}-ranking", scope, scores, key)
         yield _pair_table(f"judges-{name}{suffix}-counts", scope, scores, key)
         yield _main_table(f"judges-{name}{suffix}", scope, scores, key)
-    both = (key.results.with_identical, key.results.without_identical)
+    both = _versions(key.results, key)
     yield ReportTable.of(
         f"judges-{name}-parts",
         f"How often {titles(key.system)} {'together ' * key.has_several}did as well as the speaker "
         f"or better, in parts of {scopes[''][0]}, with 95% intervals.",
-        ("Items", *_BOTH),
+        ("Items", *_BOTH[-2 * len(both) :]),
         [
             [label, *(cell for figures in both for cell in _part(getattr(figures, part)))]
             for part, label in (
@@ -99,24 +93,22 @@ def blindness_table(blindness: Blindness) -> ReportTable:
     )
 
 
+def _versions(scores: Scores, key: QuestionResults) -> list[Figures]:
+    """With identical pairs only where judges had them all."""
+    return [scores.with_identical] * (key.protocol == "paper") + [scores.without_identical]
+
+
 def _ranking_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
-    differing = {
-        each.source: rate_estimate(each.rate, Style.STRENGTH)
-        for each in scores.without_identical.ranking
-    }
+    versions = [
+        {each.source: rate_estimate(each.rate, Style.STRENGTH) for each in figures.ranking}
+        for figures in _versions(scores, key)
+    ]
     return ReportTable.of(
         name,
         f"The judges' ranking of the speaker, a random frame, {titles(key.system)} for {scope}: "
         "Bradley-Terry strengths, with 95% intervals.",
-        ("Source", "All pairs", "Without identical pairs"),
-        [
-            (
-                source_label(key, each.source),
-                rate_estimate(each.rate, Style.STRENGTH),
-                differing.get(each.source),
-            )
-            for each in scores.with_identical.ranking
-        ],
+        ("Source", *_BOTH[1::2][-len(versions) :]),
+        [(source_label(key, s), *(each.get(s) for each in versions)) for s in versions[0]],
     )
 
 
@@ -125,8 +117,22 @@ def _pair_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> 
     return ReportTable.of(
         name,
         f"The judges' choices on {titles(key.system)} for {scope}. The lead is wins less losses, "
-        "in points; its 95% interval and p allow for the number of pairs.",
-        ("Source", "Verdict", "Against", "Pairs", "Won", "Tied", "Lost", "Lead", "p"),
+        "in points; its 95% interval and p have Bonferroni's correction for the number of "
+        "comparisons given."
+        + " All pairs take in the identical ones that were not sent."
+        * bool(key.unsent),
+        (
+            "Source",
+            "Verdict",
+            "Against",
+            "Pairs",
+            "Won",
+            "Tied",
+            "Lost",
+            "Lead",
+            "p",
+            "Corrected for",
+        ),
         [
             (
                 source_label(key, pair.sources[0]),
@@ -134,10 +140,11 @@ def _pair_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> 
                 key.title(pair.sources[1]),
                 which,
                 pair.first,
-                pair.equal,
+                pair.equal + pair.unsent,
                 pair.second,
                 rate_estimate(pair.lead, Style.POINTS),
                 Number(pair.p, Style.P),
+                pair.among,
             )
             for which, figures in both.items()
             for pair in figures.pairs
@@ -147,30 +154,27 @@ def _pair_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> 
 
 
 def _main_table(name: str, scope: str, scores: Scores, key: QuestionResults) -> ReportTable:
-    measured = (_measured(scores.with_identical), _measured(scores.without_identical))
-    rows = [
-        (label, *every, *differing, quoted)
-        for (label, quoted), every, differing in zip(_MEASURES.items(), *measured, strict=True)
-    ]
+    every: list[tuple[Cell, Cell]] = [*_measured(scores.with_identical)]
+    if key.protocol != "paper":
+        every[3:] = [(None, None)] * len(every[3:])
+    measured = zip(_MEASURES.items(), every, _measured(scores.without_identical), strict=True)
+    rows = [(label, *one, *other, quoted) for (label, quoted), one, other in measured]
     if key.has_several:
         caption = f"The judges' agreement on {titles(key.system)} for {scope}, with 95% intervals."
-        return ReportTable.of(name, caption, ("Measure", *_BOTH), (row[:-1] for row in rows[3:]))
+        kept = 2 * len(_versions(scores, key))
+        agreement = ((row[0], *row[-1 - kept : -1]) for row in rows[3:])
+        return ReportTable.of(name, caption, ("Measure", *_BOTH[-kept:]), agreement)
     caption = (
         f"The judges' preferences and agreement for {scope}, with 95% intervals. “System” is "
         f"{titles(key.system)}. For preferences n counts trials; for agreement, items that two "
         "judges answered."
     )
-    if key.protocol == "paper":
-        return ReportTable.of(name, caption, ("Measure", *_BOTH, paper.COLUMN), rows)
-    tied = [rate_estimate(key.with_all_ties(scores, *each)) for each in _PAPERS_RATES]
-    return ReportTable.of(
-        name,
-        f"{caption} The paper sent identical pairs and counted them. This study followed the "
-        "strict protocol, which holds them back, so the column with all ties is the one that "
-        "counts as the paper does. Its gaps, options and context differ from the paper's too.",
-        ("Measure", *_BOTH[2:], "With all identical pairs as ties", paper.COLUMN),
-        [(row[0], *row[3:5], rate, row[5]) for row, rate in zip_longest(rows, tied)],
-    )
+    if key.protocol != "paper":
+        caption += (
+            " The strict protocol holds identical pairs back. “All pairs” counts those as ties, "
+            "as the paper does. Its gaps, options and context differ from the paper's."
+        )
+    return ReportTable.of(name, caption, ("Measure", *_BOTH, paper.COLUMN), rows)
 
 
 def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
@@ -181,7 +185,7 @@ def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
     alpha = Rate(agreement.alpha, agreement.alpha_interval)
     return [
         _part(main),
-        *((each.n, rate_estimate(each.second_preferred)) for each in with_random),
+        *((each.n + each.unsent, rate_estimate(each.second_preferred)) for each in with_random),
         (agreement.pairs, rate_estimate(Rate(agreement.raw, agreement.raw_interval))),
         (agreement.pairs, Estimate(agreement.expected)),
         (agreement.pairs, rate_estimate(kappa, Style.HUNDREDTHS)),
@@ -190,7 +194,7 @@ def _measured(figures: Figures) -> list[tuple[int, Estimate]]:
 
 
 def _part(comparison: Comparison) -> tuple[int, Estimate]:
-    return comparison.n, rate_estimate(comparison.first_or_equal)
+    return comparison.n + comparison.unsent, rate_estimate(comparison.first_or_equal)
 
 
 def _judge_row(judge: JudgeChoices) -> list[Cell]:
@@ -211,18 +215,18 @@ def _judge_row(judge: JudgeChoices) -> list[Cell]:
 
 
 def plots(name: str, key: QuestionResults) -> Iterator[Plot]:
-    figures = key.results.with_identical
+    figures, which = key.shown, "All answers" if key.protocol == "paper" else "Pairs that differ"
     if pairs := [
         (" vs ".join(source_label(key, s) for s in p.sources), (p.first, p.equal, p.second))
         for p in figures.pairs
     ]:
         colours = {"first won": PALETTE[0], "equal": PALETTE[4], "second won": PALETTE[1]}
-        draw = partial(stacked_counts, pairs, colours, f"All answers{exclusions(key)}")
-        yield plotted(f"judges-{name}", f"The judges' choices, key {name}", key.simulated, draw)
+        draw = partial(stacked_counts, pairs, colours, which + exclusions(key))
+        yield plotted(f"judges-{name}", "The judges' choices", key.simulated, draw)
     if ranked := [
         (source_label(key, each.source), rate_estimate(each.rate, Style.STRENGTH))
         for each in figures.ranking
     ]:
-        title, label = f"The judges' ranking, key {name}", "Strength, with 95% intervals"
+        title, label = "The judges' ranking", "Strength, with 95% intervals"
         points = partial(points_with_ranges, ranked, label + exclusions(key))
         yield plotted(f"judges-{name}-ranking", title, key.simulated, points)

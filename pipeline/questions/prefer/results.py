@@ -13,7 +13,7 @@ class Comparison:
     """How often each source was preferred, in the order of the comparison's name.
 
     The paper gives `first_or_equal` for system against human, and `second_preferred` for the two
-    comparisons with random.
+    comparisons with random. Those two estimates take in the `unsent` identical pairs, as ties.
     """
 
     n: int
@@ -22,6 +22,7 @@ class Comparison:
     equal: int
     first_or_equal: Rate
     second_preferred: Rate
+    unsent: int
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Comparisons:
 class Pair:
     """Its `lead` is the first source's wins less its losses, as a share of the trials.
 
-    That interval and `p` allow for the number of pairs.
+    Those take in the `unsent` ties. The interval and `p` allow for the number of comparisons that
+    it is `among`.
     """
 
     sources: tuple[str, str]
@@ -45,6 +47,8 @@ class Pair:
     equal: int
     lead: Rate
     p: float
+    among: int
+    unsent: int
 
     @property
     def verdict(self) -> str:
@@ -121,8 +125,14 @@ class QuestionResults(KeyResults):
     # With every judge; None if no one is excluded.
     before_exclusions: Scores | None
     borrowed_items: tuple[str, ...]
-    # By comparison: the share of the design's pairs, sent or not, whose two texts are the same.
-    identical_share: Mapping[str, float]
+
+    @property
+    def shown(self) -> Figures:
+        """For ranking and agreement, which need answers. Strictly, identical pairs have few."""
+        return self.counted_in(self.results)
+
+    def counted_in(self, scores: Scores) -> Figures:
+        return scores.with_identical if self.protocol == "paper" else scores.without_identical
 
     @property
     def identical(self) -> int:
@@ -130,25 +140,15 @@ class QuestionResults(KeyResults):
         every, differing = self.results.with_identical, self.results.without_identical
         return every.comparisons.system_vs_human.n - differing.comparisons.system_vs_human.n
 
-    def with_all_ties(self, scores: Scores, comparison: str, rate: str) -> Rate:
-        """A rate as the paper counts it: with every identical pair, sent or not, as a tie."""
-        found: Rate = getattr(getattr(scores.without_identical.comparisons, comparison), rate)
-        share = self.identical_share.get(comparison, 0.0)
-
-        def mixed(value: float) -> float:
-            return round((1 - share) * value + share * (rate == "first_or_equal"), 6)
-
-        ends = found.interval and Bounds(mixed(found.interval.low), mixed(found.interval.high))
-        return Rate(None if found.value is None else mixed(found.value), ends)
-
     def headline(self) -> Mapping[str, Any]:
-        names = ("comparisons", "agreement", "pairs", "ranking")
-        return {name: getattr(self.results.with_identical, name) for name in names}
+        every = self.results.with_identical
+        figures = {"comparisons": every.comparisons, "agreement": self.shown.agreement}
+        return figures | {"pairs": every.pairs, "ranking": self.shown.ranking}
 
     def with_everyone(self) -> str:
         scores = self.before_exclusions or self.results
         if self.has_several:
-            return f"the ranking is {_ranking(scores.with_identical)}"
+            return f"the ranking is {_ranking(self.counted_in(scores))}"
         return f"the system {_outcomes(scores.without_identical.comparisons.system_vs_human)}"
 
     def lines(self) -> Iterator[str]:
@@ -163,19 +163,15 @@ class QuestionResults(KeyResults):
             kappa = "kappa " + Rate(agreement.kappa, agreement.kappa_interval).written(".2f")
             yield f"    Judges agreed on {agreement.agreed} of {agreement.pairs} pairs: {kappa}"
         if self.has_several:
-            yield f"  Ranking, by all answers: {_ranking(self.results.with_identical)}."
+            yield f"  Ranking: {_ranking(self.shown)}."
             return
         unsent = (
             f"; {count} more were not sent" if (count := self.unsent.get("system_vs_human")) else ""
         )
         yield f"  The system's text was the speaker's in {self.identical} further trials{unsent}."
-        if self.protocol == "paper":
-            main = self.results.with_identical.comparisons.system_vs_human
-            rate = main.first_or_equal.written(".1%")
-            yield f"  With those, as in the paper: equal or preferred in {rate} of {main.n}"
-        elif (tied := self.with_all_ties(self.results, "system_vs_human", "first_or_equal")).value:
-            rate = tied.written(".1%")
-            yield f"  With all those as ties, as the paper counts: equal or preferred in {rate}"
+        main = self.results.with_identical.comparisons.system_vs_human
+        rate = f"{main.first_or_equal.written('.1%')} of {main.n + main.unsent}"
+        yield f"  With those, as the paper counts: equal or preferred in {rate}"
 
 
 def _ranking(figures: Figures) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from pipeline.design.keys import Protocol, Source
+from pipeline.design.keys import Protocol, Source, sources_of
 from pipeline.errors import input_error
 from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.results import SIGNIFICANCE
-from pipeline.questions.prefer.trials import ROUNDS, compared_pairs, paper_loads
+from pipeline.questions.prefer.trials import ROUNDS, paper_loads
+from pipeline.score.estimates import compared
 from pipeline.score.planning import BATCH, STUDIES, Assumption, Forecast, Plan
 
 ASSUMPTIONS: Mapping[str, Assumption] = {
@@ -88,7 +89,7 @@ def power_of(plan: Plan, expected: Expectation, seed: int = 0) -> float:
     )
     effects = [(math.sqrt(share), pd.factorize(levels)[0]) for share, levels in causes]
     losses = (1 - expected.ties - expected.lead) / 2
-    among, found = len(set(compared_pairs(systems))), 0
+    among, found = dict(compared(sources_of(systems)))[tested], 0
     for _ in range(STUDIES // BATCH):
         liking = sum(size * random.normal(size=(at.max() + 1, BATCH))[at] for size, at in effects)
         gains = np.digitize(liking, ndtri([losses, losses + expected.ties])) - 1

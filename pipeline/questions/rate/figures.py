@@ -30,9 +30,8 @@ MOST_ALIKE = 0.9
 def described(trials: pd.DataFrame) -> pd.DataFrame:
     given = trials["choice"].str.split()
     scales = enumerate(fields_of({"scales": trials["scales"].iloc[0]}))
-    return trials.assign(
-        **{name: pd.to_numeric(given.str[at]).astype("Int64") for at, name in scales}
-    )
+    ratings = pd.DataFrame({name: pd.to_numeric(given.str[at]) for at, name in scales})
+    return trials.join(ratings.astype("Int64"))
 
 
 def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> QuestionResults:

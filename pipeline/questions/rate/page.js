@@ -1,6 +1,8 @@
 // An answer is saved once every scale has a number. A digit goes to the scale that is active.
 function createQuestion({ study: { scales }, transcript, choose }) {
   const POINTS = ["1", "2", "3", "4", "5", "6", "7"];
+  // By trial, so that a rating half given outlasts a look at the instructions.
+  const drafts = new Map();
   let given = [];
   let active = 0;
   let isLocked = false;
@@ -15,6 +17,7 @@ function createQuestion({ study: { scales }, transcript, choose }) {
     const text = (name, words) => html("span", { class: name, dir: "auto" }, [words]);
     const row = html("div", { class: "scale", role: "group", "aria-label": question },
       [text("asked", question), text("low small", low), html("span", { class: "points" }, buttons), text("high small", high)]);
+    row.addEventListener("focusin", () => activate(scale));
     byId("scales").append(row);
     return { row, buttons };
   });
@@ -50,12 +53,13 @@ function createQuestion({ study: { scales }, transcript, choose }) {
       ["arrowdown", () => activate(active + 1)],
     ],
     show(trial) {
-      given = [];
+      given = drafts.get(trial) ?? [];
+      drafts.set(trial, given);
       activate(0);
       transcript.fillGap(spaced(trial.phrase));
     },
     mark(choice, locked) {
-      if (choice) given = choice.split(" ");
+      if (choice) given.splice(0, Infinity, ...choice.split(" "));
       isLocked = locked;
       draw();
     },

@@ -29,16 +29,18 @@ def tables(name: str, key: QuestionResults) -> Iterator[ReportTable]:
         yield from _figure_tables(
             f"{stem}-everyone", f"key {name}, before exclusions", everyone, key
         )
-    yield ReportTable.of(
-        f"{stem}-distribution",
-        f"How often each rating was given, for {scope}, with 95% intervals.",
-        ("Scale", "Source", "Rating", "Count", "Share"),
-        [
-            (each.scale, source_label(key, each.source), point, count, rate_estimate(share))
-            for each in key.results.ratings
-            for point, count, share in zip(POINTS, each.counts, each.shares, strict=True)
-        ],
-    )
+    for number, scale in enumerate(key.results.agreement, 1):
+        rated = [each for each in key.results.ratings if each.scale == scale]
+        yield ReportTable.of(
+            f"{stem}-distribution-{number}",
+            f"The share of each rating of {scale}, for {scope}, with 95% intervals.",
+            ("Source", "Rating", "Count", "Share"),
+            [
+                (source_label(key, each.source), point, count, rate_estimate(share))
+                for each in rated
+                for point, count, share in zip(POINTS, each.counts, each.shares, strict=True)
+            ],
+        )
     means = ((judge, Number(judge.mean, Style.HUNDREDTHS)) for judge in key.judges)
     yield checked_judges_table(name, "Mean rating", means)
 

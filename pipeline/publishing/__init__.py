@@ -1,0 +1,1 @@
+"""Before a study is published: erasing those who withdraw, and writing its archive."""
