@@ -4,14 +4,15 @@ import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from string import Template
 
-from pipeline.report.table import TEMPLATES, Cell, Estimate, ReportTable, cell_text
+from pipeline.report.table import OPEN, TEMPLATES, Cell, Estimate, ReportTable, cell_text
 
 # A float cannot run over the end of a page, so more rows than these make a longtable.
 MOST_FLOATING_ROWS = 56
 _MOST_FLOATING_LETTERS = 1500
-_LETTERS_IN_A_HEAD = 10
+_LETTERS_IN_A_HEAD, _LONGEST_LINE = 10, 70
 _RAGGED = r">{\raggedright\arraybackslash}"
 _ESCAPES = str.maketrans(
     {
@@ -44,7 +45,10 @@ def as_latex(table: ReportTable) -> str:
     is_long = len(table.cells) > MOST_FLOATING_ROWS or (
         all(is_text) and letters > _MOST_FLOATING_LETTERS
     )
-    wrapped = rf"p{{\dimexpr\textwidth/{len(is_text)}-2\tabcolsep}}" if is_long else "X"
+    wrapped = (
+        _RAGGED + (rf"p{{\dimexpr{share:.3f}\textwidth-2\tabcolsep}}" if is_long else "X")
+        for share in _shares(table)
+    )
     heads = (
         _escaped(name) if text else _stacked(name, table.cells[name])
         for name, text in zip(table.cells.columns, is_text, strict=True)
@@ -54,10 +58,21 @@ def as_latex(table: ReportTable) -> str:
         name=table.name,
         caption=_escaped(f"{table.title} {table.omission}"),
         natural="".join("l" if text else "r" for text in is_text),
-        wrapping="".join(_RAGGED + wrapped if text else "r" for text in is_text),
+        wrapping="".join(own if text else "r" for own, text in zip(wrapped, is_text, strict=True)),
         head=_row(heads),
         rows="\n".join(_row(_escaped(_text(cell)) for cell in row) for row in table.shown_rows),
     )
+
+
+def _shares(table: ReportTable) -> list[float]:
+    """Of the page's width. Columns of text divide their part by the length of their cells."""
+    lengths = [
+        min(_LONGEST_LINE, max(_LETTERS_IN_A_HEAD, *(len(_text(cell)) for cell in column)))
+        for _, column in table.cells.items()
+    ]
+    is_text = [kind == "text" for kind in table.kinds]
+    letters = sum(compress(lengths, is_text)) or 1
+    return [sum(is_text) / len(is_text) * length / letters for length in lengths]
 
 
 def _narrowed(table: ReportTable) -> ReportTable:
@@ -68,7 +83,10 @@ def _narrowed(table: ReportTable) -> ReportTable:
         for name, column in omitted.items()
         if isinstance(column.iloc[0], int) and len(set(column)) == 1
     )
-    cells = table.cells.drop(columns=omitted.columns)
+    is_open = table.cells.iloc[:, -1] == OPEN
+    if is_open.any():
+        told += f" Open: {', '.join(table.cells[is_open].iloc[:, 0])}."
+    cells = table.cells[~is_open].drop(columns=omitted.columns)
     return replace(table, caption=table.caption + told, cells=cells)
 
 

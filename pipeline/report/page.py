@@ -22,6 +22,7 @@ from pipeline.report.judges import judge_tables, rate_estimate, reporter_of, tit
 from pipeline.report.latex import as_latex
 from pipeline.report.plots import Plot
 from pipeline.report.table import (
+    OPEN,
     TEMPLATES,
     Estimate,
     ReportTable,
@@ -59,7 +60,7 @@ def _datasheet(environment: jinja2.Environment, data: ReportData) -> ReportTable
 
     own = dict(rows_of(f"{(data.headline or data.key).question}/datasheet.txt", 2))
     rows = [
-        (number, topic, own.get(number) or answer or "(open)")
+        (number, topic, own.get(number) or answer or OPEN)
         for number, topic, answer in rows_of("datasheet.txt", 3)
     ]
     caption = "Answers to the Human Evaluation Datasheet, HEDS 3.0."

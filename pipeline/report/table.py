@@ -12,6 +12,7 @@ from pipeline.evaluation.results import Interval
 
 TEMPLATES = Path(__file__).with_name("templates")
 MISSING = "–"
+OPEN = "(open)"
 # The page and LaTeX stop here, and say so; the CSV file has every row.
 MOST_ROWS = 100
 
@@ -66,7 +67,8 @@ Cell = str | int | Number | None
 class ReportTable:
     """`name` is that of its files. A cell of None stays blank: it does not apply.
 
-    `latex_omits` names the columns that a printed page has no room for.
+    `latex_omits` names the columns that a printed page has no room for. Nor has it any for rows
+    whose last cell is `OPEN`.
     """
 
     name: str

@@ -37,13 +37,14 @@ def test_the_results_name_people_only_in_the_private_file_and_in_further_columns
     assert stored["keys"][stored["key"]]["replies"] == {"Language": 3}
     assert re.fullmatch(r"the choice for trial \w+ is not counted", stored["problems"][0]["cause"])
     answers = pd.read_csv(original / "out" / "answers.csv")
-    assert set(answers.group) == {"g", "d03", "d04"}
+    assert set(answers.group) == {"group g", "d03", "d04"}
     assert set(answers.returned_group.dropna()) == {"x", "two\nlines"}
 
 
 def test_an_archive_holds_nothing_personal_and_scores_alike_without_the_corpus(finished, tmp_path):
     before = snapshot(finished / "study")
-    assert main(["archive", str(dest := tmp_path / "osf")]) == 0
+    dest, more = tmp_path / "osf", tmp_path / "more"
+    assert main(["archive", str(dest)]) == 0
     with closing(sqlite3.connect(finished / "study" / "hosted.sqlite")) as database:
         links = [token for (token,) in database.execute("SELECT token FROM places")]
     assert not found_in(dest, [*EVERYTHING, *SECRETS, *links, str(finished), "go to"])
@@ -57,7 +58,7 @@ def test_an_archive_holds_nothing_personal_and_scores_alike_without_the_corpus(f
     assert (dest / "out/answers.csv").read_bytes() == (dest / "results/answers.csv").read_bytes()
     assert "Run ScoreJudgments" in refusal(run_luigi(dest))
 
-    assert main(["archive", "--with-dialogs", str(more := tmp_path / "more")]) == 0
+    assert main(["archive", "--with-dialogs", str(more)]) == 0
     assert {"report.html", "d01.anvil"} <= {name for _, name in found_in(more, ["go to", ">go<"])}
     assert [*more.glob("bundles/judge01/media/*.wav")] and not found_in(more, EVERYTHING)
 

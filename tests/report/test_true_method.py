@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import subprocess
+from collections import Counter
 
 import krippendorff
 import pandas as pd
@@ -14,13 +15,17 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from pipeline import load_corpus
 from pipeline.design.keys import load_keys
+from pipeline.questions.prefer.audit import GUESSERS, Guesses, Verdict
 from tests.builders import small_corpus
 from tests.programs import program
 from tests.scoring.builders import judgments_of
 from tests.tasks.running import run
 
 # Names, years and settings of the method, which no run changes.
-FIXED = r"\((2006|Davidson 1970)\)|95%|0\.05 level|1/n|from 1 to 7|1 \(\".*?\"\) to 7|Option 1, option 2"
+FIXED = (
+    r"\((2006|Davidson 1970)\)|95%|0\.05 level|1/n|from 1 to 7|1 \(\".*?\"\) to 7"
+    r"|Option 1, option 2"
+)
 WAYS = [(q, p, "trees") for q in ("prefer", "identify", "rate") for p in ("strict", "paper")]
 WAYS += [(question, "strict", "trees,boosting") for question in ("prefer", "rate")]
 
@@ -76,6 +81,32 @@ def counted(number, noun):
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def without_checks(key):
+    return key[key.get("source", key.trial) != "attention check"]
+
+
+def claims_on_blindness(folder, question, key):
+    """The guessers' own tests show how these counts come about."""
+    found = json.loads((folder / "out" / "blindness.json").read_bytes())
+    if question == "identify":
+        items = without_checks(key).drop_duplicates("item")
+        objects = items.objects.str.split(", ")
+        yield f"first in the list in {(objects.str[0] == items.target).mean():.1%}"
+        yield f"chance is {(1 / objects.str.len()).mean():.1%}"
+        yield f"central object in {found['guessers']['central']['value']:.1%}"
+        yield f"last mentioned in {found['guessers']['last_mentioned']['value']:.1%}"
+    elif question == "prefer":
+        checks = found["sources"].values()
+        controls = [each for check in checks for each in check["control"].values()]
+        verdicts = Counter(Guesses(**each).verdict for each in controls)
+        if not verdicts[Verdict.TELLS]:
+            yield f"{verdicts[Verdict.CHANCE]} of {len(controls)} controls are near chance"
+            yield from [f"{n} have too few" for n in [verdicts[Verdict.UNKNOWN]] if n]
+        real = [check[name] for check in checks for name in GUESSERS]
+        telling = (Guesses(**each) for each in real + controls)
+        yield from {f"in {each}" for each in telling if each.verdict is Verdict.TELLS}
+
+
 def claims_on_the_corpus(folder):
     corpus, out = load_corpus(folder / "data" / "sample"), folder / "out"
     features, left = (pd.read_csv(out / name) for name in ("features.csv", "left_out.csv"))
@@ -88,7 +119,8 @@ def claims_on_the_corpus(folder):
     yield f"We trained on {len(train)} targets in {train.dialog.nunique()} dialogs"
     yield f"tested on {len(test)} in 7 dialogs ({', '.join(test.dialog.unique())})"
     yield f"of which {(test.mention_count > 0).sum()} were anaphoric"
-    yield f"Of {len(units)} utterance units, none were annotated; rules over pauses and words cut {len(units)}"
+    yield f"Of {len(units)} utterance units, none were annotated"
+    yield f"rules over pauses and words cut {len(units)}"
     yield "The unit of analysis was the group of dialogs; the test targets came from 6."
     yield "with the baselines: 1 for exact match and 2 for pronouns"
 
@@ -98,10 +130,11 @@ def claims_on_the_study(folder, way, key, answers):
     stored = json.loads(record.read_bytes())["key"]
     left_out, scored = (
         stored["design"]["left_out"],
-        key[key.get("source", key.trial) != "attention check"],
+        without_checks(key),
     )
     items = len(pd.read_csv(folder / "out" / "predictions.csv")) - sum(left_out.values())
-    yield f"The study had {items} items, chosen from the test targets before any prediction, with the seed 3."
+    yield f"The study had {items} items"
+    yield "before any prediction, with the seed 3."
     yield from (f"{count} as “{reason}”" for reason, count in left_out.items())
     if (sent := scored["item"].nunique()) < items:
         yield f"Judges got {sent} of these items"
@@ -132,6 +165,7 @@ def test_the_method(study):
     method = re.sub(r"(?s)<strong>Systems\..*?</p>", "", method)
     text = " ".join(html.unescape(re.sub("<[^>]*>", "", method)).split())
     claims = [*claims_on_the_corpus(folder), *claims_on_the_study(*study)]
+    claims += claims_on_blindness(folder, study[1][0], study[2])
     assert not re.findall(r".{0,30}\d.{0,30}", without(text, sorted(claims, key=len, reverse=True)))
 
 
@@ -169,7 +203,7 @@ def test_the_datasheet(study):
     assert sheet.pop("4.3.3") == {"prefer": "3", "identify": "Does not apply.", "rate": "7"}[way[0]]
     claims = [
         f"Key {next(folder.glob('study/keys/*.csv')).stem}.",
-        f"{key[key.get('source', key.trial) != 'attention check']['item'].nunique()} items went to judges",
+        f"{without_checks(key)['item'].nunique()} items went to judges",
         "5 gave answers, for 6 places",
         "The researcher excluded 1 judge",
         *agreement_claims(way, answers),
@@ -195,9 +229,7 @@ def test_equal_or_preferred_counts_every_identical_pair(study, tmp_path):
 
 @pytest.mark.extra
 def test_all_tables_go_into_a_paper_of_two_columns(study, tmp_path):
-    """Only the datasheet is longer than a page."""
     files = sorted((study[0] / "out" / "tables").glob("*.tex"))
-    assert [f.stem for f in files if r"\begin{longtable}" in f.read_text("utf-8")] == ["datasheet"]
     body = "".join(rf"\input{{{file}}} Some text about it.\par" + "\n" for file in files)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[11pt,a4paper,twocolumn]{article}\usepackage{booktabs,tabularx,longtable}"
@@ -206,3 +238,12 @@ def test_all_tables_go_into_a_paper_of_two_columns(study, tmp_path):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper"]
     log = subprocess.check_output(command, cwd=tmp_path).decode(errors="replace")
     assert not re.findall("Overfull.*|Float too large.*", log)
+    # The head of a table that runs on to another page is repeated there.
+    assert [f.stem for f in files if r"\begin{longtable}" in f.read_text("utf-8")] in (
+        [],
+        ["datasheet"],
+    )
+    text = subprocess.check_output(
+        [program("pdftotext"), "paper.pdf", "-"], cwd=tmp_path, text=True
+    )
+    assert text.count("Topic") == 1

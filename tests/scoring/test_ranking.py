@@ -33,7 +33,9 @@ def test_real_peoples_choices_between_paraphrases(real_data):
     # Its authors took agreement on the side chosen.
     unit = answers.groupby(["item", "source_1", "source_2"]).ngroup()
     by_side = agreement_of(
-        answers.assign(unit=unit, outcome=answers.chosen, first="left", second="right")
+        answers.assign(
+            unit=unit, outcome=pd.factorize(answers.chosen)[0], first="left", second="right"
+        )
     )
     assert round(by_side.kappa, 3) == 0.539
 
