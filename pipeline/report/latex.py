@@ -12,7 +12,8 @@ from pipeline.report.table import OPEN, TEMPLATES, Cell, Estimate, ReportTable, 
 # A float cannot run over the end of a page, so more rows than these make a longtable.
 MOST_FLOATING_ROWS = 56
 _MOST_FLOATING_LETTERS = 1500
-_LETTERS_IN_A_HEAD, _LONGEST_LINE = 10, 70
+_LETTERS_IN_A_HEAD = 10
+_SHORTEST_LINE, _LONGEST_LINE = 16, 70
 _RAGGED = r">{\raggedright\arraybackslash}"
 _ESCAPES = str.maketrans(
     {
@@ -67,7 +68,7 @@ def as_latex(table: ReportTable) -> str:
 def _shares(table: ReportTable) -> list[float]:
     """Of the page's width. Columns of text divide their part by the length of their cells."""
     lengths = [
-        min(_LONGEST_LINE, max(_LETTERS_IN_A_HEAD, *(len(_text(cell)) for cell in column)))
+        min(_LONGEST_LINE, max(_SHORTEST_LINE, *(len(_text(cell)) for cell in column)))
         for _, column in table.cells.items()
     ]
     is_text = [kind == "text" for kind in table.kinds]
