@@ -16,7 +16,7 @@ from pipeline.loading.utterances import Utterance
 from pipeline.loading.words import SpeakerWords, read_source
 from pipeline.media.audio_files import write_sound
 from pipeline.media.recordings import source_sound
-from pipeline.media.sound import Sound, resampled_frames, unreadable
+from pipeline.media.sound import resampled, unreadable
 from pipeline.span import Span
 
 # Seconds. A recogniser's words are cut into utterances at such a pause, or at such a length.
@@ -62,8 +62,7 @@ def write_for_aligner(draft: Draft, corpus: Path, file: Path) -> None:
     with source_sound(corpus, draft.recordings) as (sound, name):
         if sound is None:
             raise unreadable(name, "it holds no sound")
-        blocks = (frame.to_ndarray().T for frame in resampled_frames(sound, RATE, "mono", RATE))
-        write_sound(Sound(RATE, 1, "WAV", "PCM_16", blocks), file.with_suffix(".wav"))
+        write_sound(resampled(sound, RATE, 1), file.with_suffix(".wav"), name)
     utterances, tracks = _utterances(draft), []
     for speaker in draft.speech:
         own = [(u.span, " ".join(u.words)) for u in utterances if u.speaker == speaker]

@@ -27,7 +27,7 @@ def export_sound(corpus: Path, plan: Silencing, name: str, dest: Path) -> None:
 
 def export_video(corpus: Path, plan: Silencing, name: str, sound: Path, dest: Path) -> None:
     """Write the video into `dest/media`. `sound` is the folder that `export_sound` filled."""
-    audio = next((path for path in sound.glob("media/*") if path.suffix != ".mp4"), None)
+    audio = next(sound.glob("media/*.wav"), None)
     write_video(corpus, plan.recordings.video, audio, plan.cuts, safe_name(name), dest / "media")
     audit_media(plan, dest)
 

@@ -115,7 +115,7 @@ class _Audit:
         recordings = {
             f"media/{safe_name(name)}{suffix}": self.media[name]
             for name in filter(self._is_recorded, dialogs)
-            for suffix in (".wav", ".flac", ".mp4")
+            for suffix in (".wav", ".mp4")
         }
         speakers = {speaker for allowed in dialogs.values() for speaker in allowed.words}
         files = set(files_below(bundle))

@@ -77,11 +77,11 @@ def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -
     needed = sorted({stimulus.recordings.picture, *images} - {""})
     recorded = stimulus.is_played
 
-    def exported(*suffixes: str) -> str:
-        names = (f"media/{safe_name(dialog.name)}{suffix}" for suffix in suffixes)
-        return next((name for name in names if recorded and media and (media / name).exists()), "")
+    def exported(suffix: str) -> str:
+        name = f"media/{safe_name(dialog.name)}{suffix}"
+        return name if recorded and media and (media / name).exists() else ""
 
-    audio, video = exported(".wav", ".flac"), exported(".mp4")
+    audio, video = exported(".wav"), exported(".mp4")
     if recorded and not (audio or video):
         raise input_error(dialog.name, "its silenced recording is missing", "Run the export again.")
     return BlindDialog(

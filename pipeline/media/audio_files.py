@@ -8,15 +8,11 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from pipeline.media.headers import riff_chunks
-from pipeline.media.sound import FLAC_CHANNELS, Block, Sound, to_samples, unreadable
+from pipeline.errors import input_error
+from pipeline.media.sound import Block, Sound, as_floats, to_samples, unreadable
 from pipeline.span import Span
 
-_WAV_FORMATS = ("WAV", "WAVEX", "RF64")
-# Other encodings are lossy, and some (A-law, ADPCM) cannot store a run of exact zeros.
-_WAV_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
-_FLAC_SUBTYPES = ("PCM_S8", "PCM_16", "PCM_24")
-_EXACT_TYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
+# What a plain WAV holds. Not every browser plays its larger variant, RF64.
 _RIFF_BYTES = 2**32 - 2**16
 # Smaller blocks are slower, and larger ones no faster.
 _BLOCK_SAMPLES = 2**20
@@ -45,16 +41,7 @@ def open_audio(path: Path, name: str) -> Iterator[soundfile.SoundFile]:
 
 
 def file_sound(file: soundfile.SoundFile, name: str) -> Sound:
-    if file.format in _WAV_FORMATS or file.channels > FLAC_CHANNELS:
-        subtype = file.subtype if file.subtype in _WAV_SUBTYPES else "PCM_16"
-        # Few players know RF64, so it is kept for what a plain WAV cannot hold.
-        plain = "WAVEX" if file.format == "WAVEX" else "WAV"
-        width = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "DOUBLE": 8}.get(subtype, 4)
-        form = plain if file.frames * file.channels * width < _RIFF_BYTES else "RF64"
-    else:
-        wider = "PCM_24" if file.subtype in ("PCM_32", "FLOAT", "DOUBLE") else "PCM_16"
-        form, subtype = "FLAC", file.subtype if file.subtype in _FLAC_SUBTYPES else wider
-    return Sound(file.samplerate, file.channels, form, subtype, _blocks(file, name))
+    return Sound(file.samplerate, file.channels, _blocks(file, name))
 
 
 def read_span(file: soundfile.SoundFile, span: Span, name: str) -> Block:
@@ -71,25 +58,26 @@ def read_span(file: soundfile.SoundFile, span: Span, name: str) -> Block:
     return block
 
 
-def write_sound(sound: Sound, path: Path) -> None:
-    frames = 0
+def write_sound(sound: Sound, path: Path, name: str) -> None:
+    """As plain 16-bit WAV, which every browser plays and seeks exactly. `name` is its source."""
+    frames, most = 0, _RIFF_BYTES // (2 * sound.channels)
     try:
-        with _Sequential(
-            path, "w", sound.rate, sound.channels, sound.subtype, format=sound.format
-        ) as file:
+        with _Sequential(path, "w", sound.rate, sound.channels, "PCM_16", format="WAV") as file:
             for block in sound.blocks:
-                file.write(block)
-                frames += len(block)
+                if (frames := frames + len(block)) > most:
+                    hours = most / sound.rate / 3600
+                    cause = f"this recording lasts over {hours:.1f} hours, too long for a WAV file"
+                    raise input_error(name, cause, "Split the dialog, or save it as 16 kHz mono.")
+                file.write(block if block.dtype.kind == "i" else as_floats(block))
         complete = _ends_at(path, frames)
     except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts on a short write
         complete = False
     if not complete:
         raise OSError(errno.EIO, "The audio could not be written; is the disk full?", str(path))
-    _clear_timestamp(path)
 
 
 def _sample_type(file: soundfile.SoundFile) -> str:
-    return _EXACT_TYPES.get(file.subtype, "float32")
+    return "int16" if file.subtype == "PCM_16" else "float32"
 
 
 def _blocks(file: soundfile.SoundFile, name: str) -> Iterator[Block]:
@@ -111,12 +99,3 @@ def _ends_at(path: Path, frames: int) -> bool:
     """libsndfile does not report a failure to write what it had held back until closing."""
     with soundfile.SoundFile(path) as file:
         return bool(file.frames == frames and file.seek(frames - 1) >= 0 and len(file.read(1)))
-
-
-def _clear_timestamp(path: Path) -> None:
-    """libsndfile puts the time of day into a float WAV's PEAK chunk, after its version."""
-    for kind, offset, _ in riff_chunks(path):
-        if kind == "PEAK":
-            with path.open("r+b") as file:
-                file.seek(offset + 4)
-                file.write(bytes(4))

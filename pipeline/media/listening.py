@@ -47,10 +47,8 @@ def mixed(open_voices: Callable[[], Sequence[Sound]]) -> Sound:
     if len(voices := open_voices()) == 1:
         return voices[0]
     rate = max(voice.rate for voice in voices)
-    form = "FLAC" if any(voice.format == "FLAC" for voice in voices) else "WAV"
-    deep = any(voice.subtype not in ("PCM_U8", "PCM_S8", "PCM_16") for voice in voices)
     gain = -20 * log10(max(sum(map(_peak, open_voices())), 1.0))
-    return Sound(rate, 1, form, "PCM_24" if deep else "PCM_16", _mix(voices, rate, gain))
+    return Sound(rate, 1, _mix(voices, rate, gain))
 
 
 def _peak(sound: Sound) -> float:

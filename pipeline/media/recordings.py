@@ -10,7 +10,7 @@ from pipeline.media.cuts import Cuts
 from pipeline.media.listening import mixed
 from pipeline.media.mp4 import write_mp4
 from pipeline.media.silence import silenced
-from pipeline.media.sound import Sound, unreadable
+from pipeline.media.sound import Sound, for_browsers, unreadable
 from pipeline.media.sources import open_sound, survey
 from pipeline.media.video_files import open_video, picture_stream
 
@@ -18,12 +18,13 @@ from pipeline.media.video_files import open_video, picture_stream
 def write_audio(
     corpus: Path, recordings: Recordings, cuts: Cuts, name: str, dest: Path
 ) -> Path | None:
-    """Write `<name>.wav` or `<name>.flac`, unless the dialog has only a mute video."""
+    """Write `<name>.wav`, unless the dialog has only a mute video."""
     with source_sound(corpus, recordings) as (sound, source):
         if sound is None:
             return None
-        with _whole_or_absent(dest / f"{name}{sound.suffix}") as audio:
-            write_sound(silenced(sound, cuts, source), audio)
+        with _whole_or_absent(dest / f"{name}.wav") as audio:
+            # Silenced last, since resampling would ring into the gaps.
+            write_sound(silenced(for_browsers(sound), cuts, source), audio, source)
     return audio
 
 

@@ -14,7 +14,8 @@ from pipeline.errors import SiturefError, input_error
 
 # A row per frame and a column per channel: integers at full scale, or floats from -1 to 1.
 Block = NDArray[Any]
-FLAC_CHANNELS = 8
+# In Hz. Every browser plays these, and speech needs no more.
+_LOWEST_RATE, _HIGHEST_RATE = 8000, 48_000
 # A resampler's buffers are as large as its input, and last until the garbage collector runs.
 _PIECE_FRAMES = 2**15
 # The correlation beyond which two channels hold one sound, and the frames over which one is turned.
@@ -23,20 +24,11 @@ _ALIKE, _TURN_FRAMES = 0.5, 256
 
 @dataclass(frozen=True)
 class Sound:
-    """`format` and `subtype` are libsndfile's names for how a copy of it should be stored.
-
-    `blocks` can be read once. The reader may change a block, which is valid until the next.
-    """
+    """`blocks` can be read once. The reader may change a block, which is valid until the next."""
 
     rate: int
     channels: int
-    format: str
-    subtype: str
     blocks: Iterable[Block]
-
-    @property
-    def suffix(self) -> str:
-        return ".flac" if self.format == "FLAC" else ".wav"
 
 
 def to_samples(seconds: float, rate: int) -> int:
@@ -104,6 +96,19 @@ def resampled_frames(
         yield from resampler.resample(frame)
     if position:
         yield from resampler.resample(None)
+
+
+def resampled(sound: Sound, rate: int, channels: int) -> Sound:
+    frames = resampled_frames(sound, rate, "stereo" if channels == 2 else "mono", rate)
+    return Sound(rate, channels, (frame.to_ndarray().T.copy() for frame in frames))
+
+
+def for_browsers(sound: Sound) -> Sound:
+    """Mono or stereo, at a usual rate. A sound that is so already is left as it is."""
+    rate = min(max(sound.rate, _LOWEST_RATE), _HIGHEST_RATE)
+    channels = 2 if sound.channels == 2 else 1
+    is_fit = (rate, channels) == (sound.rate, sound.channels)
+    return sound if is_fit else resampled(sound, rate, channels)
 
 
 def _pieces(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -16,7 +16,7 @@ from av.stream import Disposition
 
 from pipeline.errors import input_error
 from pipeline.media.headers import overfull
-from pipeline.media.sound import FLAC_CHANNELS, Block, Sound, to_samples, unreadable
+from pipeline.media.sound import Block, Sound, to_samples, unreadable
 
 _BLOCK_FRAMES = 2**16
 # Containers round timestamps. Sound further from its stamp than this has lost or gained packets.
@@ -122,10 +122,7 @@ def track_sound(container: InputContainer, index: int, name: str) -> Sound:
     stream = container.streams.audio[index]
     if not _is_readable(stream):
         raise unreadable(name, "its sound is damaged or in an unknown encoding")
-    subtype = "PCM_24" if stream.format and stream.format.name.startswith("s32") else "PCM_16"
-    form = "FLAC" if stream.channels <= FLAC_CHANNELS else "WAV"
-    blocks = _joined(_placed(container, stream, name))
-    return Sound(stream.rate, stream.channels, form, subtype, blocks)
+    return Sound(stream.rate, stream.channels, _joined(_placed(container, stream, name)))
 
 
 def _placed(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Block]:

@@ -23,9 +23,7 @@ spans = st.builds(
 def test_each_gap_becomes_one_silence_and_the_rest_moves_with_the_clock(gaps, block, length):
     cuts, before = cuts_at(gaps, length, 0.05), np.arange(1.0, 5 * RATE + 1).reshape(-1, 1) / 1e4
     blocks = (before[at : at + block].copy() for at in range(0, len(before), block))
-    after = np.concatenate(
-        list(silenced(Sound(RATE, 1, "WAV", "DOUBLE", blocks), cuts, "a").blocks)
-    )
+    after = np.concatenate(list(silenced(Sound(RATE, 1, blocks), cuts, "a").blocks))
     for silence in cuts.silences:
         assert silence.duration == pytest.approx(length)
         assert not after[round(silence.start * RATE) : round(silence.end * RATE)].any()

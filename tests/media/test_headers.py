@@ -121,12 +121,13 @@ def test_it_is_read_whole_and_silenced_in_place(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["zero.wav", "zero-24.wav", "no-total.flac"])
-def test_whole_numbers_stay_exact(tmp_path, name):
+def test_whole_numbers_stay_exact_to_16_bits(tmp_path, name):
     (tmp_path / name).write_bytes(WHOLE[name][0]())
     (tmp_path / "true").write_bytes(
         written(SOUND, name.split(".")[1], "PCM_24" if "24" in name else None)
     )
-    assert np.array_equal(samples(export(tmp_path, audio=name)[0]), samples(tmp_path / "true"))
+    error = samples(export(tmp_path, audio=name)[0]) - samples(tmp_path / "true")
+    assert np.abs(error).max() < 2**-15
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -35,7 +35,7 @@ def test_voices_at_different_rates_stay_in_step_without_clicks(tmp_path):
     soundfile.write(tmp_path / "g.wav", np.zeros(5 * 44_100), 44_100, "PCM_24")
     soundfile.write(tmp_path / "f.flac", tone(5, 16_000), 16_000)
     (written,) = export(tmp_path, speaker_audio={"g": "g.wav", "f": "f.flac"})
-    assert (written.name, soundfile.info(written).subtype) == ("d.flac", "PCM_24")
+    assert (written.name, soundfile.info(written).subtype) == ("d.wav", "PCM_16")
     assert np.abs(samples(written)[:, 0] - tone(5, 44_100))[200:-200].max() < 0.002
 
 

@@ -1,5 +1,4 @@
 import shutil
-import time
 import tracemalloc
 
 import numpy as np
@@ -33,6 +32,10 @@ def assert_silenced(before, after, rate, gaps, tolerance=0.0):
     assert (np.abs(after) <= np.abs(before) + tolerance).all()
 
 
+def rounding(subtype):
+    return 0.0 if subtype == "PCM_16" else 2**-14
+
+
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(audio_files, "_BLOCK_SAMPLES", 3000)
@@ -47,7 +50,6 @@ def small_blocks(monkeypatch):
         ("WAV", "PCM_U8", 1, 11_025),
         ("WAV", "FLOAT", 2, 16_000),
         ("WAV", "DOUBLE", 1, 8000),
-        ("WAVEX", "FLOAT", 6, 16_000),
         ("WAVEX", "PCM_24", 2, 16_000),
         ("RF64", "PCM_24", 2, 16_000),
         ("FLAC", "PCM_16", 2, 22_050),
@@ -59,27 +61,28 @@ def test_lossless_audio_keeps_all_else(tmp_path, small_blocks, form, subtype, ch
     soundfile.write(source, noise(2, rate, channels), rate, subtype, format=form)
     (written,) = export(tmp_path, GAPS, audio=source.name)
     info = soundfile.info(written)
-    assert (written.name, info.samplerate, info.subtype) == ("d" + source.suffix, rate, subtype)
-    assert_silenced(samples(source), samples(written), rate, GAPS)
+    assert (written.name, info.format, info.subtype) == ("d.wav", "WAV", "PCM_16")
+    assert info.samplerate == rate
+    assert_silenced(samples(source), samples(written), rate, GAPS, rounding(subtype))
     assert describe_container(written).tags == {}
 
 
 @pytest.mark.parametrize(
-    ("name", "subtype", "result"),
+    ("name", "subtype"),
     [
-        ("a.ogg", "VORBIS", "d.flac"),
-        ("a.ogg", "OPUS", "d.flac"),
-        ("a.mp3", "MPEG_LAYER_III", "d.flac"),
-        ("a.wav", "ALAW", "d.wav"),
-        ("a.wav", "IMA_ADPCM", "d.wav"),
-        ("a.wav", "GSM610", "d.wav"),
+        ("a.ogg", "VORBIS"),
+        ("a.ogg", "OPUS"),
+        ("a.mp3", "MPEG_LAYER_III"),
+        ("a.wav", "ALAW"),
+        ("a.wav", "IMA_ADPCM"),
+        ("a.wav", "GSM610"),
     ],
 )
-def test_lossy_audio_becomes_lossless(tmp_path, small_blocks, name, subtype, result):
+def test_lossy_audio_becomes_lossless(tmp_path, small_blocks, name, subtype):
     # Loud enough to decode beyond full scale, which must not wrap around.
     soundfile.write(tmp_path / name, np.sign(tone(2, 16_000)) * 0.98, 16_000, subtype)
     (written,) = export(tmp_path, GAPS, audio=name)
-    assert written.name == result
+    assert written.name == "d.wav"
     frames = soundfile.info(tmp_path / name).frames
     before = soundfile.read(tmp_path / name, frames, always_2d=True)[0].clip(-1, 1)
     assert_silenced(before, samples(written), 16_000, GAPS, tolerance=2**-14)
@@ -96,10 +99,9 @@ def test_real_speech_is_silenced_exactly(tmp_path, real_data, clip, subtype):
     else:
         soundfile.write(tmp_path / "a.wav", samples(source) * 0.9, 16_000, subtype)
     (written,) = export(tmp_path, gaps, audio="a.wav")
-    assert soundfile.info(written).subtype == subtype
     before = samples(tmp_path / "a.wav")
     assert before[near(gaps, len(before), 16_000, 0)].any()
-    assert_silenced(before, samples(written), 16_000, gaps)
+    assert_silenced(before, samples(written), 16_000, gaps, rounding(subtype))
 
 
 @given(
@@ -113,7 +115,7 @@ def test_any_gaps_give_the_same_in_blocks_of_any_size(places, rate, size):
 
     def silence(step):
         blocks = [before[at : at + step].copy() for at in range(0, rate, step)]
-        sound = silenced(Sound(rate, 2, "WAV", "DOUBLE", blocks), cuts_at(gaps), "a.wav")
+        sound = silenced(Sound(rate, 2, blocks), cuts_at(gaps), "a.wav")
         return np.concatenate(list(sound.blocks))
 
     after = silence(size)
@@ -130,7 +132,7 @@ def test_the_edges_fade_without_a_click(tmp_path):
 
 def test_what_is_no_number_is_silenced_too(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.full(8000, np.nan), 8000, "FLOAT")
-    assert not samples(export(tmp_path, [Span(0.25, 0.5)], audio="a.wav")[0])[2000:4000].any()
+    assert not samples(export(tmp_path, [Span(0.25, 0.5)], audio="a.wav")[0]).any()
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3"])
@@ -154,20 +156,12 @@ def test_cue_labels_are_found_and_left_behind(tmp_path):
     assert b"secret" not in export(tmp_path, GAPS, audio="a.wav")[0].read_bytes()
 
 
-def test_a_float_file_does_not_record_when_it_was_written(tmp_path):
-    soundfile.write(tmp_path / "a.wav", noise(2), 16_000, "FLOAT")
-    first = export(tmp_path, GAPS, "first", audio="a.wav")[0].read_bytes()
-    time.sleep(1.01 - time.time() % 1)
-    assert export(tmp_path, GAPS, "second", audio="a.wav")[0].read_bytes() == first
-
-
-def test_audio_too_long_for_riff_becomes_rf64(tmp_path, monkeypatch):
+def test_audio_too_long_for_a_plain_wav_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(audio_files, "_RIFF_BYTES", 1000)
-    soundfile.write(tmp_path / "a.wav", noise(2), 16_000, "FLOAT", format="RF64")
-    (written,) = export(tmp_path, GAPS, audio="a.wav")
-    assert soundfile.info(written).format == "RF64"
-    assert describe_container(written).tags == {}
-    assert_silenced(samples(tmp_path / "a.wav"), samples(written), 16_000, GAPS)
+    soundfile.write(tmp_path / "a.wav", noise(2), 16_000, format="RF64")
+    with pytest.raises(SiturefError, match=r"a.wav: .* too long for a WAV file"):
+        export(tmp_path, GAPS, audio="a.wav")
+    assert not list((tmp_path / "out").iterdir())
 
 
 def test_a_gap_past_the_end_is_an_error(tmp_path):

@@ -68,7 +68,7 @@ def is_copy(video, source):
 def test_any_video_becomes_a_silenced_mp4_in_step(tmp_path, name):
     write_video(tmp_path / name, sound=BEEP, **SOURCES[name])
     audio, video = export(tmp_path, [GAP], video=name)
-    assert (audio.name, video.name) == ("d.flac", "d.mp4")
+    assert (audio.name, video.name) == ("d.wav", "d.mp4")
     container = describe_container(video)
     assert codecs(video) == ["h264", "aac"]
     assert (container.tags, container.chapters) == ({}, ())
@@ -172,7 +172,7 @@ def test_a_video_trimmed_by_an_edit_list_stays_trimmed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("layout", "kept"), [("stereo", 2), ("5.1", 6), ("7.1", 8), ("hexadecagonal", 16)]
+    ("layout", "kept"), [("stereo", 2), ("5.1", 1), ("7.1", 1), ("hexadecagonal", 1)]
 )
 @pytest.mark.parametrize("name", ["a.avi", "a.mkv"])
 def test_every_channel_of_a_videos_sound_is_silenced(tmp_path, name, layout, kept):
@@ -416,4 +416,4 @@ def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
     write_video(video, "mpeg4", noise(3, 48_000), "pcm_s16le", prepare=tag)
     assert b"cafXXX" in video.read_bytes()
     video.write_bytes(video.read_bytes().replace(b"cafXXX", b"caf\xe9\xff\xfe"))
-    assert [path.suffix for path in export(tmp_path, video=video.name)] == [".flac", ".mp4"]
+    assert [path.suffix for path in export(tmp_path, video=video.name)] == [".wav", ".mp4"]

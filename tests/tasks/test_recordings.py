@@ -99,7 +99,7 @@ def test_each_is_found_and_silenced_in_place(unbuilt):
         if f".{name}" in VIDEO_ENDINGS:
             sound = np.abs(soundtrack(media[f"{name}.mp4"])[0])
         else:
-            sound = np.abs(samples(media[f"{name}.flac"])[:, 0])
+            sound = np.abs(samples(media[f"{name}.wav"])[:, 0])
         slack = 0.025
         if name in ("wma", "wmv", "asf"):  # Their start is in doubt, so they get the wide margin.
             slack = 0.05
