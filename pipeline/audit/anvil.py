@@ -24,7 +24,7 @@ _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
 
 
 def anvil_faults(
-    question: str, paths: Sequence[Path], allowed: Allowed, trials: Sequence[Trial], media: Set[str]
+    question: str, paths: Sequence[Path], allowed: Allowed, trials: Sequence[Trial], video: str
 ) -> Iterator[str]:
     """`paths` hold one dialog: whole, or in a part for each trial. Parts may overlap."""
     words: dict[str, dict[Read, None]] = defaultdict(dict)
@@ -35,7 +35,7 @@ def anvil_faults(
             yield f"it holds {strange}"
             return
         head = {node.get("src") or node.text for node in root.iterfind("head/*")}
-        if unknown := head - {"judging.xml", trial.judge, *media}:
+        if unknown := head - {"judging.xml", trial.judge, video}:
             yield f"its head holds {sorted(map(str, unknown))}"
         for track in root.iterfind("body/track"):
             name = track.get("name", "")

@@ -8,6 +8,7 @@ from pipeline.audit.study import audit_study
 from pipeline.build.files import safe_name
 from pipeline.bundle.bundles import write_bundles
 from pipeline.bundle.contents import write_contents
+from pipeline.bundle.dialogs import still_of
 from pipeline.bundle.translation import load_translation
 from pipeline.corpus.settings import Settings
 from pipeline.design.items import Stimulus
@@ -15,13 +16,15 @@ from pipeline.design.keys import Key
 from pipeline.design.silencing import Silencing
 from pipeline.errors import Problem
 from pipeline.media.listening import write_clips
-from pipeline.media.recordings import write_audio, write_video
+from pipeline.media.recordings import has_picture, write_audio, write_still, write_video
 
 
 def export_sound(corpus: Path, plan: Silencing, name: str, dest: Path) -> None:
-    """Write the audio into `dest/media`, and `dest/clips`. A leak raises."""
+    """Write the audio, its clips, and a still if nothing was filmed, into `dest`. A leak raises."""
     if audio := write_audio(corpus, plan.recordings, plan.cuts, safe_name(name), dest / "media"):
         write_clips(audio, {dest / "clips" / file: clip for file, clip in plan.clips.items()})
+        if not has_picture(corpus, plan.recordings.video):
+            write_still(audio, dest / still_of(name))
         audit_media(plan, dest)
 
 

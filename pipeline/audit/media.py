@@ -7,11 +7,19 @@ from pathlib import Path
 
 from pipeline.audit import leak, stop_on
 from pipeline.build.files import files_below
+from pipeline.bundle.dialogs import STILLS
 from pipeline.design.silencing import Silencing
 from pipeline.errors import Problem
-from pipeline.media.levels import describe_container, measure, peak_levels, picture_changes
+from pipeline.media.cuts import Cuts
+from pipeline.media.levels import (
+    describe_container,
+    measure,
+    peak_levels,
+    picture_changes,
+    picture_levels,
+)
 from pipeline.media.listening import clip_gaps
-from pipeline.media.mp4 import WINDOW_MARGIN
+from pipeline.media.mp4 import GREY, STILL_WINDOW, WINDOW_MARGIN
 from pipeline.span import Span
 
 # -60 dBFS. Lossless files must hold exact zeros, which AAC cannot promise.
@@ -21,7 +29,7 @@ _JITTER, _STILL = 0.001, 0.04
 
 
 def audit_media(plan: Silencing, folder: Path) -> None:
-    """Raise unless all in `folder/media` and `folder/clips` hides the plan's gaps."""
+    """Raise unless the recordings, stills and clips in `folder` hide the plan's gaps."""
     stop_on(_leaks(plan, folder))
 
 
@@ -38,6 +46,8 @@ def _leaks(plan: Silencing, folder: Path) -> Iterator[Problem]:
         if is_spliced_video:
             faults = _picture_faults(folder / "media" / name, inner)
             yield from (leak(f"media/{name}", fault) for fault in faults)
+    for name in files_below(folder / STILLS):
+        yield from still_leaks(folder, f"{STILLS}/{name}", plan.cuts)
     for name in files_below(folder / "clips"):
         if name in clips:
             yield from _file_leaks(folder, f"clips/{name}", clip_gaps(clips[name], silences))
@@ -50,6 +60,16 @@ def _leaks(plan: Silencing, folder: Path) -> Iterator[Problem]:
                 yield leak(f"clips/{name}", "it goes on to the reply")
         else:
             yield leak(f"clips/{name}", "this is no item's clip")
+
+
+def still_leaks(folder: Path, name: str, cuts: Cuts | None) -> Iterator[Problem]:
+    """Without `cuts`, it must have no sound at all."""
+    gaps = [gap for gap in (cuts.silences if cuts else ()) if gap.lasts(2 * STILL_WINDOW)]
+    yield from _file_leaks(folder, name, [gap.padded(-STILL_WINDOW) for gap in gaps])
+    if not cuts and measure(folder / name)[1]:
+        yield leak(name, "it has sound")
+    if picture_levels(folder / name) != {GREY}:
+        yield leak(name, "its picture is not plain grey")
 
 
 def _file_leaks(folder: Path, name: str, gaps: Sequence[Span]) -> Iterator[Problem]:

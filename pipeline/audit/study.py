@@ -5,17 +5,19 @@ import re
 import typing
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from pathlib import Path
 
 from pipeline.audit import leak, stop_on
 from pipeline.audit.anvil import anvil_faults, spec_faults
+from pipeline.audit.media import still_leaks
 from pipeline.audit.page import page_faults
 from pipeline.audit.words import Allowed, table_faults
 from pipeline.build.digests import read_digest
 from pipeline.build.files import files_below, safe_name
+from pipeline.bundle.dialogs import SILENT_STILL, still_of
 from pipeline.bundle.page import instructions_text
 from pipeline.bundle.translation import Translation
 from pipeline.corpus.lexicon import Lexicon
@@ -80,6 +82,8 @@ class _Audit:
     settings: Settings
     translation: Translation
     folder: Path
+    # The grey videos for Anvil that were decoded here, each by its name in a bundle.
+    stills: dict[str, Path] = field(default_factory=dict)
 
     def leaks(self) -> Iterator[Problem]:
         yield from (leak(f"key {self.key.id}", fault) for fault in key_faults(self.key))
@@ -100,6 +104,7 @@ class _Audit:
             if path.name in loads:
                 faults = self._bundle_faults(path, loads[path.name])
                 yield from (leak(f"bundles/{path.name}/{name}", fault) for name, fault in faults)
+                yield from self._still_leaks(path, {trial.dialog for trial in loads[path.name]})
             elif path.suffix != ".zip" or path.stem not in loads:
                 yield leak(f"bundles/{path.name}", _STRAY)
             elif not _is_packed(path.with_suffix(""), path):
@@ -118,7 +123,8 @@ class _Audit:
             for suffix in (".wav", ".mp4")
         }
         speakers = {speaker for allowed in dialogs.values() for speaker in allowed.words}
-        files = set(files_below(bundle))
+        # The page may not name a still, and `_still_leaks` reads them.
+        files = set(files_below(bundle)) - self._stills(dialogs).keys()
 
         def faults(name: str, path: Path) -> Iterator[str]:
             if name == "index.html":
@@ -129,8 +135,9 @@ class _Audit:
                 dialog = anvil_files[name]
                 if name == next(file for file in parts[dialog] if file in files):
                     paths = [bundle / file for file in parts[dialog] if file in files]
+                    video = self._video(dialog)
                     yield from anvil_faults(
-                        self.key.question, paths, dialogs[dialog], asked[dialog], recordings.keys()
+                        self.key.question, paths, dialogs[dialog], asked[dialog], video
                     )
             elif name == "judging.xml":
                 yield from spec_faults(self.key, path, speakers)
@@ -144,6 +151,27 @@ class _Audit:
                 yield _STRAY
 
         return ((name, fault) for name in sorted(files) for fault in faults(name, bundle / name))
+
+    def _video(self, dialog: str) -> str:
+        if not self._is_recorded(dialog):
+            return SILENT_STILL
+        filmed = f"media/{safe_name(dialog)}.mp4"
+        return filmed if (self.media[dialog] / filmed).exists() else still_of(dialog)
+
+    def _stills(self, dialogs: Iterable[str]) -> dict[str, str]:
+        """A dialog that has it, by each still's name."""
+        videos = {self._video(dialog): dialog for dialog in dialogs}
+        return {name: dialog for name, dialog in videos.items() if not name.startswith("media/")}
+
+    def _still_leaks(self, bundle: Path, dialogs: Iterable[str]) -> Iterator[Problem]:
+        """Each is decoded, unless it is a copy of one that was."""
+        for name, dialog in sorted(self._stills(dialogs).items()):
+            has_sound = name != SILENT_STILL
+            decoded = self.stills.get(name, self.media[dialog] / name if has_sound else None)
+            if not (decoded and _is_copy(bundle / name, decoded)):
+                cuts = self.dialogs[dialog].stimulus.cuts if has_sound else None
+                yield from still_leaks(self.folder, f"bundles/{bundle.name}/{name}", cuts)
+                self.stills[name] = bundle / name
 
     def _clip_faults(self) -> Iterator[tuple[str, str]]:
         folder = self.folder / "clips"
@@ -170,9 +198,13 @@ def _anvil_files(allowed: Allowed, trials: int) -> list[str]:
     return [f"{safe_name(allowed.stimulus.dialog.name)}{part}.anvil" for part in parts]
 
 
+def _is_copy(path: Path, other: Path) -> bool:
+    both = path.exists() and other.exists()
+    return both and (path.samefile(other) or filecmp.cmp(path, other, False))
+
+
 def _copy_faults(path: Path, audited: Path) -> Iterator[str]:
-    same = audited.exists() and (path.samefile(audited) or filecmp.cmp(path, audited, False))
-    if not same:
+    if not _is_copy(path, audited):
         yield "this is not the recording that was silenced and checked"
 
 

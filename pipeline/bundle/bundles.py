@@ -22,6 +22,8 @@ from pipeline.corpus.settings import Settings
 from pipeline.design.items import Stimulus
 from pipeline.design.keys import Key, Trial
 from pipeline.errors import Problem, input_error, warning
+from pipeline.media.levels import measure
+from pipeline.media.recordings import write_still
 
 _NAMED_TARGETS = 5
 
@@ -45,12 +47,15 @@ def write_bundles(
     for trial in key.trials:
         loads[trial.judge].append(trial)
     copies: dict[str, Path] = {}
+    # The files with sound have one dialog each; the silent one must outlast all that share it.
+    ends = {each.anvil_video: each.end for each in sorted(dialogs.values(), key=lambda d: d.end)}
     for judge, trials in loads.items():
         folder = dest / "bundles" / judge
         own = {trial.dialog: dialogs[trial.dialog] for trial in trials}
         _write_texts(key, trials, own, settings, translation, folder)
         for shown in own.values():
             _place_media(shown, folder, copies)
+            _place_still(shown, ends[shown.anvil_video], folder, copies)
         if zipped:
             pack(folder, folder.with_suffix(".zip"))
     write_clip_folder(key, dialogs, dest / "clips")
@@ -95,6 +100,20 @@ def _place_media(shown: BlindDialog, folder: Path, copies: dict[str, Path]) -> N
             copies[picture.name] = shutil.copyfile(picture.source, target)
         elif not target.exists():
             link(copies[picture.name], target)
+
+
+def _place_still(shown: BlindDialog, end: float, folder: Path, copies: dict[str, Path]) -> None:
+    """One with sound was made along with that, and serves unless the words go on for longer."""
+    name = shown.anvil_video
+    target, made = folder / name, shown.media_folder / name
+    if target.exists():
+        return
+    if name in copies or (shown.audio and measure(made)[0] >= end):
+        link(copies.setdefault(name, made), target)
+    else:
+        audio = shown.media_folder / shown.audio if shown.audio else None
+        write_still(audio, target, end)
+        copies[name] = target
 
 
 def _unclear_targets(dialogs: Mapping[str, BlindDialog]) -> Iterator[Problem]:

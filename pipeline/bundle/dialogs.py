@@ -11,6 +11,10 @@ from pipeline.design.blinding import Transcript, blanked_transcript
 from pipeline.design.items import Item, Stimulus
 from pipeline.errors import input_error
 
+# Grey videos for Anvil: a folder for those with a dialog's sound, and one that the rest share.
+# They lie outside media/, all of which a server hands to browsers.
+STILLS, SILENT_STILL = "anvil", "silent.mp4"
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -65,6 +69,20 @@ class BlindDialog:
     media_folder: Path
     audio: str
     video: str
+
+    @property
+    def anvil_video(self) -> str:
+        """Anvil is not known to open a file without one."""
+        still = still_of(self.stimulus.dialog.name) if self.audio else SILENT_STILL
+        return self.video or still
+
+    @property
+    def end(self) -> float:
+        return max(word.span.end for turn in self.transcript.turns for word in turn.words)
+
+
+def still_of(dialog: str) -> str:
+    return f"{STILLS}/{safe_name(dialog)}.mp4"
 
 
 def prepare_dialog(stimulus: Stimulus, media: Path | None, pictures: Pictures) -> BlindDialog:

@@ -77,7 +77,7 @@ def write_judge_files(
         annotation = Annotation.of(
             (Track.primary(track, sorted(own, key=itemgetter(0))) for track, own in tracks.items()),
             spec=SPEC,
-            video=filter(None, [shown.video or shown.audio]),
+            video=[shown.anvil_video],
             info={"coder": trials[0].judge},
         )
         write_anvil(annotation, folder / f"{stem}.anvil")

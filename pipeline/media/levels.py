@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 import av
@@ -77,6 +79,20 @@ def _change(container: InputContainer, span: Span, scaler: VideoReformatter) -> 
             first = small.astype(int) if first is None else first
             change = max(change, float(np.abs(small - first).mean() / 255))
     return change
+
+
+def picture_levels(path: Path) -> set[int]:
+    """Every value in any frame's planes. A group of frames that recurs is decoded only once."""
+    with open_video(path, path.name) as container, decoding(path.name):
+        stream = container.streams.video[0]
+        groups: list[list[bytes]] = []
+        for packet in filter(attrgetter("size"), container.demux(stream)):
+            if packet.is_keyframe or not groups:
+                groups.append([])
+            groups[-1].append(bytes(packet))
+        packets = (av.Packet(each) for group in set(map(tuple, groups)) for each in group)
+        frames = chain.from_iterable(map(stream.codec_context.decode, chain(packets, [None])))
+        return set(b"".join({frame.to_ndarray().tobytes() for frame in frames}))
 
 
 def describe_container(path: Path) -> Container:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from heapq import merge
-from itertools import chain, count, islice
+from itertools import chain, count, cycle, islice
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -23,13 +24,15 @@ from av.video.reformatter import ColorRange
 from pipeline.media.cuts import Cuts
 from pipeline.media.h264 import Packets, as_plain, needs_notes, stripped
 from pipeline.media.silence import silenced
-from pipeline.media.sound import Sound, resampled_frames, unreadable
+from pipeline.media.sound import Sound, resampled, resampled_frames, unreadable
 from pipeline.media.video_files import decoding, open_video, origin, picture_stream
 
 # AAC smears sound over a window of 2,048 samples: 43 ms at this rate, but 128 ms at 16 kHz.
 _RATE = 48_000
 # With this margin no window holds both sound and gap, however the encoder sets its windows.
 WINDOW_MARGIN, _FADE = 0.045, 0.004
+# A still's sound is mono at this rate, which is far quicker to encode. Its window is longer.
+_SPEECH_RATE, STILL_WINDOW = 16_000, 0.13
 # Beyond this, a picture's stated rate is only the tick of its timestamps.
 _FASTEST = 60
 _BITS_PER_CHANNEL = 64_000
@@ -53,6 +56,9 @@ _TICK = Fraction(1, _TICKS)
 _MOST_REORDERED = 16
 # Containers round a frame's time to the millisecond.
 _DRIFT = 0.001
+# Anvil snaps times to frames, so even a still picture has the usual rate, for its first two hours.
+_STILL_RATE, _STILL_FRAMES, _STILL_SECONDS = 25, 180_000, 2**32
+_STILL_SIZE, _STILL_GROUP, GREY = (160, 96), 50, 128
 
 
 def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Path) -> None:
@@ -60,7 +66,7 @@ def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Pat
     is_copied = not cuts.splices and is_fit(video, name)
     with (
         open_video(video, name) as source,
-        av.open(str(dest.absolute()), "w", "mp4", container_options=_MP4) as output,
+        _create(dest) as output,
         # Last, so that its threads have ended before the files are closed.
         ThreadPoolExecutor(2) as pool,
     ):
@@ -75,9 +81,49 @@ def write_mp4(video: Path, name: str, sound: Sound | None, cuts: Cuts, dest: Pat
             sound = silenced(sound, Cuts(cuts.gaps, WINDOW_MARGIN), name, _FADE)
         if sound is not None:
             tracks.append(_aac(sound, output))
-        output.start_encoding()
-        for packet in merge(*tracks, key=_decoding_time):
-            output.mux(packet)
+        _mux(tracks, output)
+
+
+def write_grey_mp4(seconds: float, sound: Sound | None, dest: Path) -> None:
+    """A plain grey picture that lasts at least `seconds`."""
+    with _create(dest) as output:
+        tracks = [_grey(min(seconds, _STILL_SECONDS), output)]
+        if sound is not None:
+            tracks.append(_aac(resampled(sound, _SPEECH_RATE, 1), output, _SPEECH_RATE))
+        _mux(tracks, output)
+
+
+def _create(dest: Path) -> OutputContainer:
+    return av.open(str(dest.absolute()), "w", "mp4", container_options=_MP4)
+
+
+def _mux(tracks: list[Packets], output: OutputContainer) -> None:
+    output.start_encoding()
+    for packet in merge(*tracks, key=_decoding_time):
+        output.mux(packet)
+
+
+def _grey(seconds: float, output: OutputContainer) -> Packets:
+    """One group of frames is encoded, and then repeated."""
+    stream = output.add_stream("libx264", _STILL_RATE, _PLAIN_H264)
+    assert isinstance(stream, av.VideoStream)
+    stream.width, stream.height = width, height = _STILL_SIZE
+    stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
+    planes = np.full((height * 3 // 2, width), GREY, np.uint8)
+    ticks, tick = ceil(seconds * _STILL_RATE), Fraction(1, _STILL_RATE)
+    step = ceil(ticks / _STILL_FRAMES)
+
+    def packets() -> Packets:
+        frames = (av.VideoFrame.from_ndarray(planes, "yuv420p") for _ in range(_STILL_GROUP))
+        made = chain.from_iterable(map(stream.encode, chain(frames, [None])))
+        group = [(bytes(each), each.is_keyframe) for each in stripped(made, stream, False)]
+        for due, (content, is_keyframe) in zip(range(0, ticks, step), cycle(group)):
+            packet: av.Packet[Any] = av.Packet(content)
+            packet.stream, packet.time_base, packet.is_keyframe = stream, tick, is_keyframe
+            packet.pts, packet.dts, packet.duration = due, due, step
+            yield packet
+
+    return packets()
 
 
 def _ahead(items: Iterator[_Item], batch: int, pool: ThreadPoolExecutor) -> Iterator[_Item]:
@@ -88,13 +134,13 @@ def _ahead(items: Iterator[_Item], batch: int, pool: ThreadPoolExecutor) -> Iter
         yield from made
 
 
-def _aac(sound: Sound, output: OutputContainer) -> Packets:
+def _aac(sound: Sound, output: OutputContainer, rate: int = _RATE) -> Packets:
     layout: Literal["mono", "stereo"] = "stereo" if sound.channels == 2 else "mono"
-    stream = output.add_stream("aac", _RATE, dict(_AAC), layout=layout)
-    stream.bit_rate = _BITS_PER_CHANNEL * stream.channels
+    stream = output.add_stream("aac", rate, dict(_AAC), layout=layout)
+    stream.bit_rate = min(_BITS_PER_CHANNEL, 2 * rate) * stream.channels
 
     def packets() -> Packets:
-        for frame in resampled_frames(sound, _RATE, layout, frame_size=_RATE):
+        for frame in resampled_frames(sound, rate, layout, frame_size=rate):
             yield from stream.encode(frame)
         yield from stream.encode(None)
 

@@ -8,11 +8,14 @@ from pipeline.corpus.dialog import Recordings
 from pipeline.media.audio_files import write_sound
 from pipeline.media.cuts import Cuts
 from pipeline.media.listening import mixed
-from pipeline.media.mp4 import write_mp4
+from pipeline.media.mp4 import write_grey_mp4, write_mp4
 from pipeline.media.silence import silenced
 from pipeline.media.sound import Sound, for_browsers, unreadable
 from pipeline.media.sources import open_sound, survey
 from pipeline.media.video_files import open_video, picture_stream
+
+# Seconds of picture after the end, since Anvil's tracks move words that overlap.
+_SPARE = 2
 
 
 def write_audio(
@@ -32,12 +35,20 @@ def write_video(
     corpus: Path, video: str, audio: Path | None, cuts: Cuts, name: str, dest: Path
 ) -> Path | None:
     """Write `<name>.mp4` with the sound that `write_audio` made, if `video` has a picture."""
-    if not video or not _has_picture(corpus, video):
+    if not has_picture(corpus, video):
         return None
     with _whole_or_absent(dest / f"{name}.mp4") as written, ExitStack() as stack:
         track = _audio(stack, audio.parent, audio.name) if audio else None
         write_mp4(corpus / video, video, track, cuts, written)
     return written
+
+
+def write_still(audio: Path | None, dest: Path, seconds: float = 0.0) -> None:
+    """A grey video for Anvil, which outlasts `seconds` and the sound that `write_audio` made."""
+    with _whole_or_absent(dest), ExitStack() as stack:
+        track = _audio(stack, audio.parent, audio.name) if audio else None
+        heard = survey(audio, audio.name).seconds if audio else 0.0
+        write_grey_mp4(max(seconds, heard) + _SPARE, track, dest)
 
 
 @contextmanager
@@ -69,7 +80,9 @@ def _audio(stack: ExitStack, folder: Path, name: str) -> Sound:
     raise unreadable(name, "it holds no sound")
 
 
-def _has_picture(corpus: Path, video: str) -> bool:
+def has_picture(corpus: Path, video: str) -> bool:
+    if not video:
+        return False
     has_sound = survey(corpus / video, video).has_sound
     with open_video(corpus / video, video) as container:
         found = picture_stream(container) is not None

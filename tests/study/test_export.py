@@ -51,7 +51,7 @@ def clip_rows(study):
 
 def test_a_bundle_holds_what_its_judge_needs_and_no_more(spoken):
     expected = ["d01.anvil", "index.html", "instructions.txt", "judging.xml", "media/d01.wav"]
-    assert files_below(spoken.bundle()) == expected
+    assert files_below(spoken.bundle()) == ["anvil/d01.mp4", *expected]
     assert (spoken.bundle() / "media/d01.wav").samefile(spoken.media["d01"] / "media/d01.wav")
     assert spoken.warnings == []
 
@@ -60,7 +60,7 @@ def test_the_anvil_file_fits_its_spec_and_asks_only_this_judges_trials(spoken):
     annotation = read_anvil(spoken.bundle() / "d01.anvil")
     spec = read_spec(spoken.bundle() / annotation.spec)
     assert check_against_spec(annotation, spec, "d01.anvil") == []
-    assert annotation.video == ("media/d01.wav",)
+    assert annotation.video == ("anvil/d01.mp4",)
     assert {track.type for track in annotation.tracks.values()} == {"primary"}
     asked = [
         (el.attributes["trial"], el.start, el.end) for el in annotation.tracks["trials"].elements

@@ -22,12 +22,13 @@ from pipeline.design.trials import design_key
 from pipeline.errors import SiturefError
 from pipeline.media import mp4
 from pipeline.media.cuts import Cuts, Gap
+from pipeline.media.levels import measure
 from pipeline.questions.prefer.audit import Guesses, Verdict, check_blindness
 from pipeline.questions.prefer.trials import ATTENTION_CHECKS
 from pipeline.span import Span
 from tests.analysing import SETTINGS, cast, items
 from tests.builders import make_dialog, worded
-from tests.media.builders import noise, write_video
+from tests.media.builders import noise, soundtrack, write_video
 from tests.study.builders import exported_study, page_data
 from tests.study.test_design import grouped
 from tests.study.test_export import clip_rows
@@ -48,6 +49,8 @@ def sent(folder, pauses, **options):
         name = path.relative_to(out).as_posix()
         if path.suffix == ".wav":
             found[name] = soundfile.info(path).frames
+        elif path.parent.name == "anvil":
+            found[name] = measure(path), len(soundtrack(path)[0])
         else:
             text = path.read_bytes().replace(b"\0", b"")
             found[name] = re.sub(rb"\b(t[0-9a-f]{12}|k[0-9a-f]{10})\b", b"", text)

@@ -116,7 +116,7 @@ def test_a_german_judges_way_on_a_small_phone(page, tmp_path):
 
 def test_the_german_instructions_have_only_anvils_names_in_english(tmp_path):
     text = (german_study(tmp_path).bundle() / "instructions.txt").read_text("utf-8")
-    assert english_in(text) == {"equal", "trials"}
+    assert english_in(text) == {"equal", "silent", "trials"}
     assert "HINWEISE DER STUDIENLEITUNG\n\nBitte mit Kopfhörern." in text
 
 
