@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.alignment.decoder import RATE
+from pipeline.build.files import safe_name
 from pipeline.corpus.settings import Settings
 from pipeline.formats.conversion import write_annotation
 from pipeline.formats.model import TOKEN, Annotation, Track
 from pipeline.loading.discovery import FileKind
 from pipeline.loading.reader import Draft
-from pipeline.loading.tiers import DOUBTS, Layer, classify, speaker_in
+from pipeline.loading.tiers import DOUBTS, Layer, classify, person_of, speaker_in
 from pipeline.loading.timing import Aligner, timed_speech
 from pipeline.loading.utterances import Utterance
 from pipeline.loading.words import SpeakerWords, read_source
@@ -57,6 +58,15 @@ def write_word_times(draft: Draft, settings: Settings, file: Path) -> None:
     write_annotation(Annotation.of(tracks), file)
 
 
+def name_for_aligner(draft: Draft) -> str:
+    """The aligner's output has the same name, and by that a corpus knows it as an alignment."""
+    speakers = sorted({each.speaker for each in _utterances(draft)})
+    # Its tiers do not name a lone speaker, so the file does.
+    lone = speakers[0] if len(speakers) == 1 else ""
+    owner = f".{lone}" if safe_name(lone) == lone and "." not in lone else ""
+    return f"{draft.files.name}{owner}.words.TextGrid"
+
+
 def write_for_aligner(draft: Draft, corpus: Path, file: Path) -> None:
     """As the Montreal Forced Aligner takes it: a tier for each speaker, and the sound beside it."""
     with source_sound(corpus, draft.recordings) as (sound, name):
@@ -66,7 +76,7 @@ def write_for_aligner(draft: Draft, corpus: Path, file: Path) -> None:
     utterances, tracks = _utterances(draft), []
     for speaker in draft.speech:
         own = [(u.span, " ".join(u.words)) for u in utterances if u.speaker == speaker]
-        tracks.append(_tier(speaker, own, 0.0))
+        tracks.append(_tier(person_of(speaker, draft.files.name), own, 0.0))
     write_annotation(Annotation.of(tracks), file)
 
 

@@ -5,7 +5,12 @@ import sys
 from pathlib import Path
 
 from pipeline.alignment.aligner import RecordingAligner
-from pipeline.alignment.exchange import realigned, write_for_aligner, write_word_times
+from pipeline.alignment.exchange import (
+    name_for_aligner,
+    realigned,
+    write_for_aligner,
+    write_word_times,
+)
 from pipeline.checking.corpus import summarise
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.loading.discovery import discover
@@ -29,10 +34,13 @@ def run(options: argparse.Namespace) -> int:
     recognised: list[str] = []
     written = kept = 0
     for name, files in discover(corpus, settings).dialogs.items():
-        if (target := dest / f"{name}.TextGrid").exists():
+        # Reading an English dialog aligns it, which is not worth it for a file that is there.
+        draft = None if settings.is_english else reader.draft(files)
+        target = dest / (name_for_aligner(draft) if draft else f"{name}.TextGrid")
+        if target.exists():
             kept += 1
             continue
-        draft = reader.draft(files)
+        draft = draft or reader.draft(files)
         is_wanted = draft.recordings.sound and (draft.utterances or draft.recognised)
         if is_wanted and not draft.findings.failed:
             dest.mkdir(parents=True, exist_ok=True)
@@ -56,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
         print(f"Then copy the file into {corpus}.")
     else:
         print(f"Next: mfa align {dest} DICTIONARY MODEL OUTPUT")
-        print(f"Then copy each OUTPUT/NAME.TextGrid into {corpus}, as NAME.words.TextGrid.")
+        print(f"Then copy the TextGrids in OUTPUT into {corpus}.")
     if recognised:
         print(
             f"It takes the place of the recogniser's file, such as {recognised[0]}: move that away."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from pipeline.corpus.names import fold, listed, nearest, tidy
 from pipeline.corpus.settings import Settings, TrackSettings
@@ -164,13 +165,25 @@ def utterance_tiers(source: SourceFile, tracks: TrackSettings, speakers: Speaker
     ]
 
 
+def person_of(speaker: str, dialog: str) -> str:
+    """The Montreal Forced Aligner takes all tiers of one name, in any file, for one voice."""
+    return f"{speaker} ({dialog})"
+
+
+def _without_dialog(tier: str, file: str) -> str:
+    """Undoes `person_of`. A file begins with its dialog's name, which may hold dots."""
+    for dialog in accumulate(tidy(file).split("."), "{}.{}".format):
+        tier = tier.replace(f"{person_of('', dialog)} - ", " - ")
+    return tier
+
+
 def aligned_tiers(
     source: SourceFile, owner: str, settings: Settings, speakers: Speakers, known: Collection[str]
 ) -> list[Tier]:
     """The words of an alignment. `owner` is the speaker in the file's name, if there is one."""
     sure, by_name = [], []
     for track in source.annotation.tracks.values():
-        name = track.name
+        name = _without_dialog(track.name, source.file)
         if not track.elements or is_ignored(name, settings.tracks):
             continue
         found = classify(name, TrackSettings()) or classify(name, settings.tracks)

@@ -12,6 +12,7 @@ from pipeline.resources import SAMPLE_CORPUS
 from tests.alignment.stripped import true_dialogs, utterances
 from tests.builders import write_anvil_tracks
 from tests.corpus.reading import textgrid, write
+from tests.media.builders import noise
 
 SECONDS = 20
 
@@ -76,31 +77,50 @@ def test_a_recognisers_times_are_redone(lab, capsys, is_transcribed):
     assert sum(offs) / len(offs) < 0.03
 
 
+PLACES = "".join(f'{p} = "da"\n' for p in "left right front behind top bottom middle".split())
+GERMAN = (
+    'language = "de"\ndirectors = ["g", "f"]\n[lexicon]\ndefault_noun = "Ding"\ncalled = "namens"\n'
+    f"[lexicon.places]\n{PLACES}"
+)
+
+
+def as_the_aligner_would(file, corpus):
+    """The same file name, and tiers that name their speaker only if there are several."""
+    tiers, output = praat.openTextgrid(str(file), False).tiers, {}
+    for tier in tiers:
+        ((start, _, text),) = tier.entries
+        words = enumerate(text.lower().strip("!.").split())
+        prefix = f"{tier.name} - " if len(tiers) > 1 else ""
+        output[f"{prefix}words"] = [(start + n / 4, start + (n + 1) / 4, w) for n, w in words]
+        output[f"{prefix}phones"] = [(start, start + 0.1, "n")]
+    write(corpus, {file.name: textgrid(output)})
+    return {tier.name: [tuple(entry) for entry in tier.entries] for tier in tiers}
+
+
 def test_another_language_goes_through_another_aligner(lab):
-    places = "".join(f'{p} = "da"\n' for p in "left right front behind top bottom middle".split())
-    settings = 'language = "de"\n[lexicon]\ndefault_noun = "Ding"\ncalled = "namens"\n'
-    tiers = {"g - utterances": [(1, 2, "Nimm [das Teil](T)!")], "f - utterances": [(3, 4, "Ja.")]}
-    write(
-        lab,
-        {"corpus.toml": f"{settings}[lexicon.places]\n{places}", "d01.TextGrid": textgrid(tiers)},
-    )
+    alone = {"g - utterances": [(1, 2, "Nimm [das Teil](T)!")]}
+    both = alone | {"f - utterances": [(3, 4, "Ja.")]}
+    dialogs = {"d01": both, "take 2.b": both, "d03": alone}
+    write(lab, {"corpus.toml": GERMAN} | {f"{n}.TextGrid": textgrid(t) for n, t in dialogs.items()})
+    for seed, name in enumerate(dialogs):
+        soundfile.write(lab / f"{name}.wav", noise(5, 8000, seed=seed), 8000)
     corpus = load_corpus(lab)
     assert corpus.dialogs["d01"].mentions[0].is_guess
-    assert "aligns only English" in str(*corpus.warnings)
-    file = align(lab)
-    grid = praat.openTextgrid(str(file), False)
-    labels = {tier.name: [tuple(entry) for entry in tier.entries] for tier in grid.tiers}
-    assert labels == {"f": [(3, 4, "Ja.")], "g": [(1, 2, "Nimm das Teil!")]}
-    assert soundfile.info(file.with_suffix(".wav")).frames == SECONDS * 16_000
-    output = {
-        "g - words": [(1.1, 1.3, "nimm"), (1.3, 1.5, "das"), (1.5, 1.9, "teil")],
-        "g - phones": [(1.1, 1.2, "n")],
-        "f - words": [(3.2, 3.5, "ja")],
+    assert "aligns only English" in str(corpus.warnings[0])
+    files = sorted(align(lab).parent.glob("*.TextGrid"))
+    take, yes = [(1, 2, "Nimm das Teil!")], [(3, 4, "Ja.")]
+    assert {file.name: as_the_aligner_would(file, lab) for file in files} == {
+        "d01.words.TextGrid": {"f (d01)": yes, "g (d01)": take},
+        "d03.g.words.TextGrid": {"g (d03)": take},
+        "take 2.b.words.TextGrid": {"f (take 2.b)": yes, "g (take 2.b)": take},
     }
-    write(lab, {"d01.words.TextGrid": textgrid(output)})
+    assert {soundfile.info(file.with_suffix(".wav")).frames for file in files} == {5 * 16_000}
     corpus = load_corpus(lab)
-    (mention,) = corpus.dialogs["d01"].mentions
-    assert (str(mention.span), mention.is_guess, corpus.warnings) == ("1.30-1.90 s", False, ())
+    assert corpus.warnings == ()
+    for name, dialog in corpus.dialogs.items():
+        (mention,) = dialog.mentions
+        assert (mention.speaker, str(mention.span), mention.is_guess) == ("g", "1.25-1.75 s", False)
+        assert len(dialog.words) == len(dialogs[name])
 
 
 def test_without_a_recording_there_is_nothing_to_align(tmp_path, capsys):
