@@ -1,10 +1,10 @@
 """ELAN's EAF: any version is read, and 3.0 is written, with independent tiers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from urllib.parse import quote, unquote
+from pathlib import Path, PureWindowsPath
 
 from lxml import etree
 
@@ -21,6 +21,8 @@ _TIER_TYPE = "default-lt"
 _AUDIO_TYPES = {".wav": "audio/x-wav"} | dict.fromkeys(
     (".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wma"), "audio/*"
 )
+# Up to a drive, the root, a server's two slashes or a relative path.
+_BEFORE_PATH = re.compile(r"^file:(/*(?=[A-Za-z]:|\.\.?/)|//(?=/))?")
 # The format demands a date, and a fixed one keeps the output reproducible.
 _DATE = "1970-01-01T00:00:00Z"
 
@@ -182,8 +184,21 @@ def _content(node: Node) -> tuple[dict[str, str], int]:
 
 
 def _source(media: Node) -> str:
+    """ELAN's addresses are paths after `file:`, in which a percent sign is only that."""
     url = media.get("RELATIVE_MEDIA_URL") or media.get("MEDIA_URL") or media.get("MEDIA_FILE", "")
-    return unquote(url.removeprefix("file://").removeprefix("file:"))
+    return _BEFORE_PATH.sub("", url)
+
+
+def _addresses(source: str) -> dict[str, str]:
+    """As ELAN writes them. Only a server's name comes after two slashes."""
+    path = _BEFORE_PATH.sub("", source.replace("\\", "/"))
+    if "://" in path:
+        return {"MEDIA_URL": path}
+    if PureWindowsPath(path).anchor:
+        url = f"file:{path}" if path.startswith("//") else f"file:///{path.lstrip('/')}"
+        return {"MEDIA_URL": url}
+    relative = path if path.startswith(("./", "../")) else f"./{path}"
+    return {"MEDIA_URL": path, "RELATIVE_MEDIA_URL": relative}
 
 
 def write_eaf(tiers: Sequence[Track], video: Sequence[str], path: Path) -> None:
@@ -193,10 +208,8 @@ def write_eaf(tiers: Sequence[Track], video: Sequence[str], path: Path) -> None:
     root.set(f"{{{_XSI}}}noNamespaceSchemaLocation", _SCHEMA)
     header = etree.SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     for source in video:
-        url = quote(source.replace("\\", "/"), safe="/:")
-        mime = _AUDIO_TYPES.get(Path(url).suffix.lower(), "video/*")
-        media = {"MEDIA_URL": url, "MIME_TYPE": mime, "RELATIVE_MEDIA_URL": url}
-        etree.SubElement(header, "MEDIA_DESCRIPTOR", media)
+        mime = _AUDIO_TYPES.get(Path(source).suffix.lower(), "video/*")
+        etree.SubElement(header, "MEDIA_DESCRIPTOR", _addresses(source), MIME_TYPE=mime)
     elements = [element for tier in tiers for element in tier.elements]
     etree.SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(elements))
     # Annotation n has the slots 2n - 1 and 2n, which are listed in time order.

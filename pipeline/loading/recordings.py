@@ -80,7 +80,7 @@ def time_origin(annotation: Annotation, file: str = "") -> float:
     is_video = file.lower().endswith(VIDEO_ENDINGS)
 
     def likeness(source: str) -> tuple[bool, bool]:
-        is_named = fold(_name(source)) == fold(Path(file).name)
+        is_named = fold(Path(file).name) in _folded_names(source)
         return is_named, source.lower().endswith(VIDEO_ENDINGS) == is_video
 
     return annotation.origins.get(max(annotation.video, key=likeness, default=""), 0.0)
@@ -129,7 +129,7 @@ def _find_named(
     places = {
         source: findings.look_for(_places(source, findings.folder))
         for source in sources
-        if fold(_name(source)) not in own
+        if _folded_names(source).isdisjoint(own)
     }
     # Where the dialog has as many files of its own, they are the named ones, renamed.
     for source, found in places.items() if len(sources) > len(own) else ():
@@ -141,12 +141,21 @@ def _find_named(
 
 
 def _name(source: str) -> str:
-    return PureWindowsPath(unquote(source)).name
+    return PureWindowsPath(source).name
+
+
+def _spellings(source: str) -> list[str]:
+    """ELAN and Anvil write a path as it is, and other programs as a percent-encoded URL."""
+    return list(dict.fromkeys((source, unquote(source))))
+
+
+def _folded_names(source: str) -> set[str]:
+    return {fold(_name(text)) for text in _spellings(source)}
 
 
 def _places(source: str, folder: Path) -> Iterator[Path]:
     """A full path is from the annotator's computer, so only its last part is of use."""
-    for text in dict.fromkeys((source, unquote(source))):  # It may be a path or a URL.
+    for text in _spellings(source):
         path = PureWindowsPath(text.removeprefix("file:"))
         for spelling in (path.name,) if path.anchor else (path.as_posix(), path.name):
             yield folder / normalize("NFC", spelling)

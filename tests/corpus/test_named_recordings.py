@@ -2,6 +2,7 @@
 
 import pytest
 
+from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil import read_anvil
 from pipeline.formats.conversion import write_annotation
 from tests.builders import dialog_tracks, write_anvil_tracks, write_corpus, write_noise
@@ -31,6 +32,19 @@ def linking(folder, links, present):
 )
 def test_a_link_is_followed(tmp_path, link, name):
     loaded = linking(tmp_path, [link], [name])
+    assert (loaded.recordings.audio, loaded.problems) == (name, ())
+
+
+@pytest.mark.parametrize(
+    ("link", "name"),
+    [("a b.wav", "a b.wav"), ("a%20b.wav", "a%20b.wav"), ("T%C3%BCr%201.wav", "Tür 1.wav")],
+)
+def test_an_eafs_link_is_followed_whether_encoded_or_not(tmp_path, link, name):
+    linking(tmp_path, [f"C:/x/{link}"], [name])
+    write_annotation(read_annotation(tmp_path / "d01.anvil"), tmp_path / "d01.eaf")
+    (tmp_path / "d01.anvil").unlink()
+    assert f'"file:///C:/x/{link}"' in (tmp_path / "d01.eaf").read_text("utf-8")
+    loaded = load(tmp_path)
     assert (loaded.recordings.audio, loaded.problems) == (name, ())
 
 

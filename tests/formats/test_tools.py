@@ -2,6 +2,7 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -170,11 +171,30 @@ def test_an_eaf_hands_over_all_its_recordings_and_tells_their_offset(saved):
         <MEDIA_DESCRIPTOR MEDIA_URL="file:///lab/cam.mts" RELATIVE_MEDIA_URL="./cam.mts"
             MIME_TYPE="unknown"/></HEADER><TIME_ORDER>"""
     annotation = read_annotation(saved("d.eaf", eaf([]).replace("<TIME_ORDER>", header)))
-    assert annotation.video == ("/lab/take 1.wav", "./cam.mts")
+    assert annotation.video == ("/lab/take%201.wav", "./cam.mts")
     copy = saved("copy.eaf", "")
     assert "annotation = 1234.567 " in write_annotation(annotation, copy)[0]
     assert read_annotation(copy).video == annotation.video
     assert 'MIME_TYPE="audio/x-wav"' in copy.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("source", "url", "relative", "read"),
+    [
+        ("Tür 100%25.wav", "Tür 100%25.wav", "./Tür 100%25.wav", "./Tür 100%25.wav"),
+        ("../a b.wav", "../a b.wav", "../a b.wav", "../a b.wav"),
+        ("/lab/a #1.wav", "file:///lab/a #1.wav", None, "/lab/a #1.wav"),
+        ("C:\\my lab\\a.wav", "file:///C:/my lab/a.wav", None, "C:/my lab/a.wav"),
+        ("file:/C:/a.wav", "file:///C:/a.wav", None, "C:/a.wav"),
+        ("\\\\nas\\lab\\a.wav", "file://nas/lab/a.wav", None, "//nas/lab/a.wav"),
+        ("rtsp://lab/a.mp4", "rtsp://lab/a.mp4", None, "rtsp://lab/a.mp4"),
+    ],
+)
+def test_an_eaf_spells_addresses_as_elan_does(tmp_path, source, url, relative, read):
+    write_annotation(Annotation.of([], video=[source]), tmp_path / "d.eaf")
+    media = ElementTree.parse(tmp_path / "d.eaf").find("HEADER/MEDIA_DESCRIPTOR")
+    assert (media.get("MEDIA_URL"), media.get("RELATIVE_MEDIA_URL")) == (url, relative)
+    assert read_annotation(tmp_path / "d.eaf").video == (read,)
 
 
 SENTENCE = {"text": " lift it", "offsets": {"from": 0, "to": 900}}
