@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 import pytest
 
 from benchmarks.browsers import free_port
+from tasks.corpus import WriteTables
 from tests.tasks.project import CONFIG, refusal
 from tests.tasks.running import environment, run_luigi
 from tests.tasks.warm import WarmLuigi
@@ -16,6 +18,7 @@ from tests.tasks.warm import WarmLuigi
 pytestmark = pytest.mark.extra
 
 SPAWNING = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
+LAUNCHER = "from luigi.cmdline import luigi_run\nif __name__ == '__main__':\n    luigi_run()\n"
 PROGRAM = """
 from pathlib import Path
 import subprocess, sys
@@ -81,6 +84,23 @@ def test_two_spawned_workers_give_the_same_bytes_and_clear_errors(built, tmp_pat
 
     (built.study / "keys" / "k0123456789.json").write_text("{", encoding="utf-8")
     assert "k0123456789.json" in refusal(run_luigi(built.folder, *options, env=env))
+
+
+def test_a_worker_spawned_from_the_windows_launcher_shows_its_progress(built, tmp_path):
+    """luigi.exe is a zip file, whose __main__ a spawned worker does not import again."""
+    with zipfile.ZipFile(tmp_path / "luigi.exe", "w") as launcher:
+        launcher.writestr("__main__.py", SPAWNING + LAUNCHER)
+    (built.out / "features.csv").unlink()
+    command = [sys.executable, tmp_path / "luigi.exe", "--module", "tasks", "ExtractFeatures"]
+    result = subprocess.run(
+        [*command, "--workers", "2"],
+        cwd=built.folder,
+        env=environment(),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (result.returncode, result.stderr) == (0, f"{WriteTables.title}\n")
 
 
 def test_a_worker_that_is_killed_is_reported(unbuilt, reference):
