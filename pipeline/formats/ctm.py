@@ -5,7 +5,13 @@ from pathlib import Path
 
 from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.formats.cells import parse_number
-from pipeline.formats.intervals import LabelledInterval, build_track, clean_token, fill_times
+from pipeline.formats.intervals import (
+    LabelledInterval,
+    build_track,
+    check_count,
+    clean_token,
+    fill_times,
+)
 from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 from pipeline.formats.text import read_text
 
@@ -21,7 +27,9 @@ def read_ctm(path: Path) -> Annotation:
     channels: _Channels = defaultdict(list)
     problems: list[Problem] = []
     alternations = []
-    for line, text in enumerate(read_text(path).split("\n"), 1):
+    lines = read_text(path).rstrip().split("\n")
+    check_count(len(lines), path)
+    for line, text in enumerate(lines, 1):
         fields = text.split()
         if not fields or fields[0].startswith((";;", "#")):
             continue

@@ -13,7 +13,7 @@ from statistics import median
 
 from pipeline.errors import Problem, SiturefError, input_error, raise_errors, warning
 from pipeline.formats.cells import parse_time
-from pipeline.formats.intervals import LabelledInterval, build_track, fill_times
+from pipeline.formats.intervals import LabelledInterval, build_track, check_count, fill_times
 from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 from pipeline.formats.tables import Row, Table, column_name, read_rows, read_table
 
@@ -54,6 +54,7 @@ def read_element_table(path: Path) -> Annotation:
         if (exported := _read_exported(path)) is None:
             raise
         return _annotation(exported, path, _guess_unit(exported, path))
+    check_count(len(table.rows), path)
     key = next((name for name in ("track", "speaker") if name in table.columns), "")
     has_levels = key != "track" and _has_levels(table)
     grouped = _group(table, key, has_levels, path)
@@ -160,6 +161,7 @@ def _read_exported(path: Path) -> dict[str, list[LabelledInterval]] | None:
     """The intervals of each track, in the file's unit; None for a table of another layout."""
     records = list(dropwhile(lambda record: _is_title(record[1]), read_rows(path)))
     header = records.pop(0)[1] if records and any(map(_ELAN_TIME.fullmatch, records[0][1])) else []
+    check_count(len(records), path)
     lines, rows = [line for line, _ in records], [cells for _, cells in records]
     width = max(map(len, [header, *rows]))
     # All rows are made as wide as the widest, which must not multiply the file's size.

@@ -18,6 +18,8 @@ _VARIANT = re.compile(r"(?<=\S)\([0-9]{1,2}\)$")
 _HESITATION = re.compile(r"\(?%(?:hesitation|(ah|eh|er|hm|mm|uh|um))\)?", re.IGNORECASE)
 # The bound of an untimed word that no timed one follows. JSON has no infinity.
 OPEN_END = 1e9
+# Each takes 1 to 3 KB once its dialog is loaded.
+MAX_ELEMENTS = 500_000
 
 
 @dataclass(slots=True)
@@ -27,6 +29,13 @@ class LabelledInterval:
     attributes: Mapping[str, str]
     line: int = 0
     bounds: tuple[float, float] | None = None
+
+
+def check_count(elements: int, path: Path) -> None:
+    """Readers ask as soon as they can count, so that a refusal is quick."""
+    if elements > MAX_ELEMENTS:
+        cause = f"the file holds more than the limit of {MAX_ELEMENTS:,} words and other elements"
+        raise input_error(path, cause, "Split it by dialog, or remove tiers that are not needed.")
 
 
 def build_track(name: str, intervals: Sequence[LabelledInterval]) -> Track:

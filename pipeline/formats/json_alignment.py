@@ -10,7 +10,13 @@ from pathlib import Path
 import msgspec
 
 from pipeline.errors import Problem, input_error
-from pipeline.formats.intervals import LabelledInterval, bound_untimed, build_track, fill_times
+from pipeline.formats.intervals import (
+    LabelledInterval,
+    bound_untimed,
+    build_track,
+    check_count,
+    fill_times,
+)
 from pipeline.formats.model import TOKEN, Ambiguity, Annotation
 from pipeline.formats.text import read_text
 
@@ -53,6 +59,7 @@ def read_json_alignment(path: Path) -> Annotation:
 
 def _read_tiers(content: _AlignedTiers, path: Path) -> Annotation:
     """The same tracks as from the aligner's TextGrid."""
+    check_count(sum(len(tier.entries) for tier in content.tiers.values()), path)
     tracks, problems = {}, []
     for name, tier in content.tiers.items():
         intervals = [
@@ -113,6 +120,7 @@ def _read_transcript(data: object, path: Path) -> Annotation:
     """A track per speaker, or one called `words`."""
     segments = _segments(data, path)
     pieces = [piece for segment in segments for piece in segment.words or ()]
+    check_count(len(pieces), path)
     if nameless := next((piece for piece in pieces if piece.text is None), None):
         raise input_error(path, f'the word at {nameless.start} s has no "word" or "text"', _RERUN)
     # Some tools begin each word with a space, and others begin none with one.

@@ -1,7 +1,8 @@
 """Text files, in UTF-8 or in UTF-16 with its mark. Any other encoding could only be guessed."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import TypeVar
@@ -60,16 +61,25 @@ def read_stored(path: Path, kind: type[T], newest: int, what: str, remedy: str) 
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
+    check_file(path, MAX_BYTES)
+    with _reading(path), path.open("rb", buffering=0) as file:
+        return file.read()
+
+
+def check_file(path: Path, most_bytes: int) -> None:
+    with _reading(path):
         status = path.stat()
-        size = status.st_size
-        if not S_ISREG(status.st_mode):
-            raise input_error(path, "this is not a file", "Name a file.")
-        if size > MAX_BYTES:
-            cause = f"the file has {size / 2**20:.0f} MB, over the limit of {MAX_BYTES >> 20} MB"
-            raise input_error(path, cause, "Split it by dialog.")
-        with path.open("rb", buffering=0) as file:
-            return file.read()
+    if not S_ISREG(status.st_mode):
+        raise input_error(path, "this is not a file", "Name a file.")
+    if (size := status.st_size) > most_bytes:
+        cause = f"the file has {size / 2**20:.1f} MB, over the limit of {most_bytes >> 20} MB"
+        raise input_error(path, cause, "Split it by dialog.")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         cause = f"the file cannot be read ({error.strerror})"
         raise input_error(path, cause, "Check its name and permissions.") from error

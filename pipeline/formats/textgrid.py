@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.cells import format_seconds, parse_number
-from pipeline.formats.intervals import LabelledInterval, build_track
+from pipeline.formats.intervals import LabelledInterval, build_track, check_count
 from pipeline.formats.model import TOKEN, Annotation, Track, TrackType
 from pipeline.formats.text import read_text
 
@@ -115,8 +115,9 @@ def read_textgrid(path: Path) -> Annotation:
 def _read_tier(values: _Values, name: str, has_points: bool) -> Track:
     values.number("the tier's start")
     values.number("the tier's end")
-    intervals = []
+    intervals: list[LabelledInterval] = []
     for _ in range(int(values.number("the tier's size"))):
+        check_count(len(intervals), values.path)
         start, line = values.number("a time"), values.line
         end = start if has_points else values.number("an end time")
         label = values.string("a label").strip()

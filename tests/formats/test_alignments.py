@@ -5,6 +5,7 @@ import pytest
 
 from pipeline.errors import SiturefError
 from pipeline.formats.annotations import read_annotation
+from tests.corpus.reading import textgrid
 from tests.formats import samples
 from tests.formats.samples import ALIGNMENTS, TEXTGRID, WORDS, aligned, eaf, labels, symbolic, tier
 
@@ -136,4 +137,44 @@ def test_tiers_that_only_look_related_stay_apart(saved):
 )
 def test_faults_are_named(saved, name, text, message):
     with pytest.raises(SiturefError, match=f"{name}.*{re.escape(message)}"):
+        read_annotation(saved(name, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("d.ctm", 16),
+        ("d.csv", 8),
+        ("d.json", 32),
+        ("d.TextGrid", 64),
+        ("d.eaf", 64),
+        ("d.anvil", 64),
+    ],
+)
+def test_a_file_over_its_formats_limit_is_refused_unread(tmp_path, name, limit):
+    for size, cause in (
+        ((limit << 20) + 1, f"over the limit of {limit} MB"),
+        (limit << 20, "saved|damaged"),
+    ):
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(size)
+        with pytest.raises(SiturefError, match=cause):
+            read_annotation(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("d.ctm", "r g 0 1 a\nr f 1 1 b\n"),
+        ("d.csv", "start,end,word\n0,1,a\n1,2,b\n"),
+        ("d.txt", "0\t1\ta\n1\t2\tb\n"),
+        ("d.json", json.dumps([{"word": "a", "start": n, "end": n + 1} for n in range(2)])),
+        ("d.TextGrid", textgrid({"g": [(0, 1, "a")], "f": [(1, 2, "b")]})),
+    ],
+)
+def test_the_words_of_all_tracks_count_towards_the_limit(saved, monkeypatch, name, text):
+    monkeypatch.setattr("pipeline.formats.intervals.MAX_ELEMENTS", 2)
+    read_annotation(saved(name, text))
+    monkeypatch.setattr("pipeline.formats.intervals.MAX_ELEMENTS", 1)
+    with pytest.raises(SiturefError, match="the limit of 1 words"):
         read_annotation(saved(name, text))
