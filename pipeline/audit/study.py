@@ -153,7 +153,7 @@ class _Audit:
         return ((name, fault) for name in sorted(files) for fault in faults(name, bundle / name))
 
     def _video(self, dialog: str) -> str:
-        if not self._is_recorded(dialog):
+        if self.dialogs[dialog].hides_targets or not self._is_recorded(dialog):
             return SILENT_STILL
         filmed = f"media/{safe_name(dialog)}.mp4"
         return filmed if (self.media[dialog] / filmed).exists() else still_of(dialog)

@@ -30,7 +30,7 @@ LAYERS = {
     "listener": (),
     "evaluation": ("sacrebleu",),
     "design": ("tomli_w",),
-    "bundle": (),
+    "bundle": ("pillow",),
     "audit": (),
     "collect": (),
     "score": (),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.build.files import files_below, link, safe_name
 from pipeline.bundle.contents import PAGE
-from pipeline.bundle.dialogs import BlindDialog, Pictures, prepare_dialog
+from pipeline.bundle.dialogs import SILENT_STILL, BlindDialog, Pictures, prepare_dialog
 from pipeline.bundle.other_tools import (
     SPEC,
     write_clip_folder,
@@ -108,10 +108,11 @@ def _place_still(shown: BlindDialog, end: float, folder: Path, copies: dict[str,
     target, made = folder / name, shown.media_folder / name
     if target.exists():
         return
-    if name in copies or (shown.audio and measure(made)[0] >= end):
+    has_sound = name != SILENT_STILL
+    if name in copies or (has_sound and measure(made)[0] >= end):
         link(copies.setdefault(name, made), target)
     else:
-        audio = shown.media_folder / shown.audio if shown.audio else None
+        audio = shown.media_folder / shown.audio if has_sound else None
         write_still(audio, target, end)
         copies[name] = target
 

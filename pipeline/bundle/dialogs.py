@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
+from PIL import Image
+
 from pipeline.build.digests import read_digest
 from pipeline.build.files import safe_name
 from pipeline.corpus.scene import PICTURE_ENDINGS, SceneObject
@@ -47,10 +49,20 @@ class Pictures:
             cause, remedy = "is of a kind that browsers do not show", "Save it as PNG or JPEG."
         else:
             try:
+                _decode(source)
                 return Picture(f"media/pictures/{read_digest(source)[:16]}{suffix}", source)
-            except (OSError, ValueError):
-                cause, remedy = "cannot be read", "Check its name and that it is there."
+            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+                cause, remedy = "cannot be read", "Check that it is there, and opens as a picture."
         raise input_error(name, f"judges need this picture, which {cause}", remedy)
+
+
+def _decode(path: Path) -> None:
+    """Raises for what a browser could not show, such as a download that was cut off."""
+    if path.suffix.lower() != ".svg":
+        with Image.open(path) as picture:
+            picture.load()
+    elif b"<svg" not in path.read_bytes().replace(b"\0", b""):
+        raise ValueError(path)
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,9 @@ class BlindDialog:
 
     @property
     def anvil_video(self) -> str:
-        """Anvil is not known to open a file without one."""
+        """Anvil is not known to open a file without one, and cannot stop a recording at a gap."""
+        if self.stimulus.hides_targets:
+            return SILENT_STILL
         still = still_of(self.stimulus.dialog.name) if self.audio else SILENT_STILL
         return self.video or still
 

@@ -127,6 +127,7 @@ def clean(tmp_path_factory):
 def test_each_file_ends_at_its_gap(clean):
     first, second = (path.read_text("utf-8") for path in sorted(clean.bundle().glob("*.anvil")))
     assert "slowly" not in first and "slowly" in second and "quickly" not in second
+    assert 'src="silent.mp4"' in first
     for name in ("bundles/judge01/index.html", "clips/trials.csv"):
         assert not re.search('quickly<|quickly"|reply"', (clean.out / name).read_text("utf-8"))
 

@@ -259,3 +259,12 @@ def test_a_video_without_sound_is_shown_without_clips(tmp_path):
     study = exported_study(tmp_path, [make_dialog(SCRIPT)], recordings=recordings)
     assert files_below(study.bundle() / "media") == ["d01.mp4"]
     assert files_below(study.out / "clips") == ["trials.csv"]
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg"])
+def test_a_picture_that_is_none_stops_the_export(tmp_path, name):
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus" / name).write_text("version 1 of a pointer to a large file", "utf-8")
+    dialog = make_dialog("g: press [it|B1]", objects=[SceneObject("B1", "button", image=name)])
+    with pytest.raises(SiturefError, match="opens as a picture"):
+        exported_study(tmp_path, [dialog])
