@@ -122,7 +122,7 @@ class DesignTrials(Step):
     title = "Designing the trials"
     preloads = ("pandas",)
     layer = "questions"
-    uses = ("simulated", "language", "study")
+    uses = ("simulated", "language", "study", "credit")
     reads = ("cut.json", "is-recorded.json", "predictions.json")
 
     def requires(self) -> list[Step]:
@@ -135,6 +135,7 @@ class DesignTrials(Step):
         return self.current.language_files
 
     def build(self, stage: Path) -> None:
+        from pipeline.bundle.page import instructions_text
         from pipeline.bundle.translation import load_translation
         from pipeline.design.trials import SET_ASIDE, design_key, to_judge, wordings_of
 
@@ -163,6 +164,7 @@ class DesignTrials(Step):
             left_out=selection.left_out,
             own_words=bool(predictions["in_own_words"].any()),
             is_recorded=self.read("is-recorded.json", bool),
+            instructions=instructions_text(key, self.settings, language),
         )
         self.keep(stage, "selection.json", selection)
         self.keep(stage, "key.json", replace(key, design=design))

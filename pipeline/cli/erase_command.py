@@ -8,7 +8,7 @@ from pipeline.publishing.erasing import erase, find_traces
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    told = "a participant's ID, or a judge, as in judge03 or KEY:judge03"
+    told = "a participant's ID, a judge as in judge03 or KEY:judge03, or a returned file's path"
     parser.add_argument("who", metavar="WHO", help=told)
     parser.add_argument("--yes", action="store_true", help="do not ask first")
     add_folders(parser)

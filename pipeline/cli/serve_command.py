@@ -32,17 +32,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--open-link",
         nargs="?",
-        const="participant",
+        const=True,
         type=_parameter,
         metavar="PARAMETER",
         help="offer one link that gives each newcomer a place; PARAMETER carries their ID "
-        "(default: participant). Give PROLIFIC_PID for Prolific",
+        "(default: the last one, else participant). Give PROLIFIC_PID for Prolific",
     )
     add(
         "--close-link",
         dest="open_link",
         action="store_const",
-        const="",
+        const=False,
         help="admit no more newcomers by the open link",
     )
     add(

@@ -46,15 +46,15 @@ class Sheet:
     """The answers of one file or one hosted place. `key` is empty unless the sheet names it.
 
     No returned file stops the scoring of the others, so its `problems` are warnings. A hosted
-    place `is_set_aside` if it was released, or another copy of it counts. Its `history` has the
-    trial and the `answered_at` of all that was ever saved there.
+    place is `set_aside` as released, timed out, or a copy that does not count. Its `history` has
+    the trial and the `answered_at` of all that was ever saved there.
     """
 
     file: str
     answers: tuple[Answer, ...] = ()
     key: str = ""
     about: Mapping[str, str] = field(default_factory=dict)
-    is_set_aside: bool = False
+    set_aside: str = ""
     problems: tuple[Problem, ...] = ()
     route: str = ""
     judge: str = ""

@@ -54,6 +54,19 @@ def lost_database(study: Path) -> Problem | None:
     )
 
 
+@contextmanager
+def database_copy(study: Path) -> Iterator[sqlite3.Connection]:
+    """Only this is brought up to date: a server of an earlier release may be running."""
+    path = study / DATABASE
+    with _explained(path), closing(_connect(":memory:")) as copy:
+        with closing(_connect(path)) as stored:
+            # `backup` would wait for a lock without end.
+            stored.executescript("BEGIN; SELECT * FROM sqlite_master;")
+            stored.backup(copy)
+        _migrate(copy, path)
+        yield copy
+
+
 def hosted_sheets(study: Path) -> list[Sheet]:
     """A sheet for each place that has answers, as of one moment, also while the server runs."""
     path = study / DATABASE
@@ -61,13 +74,7 @@ def hosted_sheets(study: Path) -> list[Sheet]:
         return [Sheet(DATABASE, problems=(lost,))]
     if not path.exists():
         return []
-    # Only a copy is brought up to date: a server of an earlier release may be running.
-    with _explained(path), closing(_connect(":memory:")) as copy:
-        with closing(_connect(path)) as stored:
-            # `backup` would wait for a lock without end.
-            stored.executescript("BEGIN; SELECT * FROM sqlite_master;")
-            stored.backup(copy)
-        _migrate(copy, path)
+    with database_copy(study) as copy:
         doubtful = set(map(tuple, copy.execute(_DOUBTFUL)))
         history = defaultdict(list)
         for place, *saved in copy.execute("SELECT place, trial, answered_at FROM answers"):
@@ -100,12 +107,13 @@ def _sheet(rows: list[sqlite3.Row], doubtful: set[tuple[int, str]]) -> Sheet:
         )
         for row in rows
     )
+    why = "timed out" if place["timed_out"] else "released" if place["released_at"] else "copy"
     return Sheet(
         DATABASE,
         answers,
         place["key"],
         json.loads(place["about"]),
-        is_set_aside=not place["is_counted"],
+        set_aside="" if place["is_counted"] else why,
         route="a hosted web page",
         judge=place["judge"],
         place=place["place"],

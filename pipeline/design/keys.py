@@ -104,6 +104,7 @@ class Design:
     left_out: Mapping[str, int]
     own_words: bool
     is_recorded: bool
+    instructions: str = ""
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class Key:
     """`system` names the judged systems, with commas between; `simulated` marks the corpus.
 
     `unsent` counts, by kind, the trials that no judge gets because their answer is known. Keys
-    before format 3 have no `design`.
+    before format 3 have no `design`, and do not count those by dialog too.
     """
 
     id: str
@@ -123,6 +124,7 @@ class Key:
     design: Design | None = field(default=None, compare=False)
     question: str = DEFAULT_QUESTION
     scales: Mapping[str, Scale] = field(default_factory=dict)
+    unsent_by_dialog: Mapping[str, Mapping[str, int]] = field(default_factory=dict, compare=False)
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -134,6 +136,11 @@ class Key:
         """How many items went to so many judges, most judges first. Checks are no items."""
         sent = Counter(trial.item for trial in self.trials if Source.CHECK not in trial.sources)
         return dict(sorted(Counter(sent.values()).items(), reverse=True))
+
+    @property
+    def items_by_system(self) -> dict[str, int]:
+        shown = Counter(s for s, _ in {(s, t.item) for t in self.trials for s in t.sources})
+        return {source: shown[source] for source in self.systems}
 
     @property
     def judges(self) -> tuple[str, ...]:

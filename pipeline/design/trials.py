@@ -73,7 +73,8 @@ class Deal:
     """
 
     loads: Sequence[Sequence[tuple[int, tuple[str, ...]]]]
-    unsent: Mapping[str, int] = field(default_factory=dict)
+    # By kind, and then by dialog.
+    unsent: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     checks: Mapping[int, str] = field(default_factory=dict)
     scales: Mapping[str, Scale] = field(default_factory=dict)
 
@@ -173,7 +174,8 @@ def design_key(
         for judge, load in enumerate(deal.loads, start=1)
         for index, sources in load
     )
-    key = Key("", trials, system, simulated, protocol, deal.unsent)
+    unsent = {kind: sum(counts.values()) for kind, counts in deal.unsent.items()}
+    key = Key("", trials, system, simulated, protocol, unsent, unsent_by_dialog=deal.unsent)
     return _with_ids(replace(key, question=question, scales=deal.scales))
 
 

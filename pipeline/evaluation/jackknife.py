@@ -94,7 +94,13 @@ def jackknife(
         return Spread(statistic(whole[None])[0], errors, freedom)
 
 
-def mean_of(scores: ArrayLike, groups: ArrayLike, judges: "pd.Series[Any] | None" = None) -> Spread:
+def mean_of(
+    scores: ArrayLike,
+    groups: ArrayLike,
+    judges: "pd.Series[Any] | None" = None,
+    weights: ArrayLike = 1.0,
+) -> Spread:
     """Of each column of `scores`."""
     counts = np.column_stack([np.ones(len(np.asarray(groups))), np.asarray(scores, float)])
+    counts *= np.reshape(weights, (-1, 1))
     return jackknife(counts, lambda sums: sums[:, 1:] / sums[:, :1], groups, judges)

@@ -40,6 +40,9 @@ _RESULTS = re.compile(
 # These quote the transcripts.
 _DIALOGS = re.compile(r"bundles/[^/]*/.*|tables/warnings\..*")
 _QUOTED = re.compile(r"<!-- quoted -->.*?<!-- /quoted -->", re.DOTALL)
+_LOST = (
+    "The release that made this key did not keep its instructions. Put those that you sent here.\n"
+)
 _LEFT_OUT = '<p class="file">An excerpt from the dialogs is left out of this archive.</p>'
 
 
@@ -50,19 +53,24 @@ def write_archive(study: Path, out: Path, dest: Path, with_dialogs: bool) -> int
     if any(map(dest.resolve().is_relative_to, (study.resolve(), out.resolve()))):
         raise input_error(dest, "it lies within the study or its results", "Give a folder outside.")
     manifest, given, scored = _current_results(study, out)
-    keys = [key for key in load_keys(study) if key.id in {*scored.tallies, given.current_key}]
+    keys = [key for key in load_keys(study) if key.id in scored.tallies]
+    if with_dialogs and given.current_key not in scored.tallies:
+        cause = f"its bundles are those of key {given.current_key}, which nobody has judged"
+        raise input_error(
+            out, cause, "Leave out --with-dialogs, and add the bundles that you sent."
+        )
     dest.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=dest.parent) as hidden:
         draft = Path(hidden, "archive")
-        for name, source in _copied(manifest, out, with_dialogs):
+        for name, source in _copied(
+            manifest, out, given.current_key in scored.tallies, with_dialogs
+        ):
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, draft / name)
         if not with_dialogs:
             report = draft / "results" / "report.html"
             report.write_bytes(_QUOTED.sub(_LEFT_OUT, report.read_bytes().decode()).encode())
-        columns = dict.fromkeys(
-            name for key in keys for name in own_columns(key) if key.id in scored.tallies
-        )
+        columns = dict.fromkeys(name for key in keys for name in own_columns(key))
         write_frame(draft / "results" / "answers.csv", scored.answers[[*columns]])
         _write_study(keys, scored.tallies, given, draft / "study")
         _write_accounts(keys, given, manifest, with_dialogs, draft)
@@ -89,10 +97,13 @@ def _current_results(study: Path, out: Path) -> tuple[Manifest, Circumstances, S
     return manifest, given, scored
 
 
-def _copied(manifest: Manifest, out: Path, with_dialogs: bool) -> Iterator[tuple[str, Path]]:
+def _copied(
+    manifest: Manifest, out: Path, is_judged: bool, with_dialogs: bool
+) -> Iterator[tuple[str, Path]]:
     """By their names in the archive. A file that was changed could hold anything."""
-    instructions = next(name for name in manifest.outputs if name.endswith(f"/{INSTRUCTIONS}"))
-    wanted = {INSTRUCTIONS: instructions, "datasheet.csv": "tables/datasheet.csv"}
+    wanted = {"datasheet.csv": "tables/datasheet.csv"}
+    if is_judged:
+        wanted[INSTRUCTIONS] = next(n for n in manifest.outputs if n.endswith(f"/{INSTRUCTIONS}"))
     for name in manifest.outputs:
         if with_dialogs if _DIALOGS.fullmatch(name) else _RESULTS.fullmatch(name):
             wanted[f"results/{name}" if _RESULTS.fullmatch(name) else name] = name
@@ -138,12 +149,18 @@ def _write_accounts(
     designs = {key.id: msgspec.to_builtins(key.design or {}) for key in keys}
     judges = {name for key in keys for j in key.judges for name in (j, f"{key.id}:{j}")}
     excluded = ",".join(name for name in given.excluded if name in judges)
+    # The current export's instructions are copied, since they may have changed under one key.
+    told = next((key for key in keys if key.id == given.current_key), keys[-1])
+    if not (draft / INSTRUCTIONS).exists():
+        (draft / INSTRUCTIONS).write_bytes(
+            ((told.design and told.design.instructions) or _LOST).encode()
+        )
     readme = Template(Path(__file__).with_name("README.md").read_text("utf-8")).substitute(
         corpus=" ".join((manifest.settings["name"] or "an unnamed corpus").split()),
         simulated=" The corpus is simulated." * manifest.settings["simulated"],
         credit=f" The corpus is {credit}." if (credit := manifest.settings["credit"]) else "",
         version=manifest.versions["situref"],
-        key=given.current_key,
+        key=told.id,
         dialogs="`bundles/` has them as judges got them."
         if with_dialogs
         else "They are not included.",

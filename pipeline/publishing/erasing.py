@@ -1,64 +1,47 @@
 """Finds all that a study holds of one person, and removes it."""
 
+import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pipeline.build.files import synced_draft
+from pipeline.build.files import files_below, synced_draft
 from pipeline.build.journal import take_lease
 from pipeline.build.manifest import MANIFEST
 from pipeline.build.records import STATE
 from pipeline.build.store import STRAYS
 from pipeline.bundle.contents import SENT
-from pipeline.collect.answers import ANSWERS, BACKUP, Answer, Sheet, candidate_files
-from pipeline.collect.database import DATABASE, hosted_sheets
+from pipeline.collect.answers import ANSWERS, BACKUP, candidate_files
+from pipeline.collect.database import DATABASE
 from pipeline.collect.erasures import Erasure, record_erasures
 from pipeline.collect.hosting.places import Place, Register
 from pipeline.collect.reading import TABLE, layouts_of, read_sheets
-from pipeline.design.keys import Key, load_keys
+from pipeline.design.keys import load_keys
 from pipeline.errors import input_error
-from pipeline.formats.tables import read_table
+from pipeline.formats.tables import Row, read_table
 from pipeline.formats.text import read_stored_text
+from pipeline.publishing.people import People
 from pipeline.score.privacy import PRIVATE
 from pipeline.score.verdicts import SETTLED
 
-_RESULTS = ("judgments.json", "answers.csv", PRIVATE, "report.html", "tables", "plots", MANIFEST)
-# What a run notes of those, which names the returned files.
-_NOTES = (
-    *("journal", "notices", "staging", "*.log", "work/ScoreAnswers"),
-    *(f"records/{step}.json" for step in ("ScoreAnswers", "WriteReport", "WriteManifest")),
+# All in `out` that is made from answers, or names the returned files.
+_RESULTS = (
+    *("judgments.json", "answers.csv", PRIVATE, "report.html", MANIFEST, "plots/judges-k*"),
+    *(f"tables/{name}" for name in ("judges-k*", "answer-problems.*", "datasheet.*")),
+    *(
+        f"{STATE}/{name}"
+        for name in ("journal", "notices", "staging", "*.log", "work/ScoreAnswers")
+    ),
+    *(f"{STATE}/records/{step}.json" for step in ("ScoreAnswers", "WriteReport", "WriteManifest")),
 )
-
-
-@dataclass(frozen=True)
-class _Person:
-    """`judges` are the keys and judges whose returned files are theirs, which an invited one has.
-
-    `saved` tells their answers on the server from `others` of the same trials.
-    """
-
-    places: Sequence[Place]
-    judges: set[tuple[str, str]]
-    trials: set[str]
-    saved: set[tuple[str, str]]
-    others: set[tuple[str, str]]
-    replies: Sequence[Mapping[str, str]]
-    counted: set[str]
-
-    def gave(self, answer: Answer, is_ruling: bool) -> bool:
-        trial, when = answer.trial.casefold(), (answer.trial, answer.answered_at)
-        is_own = trial in self.trials or (is_ruling and trial in self.counted)
-        return when in self.saved or (is_own and when not in self.others)
-
-    def sent(self, sheet: Sheet) -> bool:
-        """For a download without answers, which may still hold replies."""
-        held = {(place.key, place.judge) for place in self.places}
-        is_alike = (sheet.key, sheet.judge) in held and sheet.about in self.replies
-        return (sheet.key, sheet.judge) in self.judges or (bool(sheet.about) and is_alike)
+# What comes along when a judge returns their whole bundle.
+_OF_A_BUNDLE = re.compile(
+    r"(.*/)?((media|anvil)/.*|index\.html|instructions\.txt|judging\.xml|silent\.mp4|\.DS_Store)"
+)
 
 
 @dataclass
@@ -88,109 +71,88 @@ class Traces:
         yield "backups, earlier archives, other folders of results, and lists that you downloaded"
         yield "your mail, the crowd platform, and their own browser"
         yield "what the disk or a synchronised folder keeps of deleted files"
+        top = self.study / ANSWERS
+        shared = {path.parent for path in self.files if top in path.parent.parents}
+        yield from (f"whatever else of theirs is in the folder {path}" for path in sorted(shared))
         yield from (f"{path}, which cannot be read; look at it yourself" for path in self.unread)
 
 
 def find_traces(who: str, study: Path, out: Path) -> Traces:
     """Raises unless `who` is exactly one person. Nothing is changed."""
-    keys, hosted, begun = load_keys(study), hosted_sheets(study), _begun_places(study)
-    folders = [study / ANSWERS, study / STRAYS, *(out / name for name in SENT)]
+    keys, folders = load_keys(study), [study / ANSWERS, study / STRAYS, *(out / n for n in SENT)]
     layouts = layouts_of(keys)
     files = {p: read_sheets(p, str(p), layouts) for f in folders for p in candidate_files(f)}
-    person = _person(who, keys, begun, hosted, [sheet for each in files.values() for sheet in each])
+    # Rulings and copies of results repeat answers, and nobody sent them.
+    copies = {
+        p for p in files if p.as_posix().lower().endswith(SETTLED) or study / STRAYS in p.parents
+    }
+    people = People(study, keys, {path: files[path] for path in files if path not in copies})
+    person = people.named(who)
     traces = Traces(study, out, person.places)
-    own = {trial for trial, _ in person.saved}
+    given = {
+        path: {
+            a.trial.casefold() for s in sheets for a in s.answers if people.gave(person, a, path)
+        }
+        for path, sheets in files.items()
+    }
+    own = people.answered(person).union(*given.values())
+    repeated = people.answered(person, is_counted=True).union(*given.values())
+    blank = {trial for trial, owner in people.owners.items() if owner == person.judge}
     for path, sheets in files.items():
-        is_ruling = path.as_posix().lower().endswith(SETTLED)
-        answers = [answer for sheet in sheets for answer in sheet.answers]
-        theirs = {answer.trial.casefold() for answer in answers if person.gave(answer, is_ruling)}
-        own |= theirs
-        if theirs and not all(person.gave(answer, is_ruling) for answer in answers):
-            if [(sheet.file, sheet.route) for sheet in sheets] != [(str(path), TABLE)]:
-                remedy = "Unpack or split it, remove the original, and try again."
-                raise input_error(path, f"it holds the answers of {who} and of others", remedy)
-            traces.rows[path] = theirs | person.trials
-        elif theirs or (not answers and any(map(person.sent, sheets))):
+        answered = [answer.trial.casefold() for sheet in sheets for answer in sheet.answers]
+        theirs = given[path] | (repeated.intersection(answered) if path in copies else set())
+        is_unread = any(sheet.problems and not sheet.route for sheet in sheets)
+        is_table = [(sheet.file, sheet.route) for sheet in sheets] == [(str(path), TABLE)]
+        if not (theirs or (not answered and any(people.sent(person, s, path) for s in sheets))):
+            traces.unread += [path] * is_unread
+            continue
+        listed = (row.text("trial").casefold() for row in _rows(path)) if is_table else answered
+        others = (people.owners.keys() & listed) - theirs - blank
+        if path == person.file or not (others or is_unread):
             traces.files.append(path)
-        elif not answers and any(sheet.problems for sheet in sheets):
-            traces.unread.append(path)
-    answered = [path for path, sheets in files.items() if any(s.answers or s.about for s in sheets)]
-    traces.files = _with_their_folders(traces.files, {*answered, *traces.unread}, study / ANSWERS)
+        elif is_table:
+            traces.rows[path] = theirs | blank
+        else:
+            remedy = "Unpack or split it, remove the original, and try again."
+            raise input_error(path, f"it holds the answers of {who}, and more besides", remedy)
+    blanks = [
+        p
+        for p, sheets in files.items()
+        if p.suffix == ".anvil" and not any(s.answers or s.problems for s in sheets)
+    ]
+    traces.files = _with_their_folders(traces.files, blanks, study / ANSWERS)
     for key in keys:
-        if (count := sum(t.trial in own for t in key.trials)) or key.id in {
-            p.key for p in person.places
-        }:
+        count = sum(trial.trial in own for trial in key.trials)
+        if count or key.id in {place.key for place in person.places}:
             traces.answers[key.id] = count
     if not (traces.answers or traces.files):
-        raise input_error(who, "the study holds nothing of theirs", "Check the name, and --study.")
+        unread = f" These cannot be read: {', '.join(map(str, traces.unread))}." * bool(
+            traces.unread
+        )
+        remedy = f"Check the name and --study, or give the path of their file.{unread}"
+        raise input_error(who, "nothing of theirs was found", remedy)
     return traces
 
 
-def _begun_places(study: Path) -> list[Place]:
-    if not (study / DATABASE).exists():
-        return []
-    with closing(Register(study)) as register:
-        return [row.place for row in register.progress("started_at IS NOT NULL")]
+def _with_their_folders(files: Sequence[Path], blanks: Sequence[Path], top: Path) -> list[Path]:
+    """A folder with nothing else in it may well be named after them. A link's file goes too."""
+    twins = [twin for path in files if (twin := path.with_name(path.name + BACKUP)).exists()]
+    known = {*files, *twins, *blanks}
 
+    def is_theirs(folder: Path) -> bool:
+        names = files_below(folder)
+        is_bundle = all(folder / name in known or _OF_A_BUNDLE.fullmatch(name) for name in names)
+        return is_bundle and not any(path.is_symlink() for path in (folder, *folder.rglob("*")))
 
-def _person(
-    who: str,
-    keys: Sequence[Key],
-    begun: Sequence[Place],
-    hosted: Sequence[Sheet],
-    returned: Sequence[Sheet],
-) -> _Person:
-    places = [place for place in begun if who in (place.participant, _name_of(place))]
-    named = {(k.id, j) for k in keys for j in k.judges if who in (j, f"{k.id}:{j}") and not places}
-    owners = {t.trial: (key.id, t.judge) for key in keys for t in key.trials}
-    on_server = {saved for sheet in hosted for saved in sheet.history}
-    senders = {(sheet.key, sheet.judge) for sheet in returned if not sheet.answers} | {
-        owners.get(answer.trial.casefold())
-        for sheet in returned
-        for answer in sheet.answers
-        if (answer.trial, answer.answered_at) not in on_server
-    }
-    places = places or [place for place in begun if (place.key, place.judge) in named]
-    judges = named & {*senders, *((p.key, p.judge) for p in places if not p.participant)}
-    if named:
-        # Files and a private link are taken to be one person's, and each participant is another.
-        people = {_name_of(place) for place in places}
-        people |= {
-            ":".join(judge)
-            for judge in judges
-            if not any((p.key, p.judge) == judge and not p.participant for p in places)
-        }
-        if who in people:
-            places = []
-        elif len(people) > 1:
-            cause = f"this may be any of {len(people)} people: {', '.join(sorted(people))}"
-            raise input_error(who, cause, "Name one of those.")
-    own = [sheet for sheet in hosted if sheet.place in {place.id for place in places}]
-    saved = {each for sheet in own for each in sheet.history}
-    return _Person(
-        places=places,
-        judges=judges,
-        trials={trial for trial, owner in owners.items() if owner in judges},
-        saved=saved,
-        others=on_server - saved,
-        replies=[sheet.about for sheet in own],
-        counted={a.trial for sheet in own if not sheet.is_set_aside for a in sheet.answers},
-    )
-
-
-def _name_of(place: Place) -> str:
-    return place.participant or f"{place.key}:{place.judge}:{place.id}"
-
-
-def _with_their_folders(files: Sequence[Path], returned: set[Path], top: Path) -> list[Path]:
-    """A folder that holds nobody else's answers may well be named after them."""
-    others, found = returned - set(files), list[Path]()
-    for path in files:
-        folders = [folder for folder in path.parents if top in folder.parents]
-        own = [folder for folder in folders if not any(folder in each.parents for each in others)]
-        twin = path.with_name(path.name + BACKUP)
-        found += own[-1:] or [path, *([twin] if twin.exists() else [])]
+    found: list[Path] = []
+    for path in (*files, *twins):
+        folders = [folder for folder in path.parents if top in folder.parents and is_theirs(folder)]
+        found += folders[-1:] or [path, *([path.resolve()] if path.is_symlink() else [])]
     return list(dict.fromkeys(found))
+
+
+def _rows(path: Path) -> Sequence[Row]:
+    return read_table(path, ["trial"], read=read_stored_text).rows
 
 
 def erase(traces: Traces) -> None:
@@ -198,8 +160,8 @@ def erase(traces: Traces) -> None:
     state = traces.out / STATE
     lease = take_lease(state, "erase", lambda: print("Waiting for a run to finish."), lambda: None)
     try:
-        notes = [path for pattern in _NOTES for path in state.glob(pattern)]
-        for path in (*(traces.out / name for name in _RESULTS), *notes, *traces.files):
+        results = [path for pattern in _RESULTS for path in traces.out.glob(pattern)]
+        for path in (*results, *traces.files):
             _remove(path)
         for path, trials in traces.rows.items():
             _drop_rows(path, trials)
@@ -222,7 +184,7 @@ def _remove(path: Path) -> None:
 def _drop_rows(path: Path, trials: set[str]) -> None:
     """All other lines stay as they are."""
     lines = read_stored_text(path).split("\n")
-    rows = read_table(path, ["trial"], read=read_stored_text).rows
+    rows = _rows(path)
     ends = [*(row.line for row in rows[1:]), len(lines) + bool(lines[-1])]
     for row, end in reversed([*zip(rows, ends, strict=True)]):
         if row.text("trial").casefold() in trials:

@@ -39,6 +39,7 @@ class Provenance:
     set_aside: Mapping[str, int]
     routes: Sequence[str]
     replies: Mapping[str, int]
+    uncounted_people: Mapping[str, int]
     erased: int
 
 

@@ -26,25 +26,30 @@ def scored(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def rate_of(
-    hits: "pd.Series[bool] | pd.Series[float]", groups: "pd.Series[str]", judges: "pd.Series[str]"
+    hits: "pd.Series[bool] | pd.Series[float]",
+    groups: "pd.Series[str]",
+    judges: "pd.Series[str]",
+    weights: ArrayLike = 1.0,
 ) -> Rate:
-    return Rate(None, None) if hits.empty else _rates(hits, groups, judges)[0]
+    if hits.empty:
+        return Rate(None, None)
+    return _rates(mean_of(hits, groups, judges, weights), len(hits))[0]
 
 
 def shares_of(answers: pd.DataFrame, hits: ArrayLike) -> tuple[Rate, ...]:
     """Of each column of `hits`."""
-    return _rates(hits, answers["group"], answers["judge"].reset_index(drop=True))
+    judges = answers["judge"].reset_index(drop=True)
+    return _rates(mean_of(hits, answers["group"], judges), len(answers))
 
 
-def _rates(hits: ArrayLike, groups: "pd.Series[str]", judges: "pd.Series[str]") -> tuple[Rate, ...]:
+def _rates(found: Spread, answers: int) -> tuple[Rate, ...]:
     """With Wilson's interval, for as many independent answers as these are worth."""
-    found = mean_of(hits, groups, judges)
 
     def with_interval(rate: float, error: float) -> Rate:
         if math.isnan(error):
             return Rate(rate, None)
         # Where all answers are alike, it is what one contrary answer would make it.
-        size = rate * (1 - rate) / error**2 or len(groups)
+        size = rate * (1 - rate) / error**2 or answers
         centre, reach = wilson(rate, size, found.critical())
         low, high = round(centre - reach, 6), round(centre + reach, 6)
         return Rate(rate, Bounds(max(0.0, low), min(1.0, high)))

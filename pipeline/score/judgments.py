@@ -157,6 +157,8 @@ def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool)
         "unit": unit if groups > 1 else "items",
         "items_by_judges": key.items_by_judges,
         "replies": dict(sorted(tally.replies.items())),
+        "items_by_system": key.items_by_system,
+        "uncounted_people": dict(sorted(tally.uncounted_people.items())),
         "erased": tally.erased,
     }
 

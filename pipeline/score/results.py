@@ -122,9 +122,12 @@ class KeyResults(ABC):
     unit: str
     # As in the key.
     items_by_judges: Mapping[int, int]
+    items_by_system: Mapping[str, int]
     # By the researcher's question, how many judges replied.
     replies: Mapping[str, int]
-    # How many people withdrew.
+    # Those whose hosted answers are set aside, by reason: "released", "timed out" or "copy".
+    uncounted_people: Mapping[str, int]
+    # How often someone withdrew.
     erased: int
 
     @abstractmethod

@@ -32,6 +32,7 @@ class Tally:
     files: dict[str, set[str]] = field(default_factory=dict)
     routes: set[str] = field(default_factory=set)
     replies: dict[str, int] = field(default_factory=dict)
+    uncounted_people: dict[str, int] = field(default_factory=dict)
     erased: int = 0
 
 
@@ -66,13 +67,16 @@ def tally_answers(
                 problems.append(warning(sheet.file, cause, form.CHOICES, answer.where))
                 continue
             tally = tallies[key.id]
-            if sheet.is_set_aside:
+            if sheet.set_aside:
                 tally.set_aside[trial.judge] = tally.set_aside.get(trial.judge, 0) + 1
             else:
                 returned[trial].append((sheet.file, replace(answer, choice=choice)))
                 tally.about.setdefault(trial.judge, {}).update(sheet.about)
                 tally.files.setdefault(trial.judge, set()).add(sheet.file)
                 tally.routes.update([sheet.route] if sheet.file.lower() != SETTLED else [])
+        if sheet.set_aside and sheet.key in tallies:
+            people = tallies[sheet.key].uncounted_people
+            people[sheet.set_aside] = people.get(sheet.set_aside, 0) + 1
         if unknown:
             problems.append(_unknown_trials(sheet, unknown))
     for key in keys:

@@ -10,6 +10,7 @@ from scipy.stats import ttest_1samp
 
 from pipeline.evaluation.jackknife import mean_of
 from pipeline.evaluation.metrics import interval, paired_difference
+from pipeline.questions.prefer.figures import analyse
 from pipeline.questions.prefer.trials import paper_loads
 from pipeline.score.estimates import rate_of
 
@@ -83,3 +84,22 @@ def test_groups_of_one_size_give_students_test_and_the_verdict_follows_the_inter
     assert test.p == pytest.approx(min(1, among * ttest_1samp(means.a - means.b, 0).pvalue), 1e-4)
     assert test.is_reliable == (not test.interval[0] <= 0 <= test.interval[1])
     assert interval(right.a) == pytest.approx(ttest_1samp(means.a, 0).confidence_interval(), 1e-4)
+
+
+def test_a_rate_with_the_ties_that_were_not_sent():
+    """Dialogs differ in how many of their pairs are identical, and the system mostly loses."""
+    random, covered = np.random.default_rng(0), []
+    for _ in range(150):
+        group = np.repeat(np.arange(20), 15)
+        is_tie = random.random(300) < random.beta(2, 3, 20)[group]
+        answers = pd.DataFrame({"item": np.arange(300), "group": group.astype(str)})[~is_tie]
+        answers = answers.assign(
+            judge=random.integers(10, size=len(answers)).astype(str),
+            preferred=random.choice(["human", "system"], len(answers), p=[0.8, 0.2]),
+            **{"source_1": "system", "source_2": "human", "identical": False, "borrowed": False},
+        )
+        ties = [("system", "human", str(each), 1.0) for each in group[is_tie]]
+        found = analyse(answers, unsent=ties).with_identical.comparisons.system_vs_human
+        ends = found.first_or_equal.interval
+        covered.append(ends.low <= 1 - 0.6 * 0.8 <= ends.high)
+    assert np.mean(covered) >= 0.93

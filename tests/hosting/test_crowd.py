@@ -112,3 +112,16 @@ def test_a_newcomer_gets_the_place_whose_page_has_gone_or_else_the_least_advance
     visitor.join("later")
     given = pay_table(visitor)
     assert (given["at_once"]["judge"], given["later"]["judge"]) == ("judge08", "judge02")
+
+
+def test_an_idle_place_whose_copy_is_being_worked_on_is_not_given_again(host, exported):
+    visitor, now = host(id_parameter="PID", release_after=30), [time.time()]
+    visitor.site.register.clock = lambda: now[0]
+    links = [visitor.join(name) for name in (*exported.key.judges, "copier")]
+    for first in (1, 2):
+        now[0] += 35 * 60
+        for link in links[first:]:
+            visitor.client.post(f"{link}api/load")
+    visitor.join("newcomer")
+    given = pay_table(visitor)
+    assert (given["copier"]["judge"], given["newcomer"]["judge"]) == ("judge01", "judge02")

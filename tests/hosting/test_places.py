@@ -61,10 +61,12 @@ def test_the_open_link_needs_an_id_and_stays_open_until_it_is_closed(host):
         30,
         "https://lab.invalid/s/",
     )
-    host(id_parameter="")
+    host(id_parameter=False)
     reply = (visitor := host()).get(f"/{visitor.site.open_path}?PID=p2")
     assert (reply.status_code, "no newcomers" in reply.text) == (404, True)
     assert visitor.get(f"/{visitor.site.open_path}?PID=p1").location == f"..{first}"
+    visitor = host(id_parameter=True)
+    assert visitor.join("p2") == visitor.link("judge02")
 
 
 @pytest.mark.parametrize("parameter", ["PROLIFIC_PID", "workerId", "pid"])
@@ -101,6 +103,7 @@ def test_a_released_places_answers_are_kept_marked_and_not_counted(host, exporte
     visitor.answer(trials[0], "2", link=successor)
     assert first_judge(exported) == (0, 1, 3)
     judgments = judgments_of(exported.study, exported.key.id, [])
+    assert judgments.keys[exported.key.id].uncounted_people == {"released": 1}
     assert summary_lines(judgments)[-1].endswith("kept but not counted: 3.")
 
 

@@ -5,16 +5,19 @@ import sqlite3
 import subprocess
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from pipeline.cli.main import main
 from pipeline.collect.hosting.site import Hosting, open_site
+from pipeline.design.keys import load_keys
 from tests.guides.following import blocks
 from tests.hosting.conftest import Visitor
 from tests.programs import program
 from tests.publishing.conftest import PLANTED, SECRETS, found_in, judgments
+from tests.scoring.builders import return_download, return_table, trials_of
 from tests.tasks.project import refusal
 from tests.tasks.running import run, run_luigi, snapshot
 
@@ -99,7 +102,7 @@ def test_erasing_leaves_nothing_of_one_and_all_of_the_others(
     assert record["answers"] >= (answers.judge == judge).sum()
     if who == "judge04":
         run(finished, "--exclude-judges", "judge05")
-        assert "We erased the answers of 1 person who" in (finished / "out/report.html").read_text(
+        assert "We erased answers after 1 withdrawal" in (finished / "out/report.html").read_text(
             "utf-8"
         )
     else:
@@ -128,6 +131,55 @@ def test_erasing_stops_where_it_could_hit_someone_else(finished, capsys):
         packed.write(study / "answers" / "survey.csv", "survey.csv")
     assert main(["erase", "--yes", "judge04"]) == 1
     assert "Unpack or split it" in capsys.readouterr().err
+
+
+def test_erasing_spares_what_merely_lies_beside_their_answers(finished, tmp_path, capsys):
+    answers, (key,) = finished / "study" / "answers", load_keys(finished / "study")
+    own, other = (trials_of(key, judge) for judge in ("judge06", "judge05"))
+    (inbox := tmp_path / "inbox").mkdir()
+    (answers / "inbox").symlink_to(inbox)
+    (inbox / "Zetamann.csv").write_text(f"trial,choice\n{own[0].trial},1\ntmistyped,2\n")
+    (answers / "week").mkdir()
+    (answers / "week" / "Zetamann.csv").write_text(f"trial,choice\n{own[1].trial},1\n")
+    rest = f"trial,choice,name\n{other[0].trial},,Someone\n"
+    (answers / "master.csv").write_text(
+        f"{rest}{own[2].trial},1,Zetamann\n{own[3].trial},,Zetamann"
+    )
+    spared = [answers / "week" / "consent.jpg", finished / "out" / "plots" / "mine.R"]
+    for path in spared:
+        path.write_text("kept")
+    with zipfile.ZipFile(answers / "mail.zip", "w") as packed:
+        packed.write(inbox / "Zetamann.csv", "a.csv")
+        packed.writestr("b.json", "{")
+    assert main(["erase", "--yes", "judge06"]) == 1 and "mail.zip" in capsys.readouterr().err
+    (answers / "mail.zip").unlink()
+    assert main(["erase", "--yes", "judge06"]) == 0
+    assert not found_in(tmp_path, ["Zetamann"]) and all(
+        map(Path.exists, [*spared, answers / "inbox"])
+    )
+    assert (answers / "master.csv").read_text().strip() == rest.strip()
+
+
+def test_two_senders_are_two_people_and_a_ruling_is_nobody(finished, capsys):
+    study, (key,) = finished / "study", load_keys(finished / "study")
+    later = dict.fromkeys(trials_of(key, "judge03"), "1")
+    second = return_download(study, "Ben.json", key, later, about={"Language": "Benish"})
+    assert main(["erase", "--yes", "judge03"]) == 1 and "any of 2 people" in capsys.readouterr().err
+    assert main(["erase", "--yes", str(second)]) == 0
+    assert not second.exists() and (study / "answers" / "from Gammadottir").exists()
+
+    ruling = return_table(study, "settled.csv", {trials_of(key, "judge02")[0]: "1"})
+    assert main(["erase", "--yes", "judge02"]) == 0
+    assert not ruling.exists() and not found_in(finished, PLANTED["workerBeta"])
+    assert main(["erase", "--yes", "Epsilonsky"]) == 0 and not found_in(finished, ["Epsilonsky"])
+
+
+def test_an_archive_has_the_instructions_of_the_key_that_was_judged(finished, capsys):
+    sent = (finished / "out/bundles/judge01/instructions.txt").read_bytes()
+    run(finished, "--question", "rate")
+    assert main(["archive", "--with-dialogs", "a"]) == 1
+    assert "nobody has judged" in capsys.readouterr().err
+    assert main(["archive", "a"]) == 0 and (finished / "a/instructions.txt").read_bytes() == sent
 
 
 @pytest.mark.extra

@@ -201,14 +201,18 @@ def test_the_datasheet(study):
     folder, way, key, answers = study
     sheet = pd.read_csv(folder / "out/tables/datasheet.csv", dtype=str).set_index("Question").Answer
     assert sheet.pop("4.3.3") == {"prefer": "3", "identify": "Does not apply.", "rate": "7"}[way[0]]
+    systems = way[2].split(",") if "," in way[2] else ["system"]
     claims = [
         f"Key {next(folder.glob('study/keys/*.csv')).stem}.",
-        f"{without_checks(key)['item'].nunique()} items went to judges",
+        *(
+            f"{key['item'][(key.filter(like='source') == name).any(axis=1)].nunique()} items"
+            for name in systems
+        ),
         "5 gave answers, for 6 places",
         "The researcher excluded 1 judge",
         *agreement_claims(way, answers),
     ]
-    assert not re.findall(r".{0,30}\d.{0,30}", without(" ".join(sheet), claims))
+    assert not re.findall(r".{0,30}\d.{0,30}", without(" ".join(sheet), dict.fromkeys(claims)))
 
 
 @pytest.mark.parametrize("study", WAYS[:1], indirect=True)

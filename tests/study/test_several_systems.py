@@ -89,4 +89,6 @@ def test_either_file_of_such_a_key_is_enough_to_rank(tmp_path, lost):
         (("small", "human"), 36, 0),
         (("human", "random"), 36, 0),
     ]
-    assert (judgments.headline["agreement"].pairs, judgments.headline["agreement"].alpha) == (36, 1)
+    # No pair has two kinds of answer, so chance alone would agree as often.
+    agreement = judgments.headline["agreement"]
+    assert (agreement.agreed, agreement.expected, agreement.alpha) == (36, 1, None)

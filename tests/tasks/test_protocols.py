@@ -42,7 +42,10 @@ def test_ties_that_were_not_sent_count_beside_the_papers_figure(built):
     (file,) = built.study.glob("keys/*.json")
     key = json.loads(file.read_bytes())["key"]
     trials = [t for t in key["trials"] if {t["source_1"], t["source_2"]} == {"system", "human"}]
-    answers = [f"{t['trial']},{1 + (t['source_2'] == 'human')}\n" for t in trials]
+    choices = (
+        "equal" if t["text_1"] == t["text_2"] else 1 + (t["source_2"] == "human") for t in trials
+    )
+    answers = [f"{t['trial']},{choice}\n" for t, choice in zip(trials, choices, strict=True)]
     (built.study / "answers").mkdir()
     (built.study / "answers" / "all.csv").write_text("".join(["trial,choice\n", *answers]), "utf-8")
     ties = key["unsent"]["system_vs_human"] + sum(t["text_1"] == t["text_2"] for t in trials)
@@ -50,7 +53,7 @@ def test_ties_that_were_not_sent_count_beside_the_papers_figure(built):
     assert f"as the paper counts: equal or preferred in {rate:.1%}" in built.build()
     with (built.out / "tables" / f"judges-{key['id']}.csv").open(encoding="utf-8") as table:
         row = next(csv.DictReader(table))
-    assert float(row["With all identical pairs as ties"]) == pytest.approx(rate, abs=1e-5)
+    assert float(row["All pairs"]) == pytest.approx(rate, abs=1e-5)
     assert row["The paper (another corpus)"] == "0.626"
 
 

@@ -173,8 +173,9 @@ class Register:
             holders[row.place.judge].append(row)
         owed = [rows for rows in holders.values() if not any(row.is_finished for row in rows)]
         free = (rows[0].place for rows in owed if not any(row.place.started_at for row in rows))
-        judges = {rows[0].place.judge for rows in owed}
-        idle = (place for place in self.abandoned(key, minutes) if place.judge in judges)
+        abandoned = self.abandoned(key, minutes)
+        left = {rows[0].place.judge for rows in owed if all(r.place in abandoned for r in rows)}
+        idle = (place for place in abandoned if place.judge in left)
         copied = (rows[0].place for rows in sorted(owed, key=self._least_promising))
         return next(chain(free, idle, copied), None)
 

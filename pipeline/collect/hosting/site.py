@@ -126,7 +126,8 @@ class Site:
 class Hosting:
     """What the researcher asked for. What is None was not given, and stays as it was.
 
-    `corpus` may have been edited since the export. An empty `id_parameter` closes the open link.
+    `corpus` may have been edited since the export. An `id_parameter` opens the open link, as does
+    True, with the one that it had. False closes it.
     """
 
     corpus: Path | None
@@ -136,7 +137,7 @@ class Hosting:
     consent: str | None = None
     completion_code: str | None = None
     return_url: str | None = None
-    id_parameter: str | None = None
+    id_parameter: str | bool | None = None
     public_url: str | None = None
     release_after: float | None = None
 
@@ -144,7 +145,9 @@ class Hosting:
         """By the fields of a snapshot."""
         named = {name: getattr(self, name) for name in (*TERMS, "public_url", "release_after")}
         if self.id_parameter is not None:
-            named |= {"is_open": bool(self.id_parameter), "id_parameter": self.id_parameter or None}
+            named["is_open"] = bool(self.id_parameter)
+        if isinstance(self.id_parameter, str):
+            named["id_parameter"] = self.id_parameter
         return {
             n: v.strip() if isinstance(v, str) else v for n, v in named.items() if v is not None
         }

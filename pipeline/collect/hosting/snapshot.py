@@ -51,7 +51,7 @@ class Snapshot:
     configured: Mapping[str, str] = field(default_factory=dict)
     texts: Texts = field(default_factory=Texts)
     public_url: str = ""
-    id_parameter: str = ""
+    id_parameter: str = "participant"
     is_open: bool = False
     release_after: float = 0
 

@@ -4,11 +4,9 @@ Intervals treat both the judges and the groups of dialogs as samples.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -35,6 +33,10 @@ from pipeline.score.results import Bounds, JudgeResults, Rate
 
 FIRST, SECOND, EQUAL = range(3)
 _LAST = (Source.HUMAN, Source.RANDOM)
+# An identical pair that no judge got: its two sources, its group and its weight.
+_Tie = tuple[str, str, str, float]
+# The group of those, if an earlier release's key does not say. Such figures get no interval.
+_UNKNOWN = ""
 # The share of ties at which a flag begins.
 MOST_TIES = 0.9
 
@@ -56,26 +58,33 @@ def described(trials: pd.DataFrame) -> pd.DataFrame:
 def score(key: Key, trials: pd.DataFrame, common: Mapping[str, Any]) -> QuestionResults:
     answers = trials[trials["choice"] != ""]
     judges = (_with_choices(j, answers[answers["judge"] == j.judge]) for j in common["judges"])
-    unsent, is_excluded = _unsent_per_trial(key), trials["excluded"].any()
+
+    def analysed(counted: pd.DataFrame) -> Scores:
+        return analyse(counted, key.systems, _unsent_ties(key, trials, counted))
+
     return QuestionResults(
         **{**common, "judges": tuple(judges)},
-        results=analyse(answers[~answers["excluded"]], key.systems, unsent),
-        before_exclusions=analyse(answers, key.systems, unsent) if is_excluded else None,
+        results=analysed(answers[~answers["excluded"]]),
+        before_exclusions=analysed(answers) if trials["excluded"].any() else None,
         borrowed_items=tuple(sorted(set(trials["item"][trials["borrowed"]]))),
     )
 
 
-def _unsent_per_trial(key: Key) -> dict[str, float]:
-    """By comparison. Each answer brings so many, so that ties do not swamp a study half done."""
-    order = [*key.systems, *_LAST]
-    sent = Counter("_vs_".join(sorted(trial.sources, key=order.index)) for trial in key.trials)
-    return {name: key.unsent.get(name, 0) / count for name, count in sent.items()}
+def _unsent_ties(key: Key, trials: pd.DataFrame, counted: pd.DataFrame) -> Iterator[_Tie]:
+    """Each weighs as much as is answered of its dialog, so that ties do not swamp half a study."""
+    is_counted = pd.Series(trials.index.isin(counted.index))
+    groups = dict(zip(trials["dialog"], trials["group"], strict=True))
+    for first, second in combinations((*key.systems, *_LAST), 2):
+        sent = trials["source_1"].isin((first, second)) & trials["source_2"].isin((first, second))
+        if (count := key.unsent.get(name := f"{first}_vs_{second}")) and is_counted[sent].any():
+            shares = is_counted[sent].groupby(trials["dialog"]).mean()
+            for dialog, ties in key.unsent_by_dialog.get(name, {_UNKNOWN: count}).items():
+                if weight := shares.get(dialog, is_counted[sent].mean()):
+                    yield from [(first, second, groups.get(dialog, dialog), weight)] * ties
 
 
 def analyse(
-    answers: pd.DataFrame,
-    systems: Sequence[str] = (Source.SYSTEM,),
-    unsent: Mapping[str, float] = MappingProxyType({}),
+    answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,), unsent: Iterable[_Tie] = ()
 ) -> Scores:
     """Where all answers are on one `group`, its items stand in for groups."""
     order = {source: at for at, source in enumerate((*systems, *_LAST))}
@@ -83,75 +92,72 @@ def analyse(
     in_order = one.map(order) < other.map(order)
     first, second = one.where(in_order, other), other.where(in_order, one)
     preferred = [answers["preferred"] == first, answers["preferred"] == second]
-    answers = answers.assign(
-        first=first,
-        second=second,
-        outcome=np.select(preferred, [FIRST, SECOND], EQUAL),
-        group=answers["group" if answers["group"].nunique() > 1 else "item"],
-        unsent=[unsent.get(f"{a}_vs_{b}", 0.0) for a, b in zip(first, second, strict=True)],
+    ties = pd.DataFrame(unsent, columns=["first", "second", "group", "weight"]).assign(
+        outcome=EQUAL
     )
-    differing = answers[~answers["identical"].astype(bool)].assign(unsent=0.0)
-    return Scores(_figures(answers, systems), _figures(differing, systems))
+    if answers["group"].nunique() == 1:
+        answers = answers.assign(group=answers["item"])
+        ties["group"] = ties["group"].mask(
+            ties["group"] != _UNKNOWN, ties.index.map(str).to_series()
+        )
+    outcome = np.select(preferred, [FIRST, SECOND], EQUAL)
+    answers = answers.assign(first=first, second=second, outcome=outcome, weight=1.0)
+    differing = answers[~answers["identical"].astype(bool)]
+    return Scores(_figures(answers, ties, systems), _figures(differing, ties[:0], systems))
 
 
-def _figures(answers: pd.DataFrame, systems: Sequence[str]) -> Figures:
-    """The paper's comparisons take all judged systems together."""
+def _figures(answers: pd.DataFrame, ties: pd.DataFrame, systems: Sequence[str]) -> Figures:
+    """The paper's comparisons take all judged systems together. A row with no judge is unsent."""
     answers = answers.reset_index(drop=True)
-    by_system = answers[~answers["first"].isin(_LAST)]
-    main = by_system[by_system["second"] == Source.HUMAN]
     same = ["item", "first", "second"]
     doubled = answers[answers.duplicated(same, keep=False)]
-    rows, among = dict(list(answers.groupby(["first", "second"]))), dict(compared(systems))
+    every = pd.concat([answers, ties], ignore_index=True) if len(ties) else answers
+    by_system = every[~every["first"].isin(_LAST)]
+    main = by_system[by_system["second"] == Source.HUMAN]
+    # Nothing says which part an unsent pair belongs to.
+    answered = main[main["judge"].notna()]
+    borrowed = answered["borrowed"].astype(bool)
+    rows, among = dict(list(every.groupby(["first", "second"]))), dict(compared(systems))
     pairs = [pair for pair in combinations((*systems, *_LAST), 2) if pair in rows]
-    # Nothing says which part the unsent pairs belong to.
-    answered = main.assign(unsent=0.0)
     return Figures(
         comparisons=Comparisons(
             system_vs_human=_compare(main),
             system_vs_random=_compare(by_system[by_system["second"] == Source.RANDOM]),
-            human_vs_random=_compare(answers[answers["first"] == Source.HUMAN]),
+            human_vs_random=_compare(every[every["first"] == Source.HUMAN]),
         ),
         agreement=agreement_of(doubled.assign(unit=doubled.groupby(same).ngroup())),
-        doubly_judged=_compare(answered[main.index.isin(doubled.index)]),
-        borrowed=_compare(answered[main["borrowed"].astype(bool)]),
-        not_borrowed=_compare(answered[~main["borrowed"].astype(bool)]),
+        doubly_judged=_compare(answered[answered.index.isin(doubled.index)]),
+        borrowed=_compare(answered[borrowed]),
+        not_borrowed=_compare(answered[~borrowed]),
         pairs=tuple(_pair(pair, rows[pair].reset_index(), among[pair]) for pair in pairs),
         ranking=rank(answers),
     )
 
 
-def _counts(answers: pd.DataFrame) -> list[int]:
-    return [len(answers), *(int((answers["outcome"] == o).sum()) for o in (FIRST, SECOND, EQUAL))]
+def _counts(rows: pd.DataFrame) -> tuple[int, int, int, int, int]:
+    """Of the answers, of each outcome among them, and of the unsent ties."""
+    given = rows["outcome"][rows["judge"].notna()]
+    first, second, equal = (int((given == outcome).sum()) for outcome in (FIRST, SECOND, EQUAL))
+    return len(given), first, second, equal, round(rows["weight"].sum()) - len(given)
 
 
-def _with_ties(rate: Rate, answers: int, unsent: int, of_a_tie: int) -> Rate:
-    if not unsent or rate.value is None:
-        return rate
-
-    def mixed(value: float) -> float:
-        return round((answers * value + unsent * of_a_tie) / (answers + unsent), 6)
-
-    ends = rate.interval
-    return Rate(mixed(rate.value), ends and Bounds(mixed(ends.low), mixed(ends.high)))
-
-
-def _compare(answers: pd.DataFrame) -> Comparison:
-    answers = answers.reset_index(drop=True)
-    (n, first, second, equal), lost = _counts(answers), answers["outcome"] == SECOND
-    unsent = round(answers["unsent"].sum())
-    kept, beaten = (
-        _with_ties(rate_of(hits, answers["group"], answers["judge"]), n, unsent, of_a_tie)
-        for hits, of_a_tie in ((~lost, 1), (lost, 0))
-    )
+def _compare(rows: pd.DataFrame) -> Comparison:
+    rows = rows.reset_index(drop=True)
+    (n, first, second, equal, unsent), lost = _counts(rows), rows["outcome"] == SECOND
+    clusters = rows["group"], rows["judge"].dropna(), rows["weight"]
+    kept, beaten = (rate_of(hits, *clusters) for hits in (~lost, lost))
+    if _UNKNOWN in set(rows["group"]):
+        kept, beaten = Rate(kept.value, None), Rate(beaten.value, None)
     return Comparison(n, first, second, equal, kept, beaten, unsent)
 
 
-def _pair(sources: tuple[str, str], answers: pd.DataFrame, among: int) -> Pair:
-    (n, first, second, equal), unsent = _counts(answers), round(answers["unsent"].sum())
-    gains = answers["outcome"].map({FIRST: 1, SECOND: -1, EQUAL: 0})
-    found = mean_of(gains, answers["group"], answers["judge"])
-    lead = Rate((first - second) / n, Bounds.of(found.interval(0, (-1, 1), among)))
-    lead = _with_ties(lead, n, unsent, 0)
+def _pair(sources: tuple[str, str], rows: pd.DataFrame, among: int) -> Pair:
+    n, first, second, equal, unsent = _counts(rows)
+    value, placed = float((first - second) / rows["weight"].sum()), rows[rows["group"] != _UNKNOWN]
+    gains = placed["outcome"].map({FIRST: 1, SECOND: -1, EQUAL: 0})
+    found = mean_of(gains, placed["group"], placed["judge"].dropna(), placed["weight"])
+    ends = found.interval(0, (-1, 1), among) if len(placed) == len(rows) else None
+    lead = Rate(value, Bounds.of(ends))
     return Pair(sources, n, first, second, equal, lead, found.p(among), among, unsent)
 
 

@@ -68,7 +68,9 @@ def deal(brief: Brief) -> Deal:
         loads, ties = _strict_loads(rounds, brief.items, brief.wordings, brief.judges, brief.seed)
     else:
         loads, ties = cut_into_loads(rounds, brief.judges), []
-    unsent = Counter(f"{first}_vs_{second}" for _, (first, second) in ties)
+    unsent: dict[str, Counter[str]] = defaultdict(Counter)
+    for index, (first, second) in sorted(ties):
+        unsent[f"{first}_vs_{second}"][brief.items[index].dialog] += 1
     return Deal(list(_with_sides(map(sorted, loads), brief.seed)), dict(sorted(unsent.items())))
 
 
