@@ -8,7 +8,7 @@ from pipeline.configuration import unreadable
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
-from pipeline.formats.tables import read_table
+from pipeline.formats.tables import stream_table
 from pipeline.formats.text import read_bytes
 from pipeline.loading.discovery import (
     ANNOTATION_ENDINGS,
@@ -56,7 +56,7 @@ def _table_kind(path: Path) -> FileKind | None:
     name = path.stem.rpartition(".")[2].lower()
     if name in TABLES:
         return None if name == "words" else TABLES[name]
-    columns = read_table(path, case_twins=True).columns
+    columns = stream_table(path, case_twins=True)[0].columns
     if "start" in columns:
         return None
     return next((kind for column, kind in _TELLING_COLUMNS.items() if column in columns), None)

@@ -119,9 +119,11 @@ def read_table(
     return replace(table, rows=tuple(Row(line, cells, sheet) for line, cells in body))
 
 
-def stream_table(path: Path, required: Sequence[str]) -> tuple[Table, Iterator[Row]]:
+def stream_table(
+    path: Path, required: Sequence[str] = (), *, case_twins: bool = False
+) -> tuple[Table, Iterator[Row]]:
     """For a table too long to hold: its rows come apart from it, parsed as they are read."""
-    table, sheet = _open_sheet(read_text(path), path, required, {}, case_twins=False)
+    table, sheet = _open_sheet(read_text(path), path, required, {}, case_twins)
     return table, (Row(line, cells, sheet) for line, cells in sheet.records())
 
 
