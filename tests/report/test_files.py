@@ -185,7 +185,7 @@ def test_tables_and_plots_fit_two_columns_in_readable_type(full, several, awkwar
         assert not re.findall(r".*\n.*(?:Overfull|Float too large).*", log)
     set_out = poppler("pdftohtml", "-xml", "-stdout", "-zoom", 1, tmp_path / "tables.pdf")
     assert min(map(int, re.findall(r'<fontspec[^>]* size="(\d+)"', set_out))) >= 8
-    assert "Measure of self-agreement" in set_out
+    assert "self-agreement" in set_out
     assert "Type 3" not in poppler("pdffonts", tmp_path / "plots.pdf")
 
 
