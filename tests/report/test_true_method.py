@@ -231,6 +231,18 @@ def test_equal_or_preferred_counts_every_identical_pair(study, tmp_path):
     assert found.first_or_equal.value == pytest.approx(1 - lost / every, abs=1e-6)
 
 
+def test_the_first_few_answers_can_be_scored(study, tmp_path):
+    folder, _, key, _ = study
+    shutil.copytree(folder / "study" / "keys", tmp_path / "keys")
+    (tmp_path / "answers").mkdir()
+    parts = [key.sample(size, random_state=size) for size in (1, 2, 3, 5, 8)]
+    parts += [key[key[column] == key[column].iloc[0]] for column in ("dialog", "judge", "item")]
+    for part in parts:
+        part[["trial", "choice"]].to_csv(tmp_path / "answers" / "few.csv", index=False)
+        (found,) = judgments_of(tmp_path, "", []).keys.values()
+        assert found.answered == len(part)
+
+
 @pytest.mark.extra
 def test_all_tables_go_into_a_paper_of_two_columns(study, tmp_path):
     files = sorted((study[0] / "out" / "tables").glob("*.tex"))

@@ -97,9 +97,7 @@ def analyse(
     )
     if answers["group"].nunique() == 1:
         answers = answers.assign(group=answers["item"])
-        ties["group"] = ties["group"].mask(
-            ties["group"] != _UNKNOWN, ties.index.map(str).to_series()
-        )
+        ties["group"] = [group and str(at) for at, group in enumerate(ties["group"])]
     outcome = np.select(preferred, [FIRST, SECOND], EQUAL)
     answers = answers.assign(first=first, second=second, outcome=outcome, weight=1.0)
     differing = answers[~answers["identical"].astype(bool)]
