@@ -48,7 +48,7 @@ def test_three_generators_are_ranked_on_a_tenth_of_onecommon(real_data, tmp_path
     key.loc[key.text_1 == key.text_2, "choice"] = "equal"
     (tmp_path / "study/answers").mkdir()
     key[["trial", "choice"]].to_csv(tmp_path / "study/answers/simulated.csv", index=False)
-    assert "Ranking, by all answers: human" in shell(score, tmp_path)
+    assert "Ranking: human" in shell(score, tmp_path)
     judgments = json.loads((tmp_path / "out/judgments.json").read_bytes())
     assert [each["source"] for each in judgments["ranking"]] == list(WORTH)
     assert (len(judgments["pairs"]), sum(pair["n"] for pair in judgments["pairs"])) == (7, len(key))
