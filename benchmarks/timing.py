@@ -4,11 +4,11 @@ A simulated judge sees when the phrase enters the page, waits for a drawn delay,
 mouse button through the browser's own input. So the error holds the driver's lag too.
 """
 
-import io
 import json
 import os
 import shutil
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -100,7 +100,7 @@ def _chromium(url: str, _: Path) -> Iterator[_Driver]:
 def _firefox(url: str, folder: Path) -> Iterator[_Driver]:
     os.environ[FIREFOX_SWITCH] = "1"
     # Its driver would print into the table.
-    with redirect_stdout(io.StringIO()):
+    with redirect_stdout(sys.stderr):
         firefox = start_firefox(_program("firefox-esr", "firefox"), folder)
         firefox.start_session()
 
