@@ -120,7 +120,7 @@ def _write_study(
     rows = []
     for key in keys:
         save_key(study, key)
-        counted = tallies.get(key.id, Tally()).counted
+        counted = tallies[key.id].counted
         answers = ((trial.trial, counted.get(trial.trial)) for trial in key.trials)
         rows += [(trial, answer.choice, answer.seconds) for trial, answer in answers if answer]
     (study / ANSWERS).mkdir()

@@ -1,13 +1,13 @@
 """Tells who is meant by a name. A judge's trials may have passed through several people's hands."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from pipeline.collect.answers import Answer, Sheet
 from pipeline.collect.database import DATABASE, database_copy, hosted_sheets
-from pipeline.collect.hosting.places import Place
+from pipeline.collect.hosting.places import PLACE_COLUMNS, Place
 from pipeline.design.keys import Key
 from pipeline.errors import input_error
 
@@ -74,9 +74,8 @@ class People:
     def _places(self) -> list[Place]:
         if not (self._study / DATABASE).exists():
             return []
-        columns = ", ".join(field.name for field in fields(Place))
         with database_copy(self._study) as copy:
-            rows = copy.execute(f"SELECT {columns} FROM places WHERE started_at IS NOT NULL")
+            rows = copy.execute(f"SELECT {PLACE_COLUMNS} FROM places WHERE started_at IS NOT NULL")
             return [Place(*row) for row in rows]
 
     def _holder_with(self, sheet: Sheet) -> Place | None:

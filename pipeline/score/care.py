@@ -17,9 +17,9 @@ def haste(judge: JudgeResults, fastest: float = 1.0) -> Iterator[str]:
         yield f"a median of {seconds:.1f} s a trial"
 
 
-def checked(judge: JudgeResults, answers: pd.DataFrame, due: str) -> CheckedJudge:
-    """`answers` are this judge's, and the column `due` has what each check asked for."""
-    checks = answers[answers["source"] == Source.CHECK]
+def checked(judge: JudgeResults, trials: pd.DataFrame, due: str) -> CheckedJudge:
+    """`trials` are this judge's, and the column `due` has what each check asked for."""
+    checks = trials[(trials["source"] == Source.CHECK) & (trials["choice"] != "")]
     passed = int((checks["choice"] == checks[due]).sum())
     found = CheckedJudge(**vars(judge), checks=len(checks), checks_passed=passed)
     if len(checks) and 2 * passed <= len(checks):

@@ -136,7 +136,8 @@ def _found(trial: Trial, heard: Mapping[str, float]) -> float | None:
 
 def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool) -> dict[str, Any]:
     answers, by_judge = trials[trials["choice"] != ""], trials.groupby("judge", sort=False)
-    scored = trials[(trials["choice"] != "") & ~trials["excluded"] & ~_are_checks(key)]
+    asked = trials[~_are_checks(key)]
+    scored = asked[(asked["choice"] != "") & ~asked["excluded"]]
     groups = scored["group"].nunique()
     unit = "dialogs" if groups == scored["dialog"].nunique() else "groups of dialogs"
     return {
@@ -148,7 +149,7 @@ def _common_results(key: Key, trials: pd.DataFrame, tally: Tally, current: bool)
         "answered": len(answers),
         "judges": tuple(_judge(str(judge), own, tally) for judge, own in by_judge),
         "settled": tuple(answers["trial"][answers["trial"].isin(tally.settled)]),
-        "items": trials["item"][~_are_checks(key)].nunique(),
+        "items": asked["item"].nunique(),
         "protocol": key.protocol,
         "unsent": key.unsent,
         "routes": tuple(sorted(tally.routes)),

@@ -56,7 +56,7 @@ class Progress:
         return f"{self.place.id}.{self.saves}.{self.place.started_at}"
 
 
-_PLACE = ", ".join(field.name for field in fields(Place))
+PLACE_COLUMNS = ", ".join(field.name for field in fields(Place))
 _UNUSED = "released_at IS NULL AND participant IS NULL AND started_at IS NULL"
 # Seconds. A page that is on a screen asks for news several times in this span.
 GONE_AFTER = 15
@@ -133,7 +133,8 @@ class Register:
     def progress(self, condition: str = "1", *values: object) -> list[Progress]:
         """Of the places that meet `condition`, by judge."""
         rows = self.run(
-            f"SELECT {_PLACE}, (SELECT count(DISTINCT trial) FROM answers WHERE place = places.id),"
+            f"SELECT {PLACE_COLUMNS},"
+            " (SELECT count(DISTINCT trial) FROM answers WHERE place = places.id),"
             " (SELECT count(*) FROM answers WHERE place = places.id),"
             " (SELECT total(seconds) FROM latest_answers WHERE place = places.id),"
             " id IN counted_places"
@@ -259,7 +260,7 @@ class Register:
         self.run(insert, key, judge, _new_token())
 
     def _place(self, condition: str, *values: object) -> Place | None:
-        query = f"SELECT {_PLACE} FROM places WHERE {condition} ORDER BY judge LIMIT 1"
+        query = f"SELECT {PLACE_COLUMNS} FROM places WHERE {condition} ORDER BY judge LIMIT 1"
         return next((Place(*row) for row in self.run(query, *values)), None)
 
 

@@ -94,7 +94,7 @@ def _confusions(answers: pd.DataFrame) -> Iterator[MixUp]:
 
 
 def _with_care(judge: JudgeResults, trials: pd.DataFrame) -> Identifier:
-    found, answers = checked(judge, trials[trials["choice"] != ""], "target"), scored(trials)
+    found, answers = checked(judge, trials, "target"), scored(trials)
     flags, right = [*found.flags, *haste(judge, FASTEST)], int(answers["correct"].sum())
     count, chance = len(answers), answers["chance"].mean()
     if count >= ENOUGH and bdtrc(right - 1, count, chance) > LIKE_GUESSING:

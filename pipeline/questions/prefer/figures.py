@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from pipeline.design.keys import Key, Source
+from pipeline.design.loads import all_sources
 from pipeline.evaluation.jackknife import Array, jackknife, mean_of
 from pipeline.questions.prefer.form import Choice
 from pipeline.questions.prefer.ranking import rank
@@ -32,7 +33,6 @@ from pipeline.score.estimates import compared, rate_of
 from pipeline.score.results import Bounds, JudgeResults, Rate
 
 FIRST, SECOND, EQUAL = range(3)
-_LAST = (Source.HUMAN, Source.RANDOM)
 # An identical pair that no judge got: its two sources, its group and its weight.
 _Tie = tuple[str, str, str, float]
 # The group of those, if an earlier release's key does not say. Such figures get no interval.
@@ -74,12 +74,13 @@ def _unsent_ties(key: Key, trials: pd.DataFrame, counted: pd.DataFrame) -> Itera
     """Each weighs as much as is answered of its dialog, so that ties do not swamp half a study."""
     is_counted = pd.Series(trials.index.isin(counted.index))
     groups = dict(zip(trials["dialog"], trials["group"], strict=True))
-    for first, second in combinations((*key.systems, *_LAST), 2):
+    for first, second in combinations(all_sources(key.systems), 2):
         sent = trials["source_1"].isin((first, second)) & trials["source_2"].isin((first, second))
-        if (count := key.unsent.get(name := f"{first}_vs_{second}")) and is_counted[sent].any():
-            shares = is_counted[sent].groupby(trials["dialog"]).mean()
+        name, answered = f"{first}_vs_{second}", is_counted[sent]
+        if (count := key.unsent.get(name)) and answered.any():
+            shares, overall = answered.groupby(trials["dialog"]).mean(), answered.mean()
             for dialog, ties in key.unsent_by_dialog.get(name, {_UNKNOWN: count}).items():
-                if weight := shares.get(dialog, is_counted[sent].mean()):
+                if weight := shares.get(dialog, overall):
                     yield from [(first, second, groups.get(dialog, dialog), weight)] * ties
 
 
@@ -87,7 +88,7 @@ def analyse(
     answers: pd.DataFrame, systems: Sequence[str] = (Source.SYSTEM,), unsent: Iterable[_Tie] = ()
 ) -> Scores:
     """Where all answers are on one `group`, its items stand in for groups."""
-    order = {source: at for at, source in enumerate((*systems, *_LAST))}
+    order = {source: at for at, source in enumerate(all_sources(systems))}
     one, other = answers["source_1"], answers["source_2"]
     in_order = one.map(order) < other.map(order)
     first, second = one.where(in_order, other), other.where(in_order, one)
@@ -97,7 +98,7 @@ def analyse(
     )
     if answers["group"].nunique() == 1:
         answers = answers.assign(group=answers["item"])
-        ties["group"] = [group and str(at) for at, group in enumerate(ties["group"])]
+        ties["group"] = [g if g == _UNKNOWN else str(at) for at, g in enumerate(ties["group"])]
     outcome = np.select(preferred, [FIRST, SECOND], EQUAL)
     answers = answers.assign(first=first, second=second, outcome=outcome, weight=1.0)
     differing = answers[~answers["identical"].astype(bool)]
@@ -110,13 +111,13 @@ def _figures(answers: pd.DataFrame, ties: pd.DataFrame, systems: Sequence[str]) 
     same = ["item", "first", "second"]
     doubled = answers[answers.duplicated(same, keep=False)]
     every = pd.concat([answers, ties], ignore_index=True) if len(ties) else answers
-    by_system = every[~every["first"].isin(_LAST)]
+    by_system = every[every["first"].isin([*systems])]
     main = by_system[by_system["second"] == Source.HUMAN]
     # Nothing says which part an unsent pair belongs to.
     answered = main[main["judge"].notna()]
     borrowed = answered["borrowed"].astype(bool)
     rows, among = dict(list(every.groupby(["first", "second"]))), dict(compared(systems))
-    pairs = [pair for pair in combinations((*systems, *_LAST), 2) if pair in rows]
+    pairs = [pair for pair in combinations(all_sources(systems), 2) if pair in rows]
     return Figures(
         comparisons=Comparisons(
             system_vs_human=_compare(main),

@@ -104,7 +104,7 @@ def _ordinal_alpha(sums: Array) -> Array:
 
 
 def _with_care(judge: JudgeResults, trials: pd.DataFrame, scales: list[str]) -> Rater:
-    found, answers = checked(judge, trials[trials["choice"] != ""], "instructed"), scored(trials)
+    found, answers = checked(judge, trials, "instructed"), scored(trials)
     flags, count = [*found.flags, *haste(judge)], len(answers)
     if count >= ENOUGH and (alike := answers["choice"].value_counts().max()) > MOST_ALIKE * count:
         flags.append(f"the same ratings for {alike} of {count} phrases")

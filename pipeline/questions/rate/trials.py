@@ -28,7 +28,7 @@ def deal(brief: Brief) -> Deal:
 
 def facts_of(item: Item, brief: Brief, sources: Sequence[str]) -> Facts:
     """`instructed` is the choice that an attention check asks for."""
-    names = [*map(column_name, brief.scales)] or _USUAL_SCALES
+    names = list(_scales(brief))
     instructed = _instructed(item, brief.seed) * len(names) if Source.CHECK in sources else ""
     return {"target": item.referent, "scales": " ".join(names), "instructed": " ".join(instructed)}
 
