@@ -13,7 +13,8 @@ from tests.builders import make_dialog
 from tests.study import simulated_judge as judge
 from tests.study.builders import exported_study, write_picture
 from tests.study.german import GERMAN, assert_german, german_study
-from tests.study.test_page import answers, begin
+from tests.study.simulated_judge import begin
+from tests.study.test_page import answers
 
 SCRIPT = "g: press [the red one|B1] firmly / f: okay / g: then [it|B1] again near [the door|D1] now"
 SCENES = {

@@ -86,3 +86,9 @@ def download(page, folder):
     path = Path(folder) / pending.value.suggested_filename
     pending.value.save_as(path)
     return path
+
+
+def begin(page, study):
+    page.goto(study.url())
+    start(page)
+    return [trial.trial for trial in study.trials()]
