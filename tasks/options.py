@@ -4,7 +4,6 @@ import configparser
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import luigi
 import msgspec
 from luigi.configuration import get_config
 
-from pipeline.build.code import LANGUAGE_MODEL_LIBRARIES
+from pipeline.build.code import require_language_model
 from pipeline.bundle.contents import SENT
 from pipeline.configuration import FOLDERS, SECTIONS
 from pipeline.design.keys import Protocol
@@ -140,9 +139,8 @@ def _absolute(path: str) -> str:
 
 
 def _pretrained(given: str) -> str:
-    if given and (missing := [name for name in LANGUAGE_MODEL_LIBRARIES if not find_spec(name)]):
-        remedy = "Install situref with its extra `lm`: in its folder, pip install '.[lm]'"
-        raise input_error("--language-model", f"it needs {', '.join(missing)}", remedy)
+    if given:
+        require_language_model()
     return _absolute(given) if given and Path(given).expanduser().is_dir() else given
 
 

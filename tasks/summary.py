@@ -6,6 +6,7 @@ from pathlib import Path
 from pipeline.build.files import load
 from pipeline.build.journal import Entry
 from pipeline.build.records import causes
+from pipeline.corpus.dialog import Status
 from pipeline.design.items import Selection
 from pipeline.design.keys import Key, load_keys
 from pipeline.evaluation.results import Analyses, Metrics
@@ -55,6 +56,8 @@ def _corpus(run: Run, census: Mapping[str, Census]) -> Iterator[str]:
     )
     if whole.left_out:
         yield f"  Mentions that are no targets: {counted(whole.left_out)}"
+    if unaccepted := whole.marks.get(Status.PROPOSED):
+        yield f"  Proposed mentions that nobody has accepted, and that are ignored: {unaccepted:,}"
 
 
 def _figures(made: Mapping[str, Path]) -> Iterator[str]:

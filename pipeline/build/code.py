@@ -5,10 +5,12 @@ import re
 import sys
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from pipeline.build.digests import digest_of
 from pipeline.build.files import files_below
+from pipeline.errors import input_error
 from pipeline.resources import ANVIL_SPECS
 
 _PACKAGE = Path(__file__).parent.parent
@@ -17,7 +19,7 @@ _PACKAGE = Path(__file__).parent.parent
 # up to its own layer.
 LAYERS = {
     "build": ("msgspec",),
-    "formats": ("lxml", "webencodings"),
+    "formats": ("lxml", "python-calamine", "webencodings", "webvtt-py"),
     "corpus": (),
     "loading": ("rapidfuzz",),
     "discourse": ("numpy", "scipy", "scikit-learn"),
@@ -38,6 +40,7 @@ LAYERS = {
     "questions": (),
     # No step calls these.
     "importers": (),
+    "marking": (),
     "notebook": (),
     "publishing": (),
     "cli": (),
@@ -46,6 +49,12 @@ LAYERS = {
 LANGUAGE_MODEL_LIBRARIES = ("safetensors", "torch", "transformers")
 # And only those that use the parser on these.
 PARSER_LIBRARIES = ("spacy",)
+
+
+def require_language_model() -> None:
+    if missing := [name for name in LANGUAGE_MODEL_LIBRARIES if not find_spec(name)]:
+        remedy = "Install situref with its extra `lm`: in its folder, pip install '.[lm]'"
+        raise input_error("--language-model", f"it needs {', '.join(missing)}", remedy)
 
 
 @cache

@@ -9,7 +9,7 @@ import base64
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from pathlib import Path
@@ -32,7 +32,7 @@ from pipeline.design.question import QUESTIONS, form_of
 from pipeline.discourse.phrases import noun_for
 from pipeline.formats.cells import parse_number
 
-_ASSETS = Path(__file__).parent / "assets"
+ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("dom", "store", "transcript", "player", "map", "scene", "items", "ending")
 _SLOT = re.compile(r"\{\{ ([\w.]+) \}\}")
 # What stands for the placeholders of the texts in page.html.
@@ -65,12 +65,12 @@ def page_frame(translation: Translation) -> tuple[str, str]:
         "practiceSound": sound and f"data:audio/mpeg;base64,{sound}",
     }
     script = "".join(f"const {name} = {_inline(value)};\n" for name, value in constants.items())
-    scripts = [*(_ASSETS / f"{name}.js" for name in _SCRIPTS), own / "page.js", _ASSETS / "app.js"]
+    scripts = [*(ASSETS / f"{name}.js" for name in _SCRIPTS), own / "page.js", ASSETS / "app.js"]
     script += _joined(*scripts)
     slots = {name: fill_in(escape(text), _MARKUP) for name, text in texts.items()}
     slots |= {"language": escape(translation.texts.language)}
-    slots |= {"style": _joined(_ASSETS / "page.css", own / "page.css"), "script": script}
-    frame = _joined(_ASSETS / "page.html")
+    slots |= {"style": _joined(ASSETS / "page.css", own / "page.css"), "script": script}
+    frame = _joined(ASSETS / "page.html")
     for name in ("page.html", "keys.html"):
         frame = frame.replace(f"<!-- question:{name} -->", _joined(own / name))
     # In one pass, so that nothing in a user's text is taken for a slot.
@@ -167,7 +167,7 @@ def _trial(trial: Trial, shown: BlindDialog) -> _Json:
         "moment": round(item.phrase.start if _keeps_time(shown) else (start + end) / 2, 3),
         "until": until,
         **pointer,
-        "pose": pose and _place(pose),
+        "pose": pose and place_of(pose),
     }
 
 
@@ -178,6 +178,7 @@ def _keeps_time(shown: BlindDialog) -> bool:
 def _dialog(shown: BlindDialog, last_item: str, lexicon: Lexicon) -> _Json:
     scene, is_hidden = shown.stimulus.dialog.scene, shown.stimulus.hides_targets
     picture = shown.pictures.get(shown.stimulus.recordings.picture)
+    targets = (item.referent for item in shown.items.values())
     return {
         "audio": quote(shown.audio),
         "video": quote(shown.video),
@@ -186,7 +187,7 @@ def _dialog(shown: BlindDialog, last_item: str, lexicon: Lexicon) -> _Json:
         # The listener's way across a cut would show how long that was, or lead to the target.
         "poses": list(_path(scene.poses)) if _keeps_time(shown) and not is_hidden else [],
         # A picture of the scene may have the IDs written on it.
-        "labels": {} if picture or is_hidden else _labels(shown, lexicon),
+        "labels": {} if picture or is_hidden else labels_for(scene.objects, targets, lexicon),
         "turns": [
             {"speaker": turn.speaker, "tokens": [_token(word) for word in turn.words]}
             for turn in shown.transcript.sent_for(last_item)
@@ -194,10 +195,12 @@ def _dialog(shown: BlindDialog, last_item: str, lexicon: Lexicon) -> _Json:
     }
 
 
-def _labels(shown: BlindDialog, lexicon: Lexicon) -> dict[str, str]:
+def labels_for(
+    rows: Iterable[SceneObject], others: Iterable[str], lexicon: Lexicon
+) -> dict[str, str]:
     """By ID, such as "car 3". Numbers follow the objects table. IDs like B2 are kept."""
-    categories = {row.id: row.category for row in shown.stimulus.dialog.scene.objects}
-    names = dict.fromkeys([*categories, *(item.referent for item in shown.items.values())])
+    categories = {row.id: row.category for row in rows}
+    names = dict.fromkeys([*categories, *others])
     if all(_SHORT_ID.fullmatch(name) for name in names):
         return {}
     counts: Counter[str] = Counter()
@@ -213,7 +216,7 @@ def _token(word: Word) -> tuple[float, float, str, bool]:
     return round(word.span.start, 3), round(word.span.end, 3), word.text, isinstance(word, Blank)
 
 
-def _place(pose: Pose) -> tuple[float, float, float]:
+def place_of(pose: Pose) -> tuple[float, float, float]:
     return pose.x, pose.y, round(pose.heading, 1)
 
 
@@ -222,24 +225,32 @@ def _path(poses: Sequence[Pose]) -> Iterator[tuple[float, ...]]:
     for pose in poses:
         if pose.time >= due:
             due = pose.time + _POSE_STEP * 0.99
-            yield round(pose.time, 3), *_place(pose)
+            yield round(pose.time, 3), *place_of(pose)
 
 
 def _thing(row: SceneObject, shown: BlindDialog, settings: Settings) -> _Json:
+    picture, is_offered = shown.pictures.get(row.image), shown.stimulus.hides_targets
+    return thing_data(
+        row, settings, picture.name if picture else "", caption_of(row, settings) * is_offered
+    )
+
+
+def thing_data(row: SceneObject, settings: Settings, image: str, caption: str) -> _Json:
+    """As map.js draws it."""
+
     def scale(column: str) -> float | None:
         value = parse_number(row.extra.get(column, ""))
         return None if value is None else max(-1.0, min(1.0, value))
 
-    picture = shown.pictures.get(row.image)
     values = {
         "id": row.id,
         "category": row.category and noun_for(row.category, settings.lexicon),
         "name": row.name,
-        "caption": caption_of(row, settings) if shown.stimulus.hides_targets else "",
+        "caption": caption,
         "x": row.x,
         "y": row.y,
         "size": scale(settings.scene.size_column),
         "shade": scale(settings.scene.shade_column),
-        "image": picture and picture.name,
+        "image": image,
     }
     return {name: value for name, value in values.items() if value not in (None, "")}

@@ -71,9 +71,14 @@ def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckRes
     found = (
         f"Read {counts['dialogs']:,} of {len(listing.dialogs):,} dialog(s), with "
         f"{counts['words']:,} words and {counts['mentions']:,} mentions. "
-        f"Speakers: {listed(whole.speakers, 6)}."
+        f"{_unaccepted(counts)}Speakers: {listed(whole.speakers, 6)}."
     )
     return CheckResult(found, tuple(problems))
+
+
+def _unaccepted(counts: Counter[str]) -> str:
+    count = counts["unaccepted"]
+    return f"Nobody has accepted {count:,} proposed mention(s), which are ignored. " * bool(count)
 
 
 def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory:
@@ -96,6 +101,7 @@ def take_inventory(reader: CorpusReader, dialogs: Iterable[Loaded]) -> Inventory
             counts["dialogs"] += 1
             counts["words"] += sum(map(len, dialog.words.values()))
             counts["mentions"] += len(dialog.mentions)
+            counts["unaccepted"] += dialog.unaccepted
             counts["directed"] += sum(
                 m.is_directing and m.speaker in directors for m in dialog.mentions
             )
@@ -150,7 +156,10 @@ def _check_targets(counts: Counter[str], folder: Path) -> list[Problem]:
     if counts["directed"]:
         return []
     cause = "no director has a mention" if counts["mentions"] else "no dialog has a mention"
-    remedy = "Annotate some, or check `directors` and `mentions` under [tracks] in corpus.toml."
+    remedy = (
+        f"{_unaccepted(counts)}Mark some with `situref annotate`, or check "
+        "`directors` and `mentions` under [tracks] in corpus.toml."
+    )
     return [Problem(folder.resolve().name, f"{cause}, so there is nothing to predict", remedy)]
 
 

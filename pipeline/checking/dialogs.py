@@ -81,7 +81,7 @@ def check_objects(draft: Draft, settings: Settings) -> None:
     objects = draft.dialog.scene.objects
     if not objects:
         return
-    file = draft.files.of(FileKind.OBJECTS)[0].path
+    file = (draft.files.of(FileKind.OBJECTS) or draft.files.of(FileKind.ADDED))[0].path
     # A row that could not be read would make its object seem absent.
     if not draft.findings.failed_in(file):
         _check_referents(draft, file)

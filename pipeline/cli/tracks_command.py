@@ -1,30 +1,31 @@
 """situref tracks CORPUS DEST"""
 
 import argparse
-import os
-from collections.abc import Iterator
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from pipeline.build.code import require_language_model
 from pipeline.checking.corpus import corpus_reader
 from pipeline.checking.dialogs import load_checked
+from pipeline.cli.annotate_command import add_encoder
+from pipeline.corpus.dialog import Dialog, in_order
 from pipeline.corpus.splits import choose_test_dialogs
-from pipeline.discourse.analysis import AnalysedMention, Analysis, analyse
+from pipeline.discourse.analysis import AnalysedMention, analyse
+from pipeline.discourse.parser import find_parser, parse_mentions
 from pipeline.discourse.segmenter_training import learn_segmenter
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error, raise_errors
-from pipeline.formats.anvil import Annotation, Track, write_anvil
-from pipeline.formats.anvil_spec import write_spec
-from pipeline.formats.model import span_tracks
+from pipeline.loading.corrections import PARSED, parsed_text
 from pipeline.loading.discovery import discover
-from pipeline.loading.settings_file import load_settings
-from pipeline.loading.specs import default_spec
-
-SPEC_FILE = "corrections.xml"
+from pipeline.marking.proposer import ModelAdviser, Proposer
+from pipeline.marking.workplace import Workplace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS", type=Path, help="the corpus folder")
     parser.add_argument("dest", metavar="DEST", type=Path, help="another folder, to correct in")
+    add_encoder(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -32,48 +33,69 @@ def run(options: argparse.Namespace) -> int:
     if dest.resolve() == corpus.resolve():
         cause = "in the corpus, uncorrected guesses would count as annotations"
         raise input_error(dest, cause, "Give another folder.")
-    settings = load_settings(corpus)
-    listing, reader = discover(corpus, settings), corpus_reader(corpus, settings)
-    loaded = [load_checked(reader, files) for files in listing.dialogs.values()]
-    raise_errors(problem for each in loaded for problem in each.problems)
-    dialogs = [(each.dialog, each.recordings.video) for each in loaded if each.dialog]
+    if options.language_model:
+        require_language_model()
+    place = Workplace(corpus)
+    settings, vocabulary = place.settings, Vocabulary(place.settings.lexicon)
+    parser = find_parser(corpus, settings) if settings.parser else None
+    dialogs = _as_a_run_loads(place)
     print(f"Cutting units and guessing roles in {len(dialogs):,} dialogs", flush=True)
-    tested = choose_test_dialogs(listing.dialogs, settings.groups, settings.test_dialogs)
-    _, segmenter = learn_segmenter([dialog for dialog, _ in dialogs], settings, tested)
-    vocabulary = Vocabulary(settings.lexicon)
-    dest.mkdir(parents=True, exist_ok=True)
-    used: set[str] = set()
-    kept = 0
-    for dialog, video in dialogs:
-        tracks = tracks_to_correct(analyse(dialog, settings, vocabulary, segmenter))
-        videos = [Path(os.path.relpath(corpus / video, dest)).as_posix()] if video else []
-        annotation = Annotation.of(tracks, SPEC_FILE, videos)
-        used.update(annotation.tracks)
-        if (path := dest / f"{dialog.name}.corrected.anvil").exists():
-            kept += 1
-        else:
-            write_anvil(annotation, path)
-    if not (dest / SPEC_FILE).exists():
-        speakers = sorted({speaker for dialog, _ in dialogs for speaker in dialog.words})
-        write_spec(default_spec(speakers, used), dest / SPEC_FILE)
-    print(f"Wrote {len(dialogs) - kept:,} files to {dest}; {kept:,} were there, and are unchanged.")
-    print(f"Correct a file's units, roles and subjects, then copy it into {corpus}.")
+    tested = choose_test_dialogs(dialogs, settings.groups, settings.test_dialogs)
+    _, segmenter = learn_segmenter(list(dialogs.values()), settings, tested)
+    markings = {name: place.file(name).read() for name in dialogs}
+    names = [name for name in dialogs if not (dest / place.dialogs[name].file).exists()]
+    unmarked = {n for n in names if not markings[n].confirmed and not markings[n].is_finished}
+    proposer = (
+        Proposer(place.marked(markings), settings, options.language_model) if unmarked else None
+    )
+    proposed = 0
+    for name in names:
+        dialog, file = dialogs[name], place.file(name)
+        marking = file.read()
+        marks = marking.marks
+        if proposer and name in unmarked:
+            marks = ModelAdviser(dialog, proposer).proposals(marks)
+            guessed = (
+                dialog.mention_at(e, m.referents or ()) for e, m in marks.items() if m.is_guess
+            )
+            dialog = replace(dialog, mentions=in_order(guessed))
+            proposed += len(dialog.mentions)
+        if parser:
+            dialog = parse_mentions(dialog, parser, vocabulary)
+        analysis = analyse(dialog, settings, vocabulary, segmenter)
+        roles = {each.mention.edges: each for each in analysis.mentions}
+        marks = {
+            e: replace(mark, attributes={**mark.attributes, **_labels(roles[e])})
+            if e in roles
+            else mark
+            for e, mark in marks.items()
+        }
+        file.units = {(unit.speaker, unit.first, unit.last): {} for unit in analysis.units}
+        file.export(replace(marking, marks=marks), dialog, dest, place.spec(dest))
+    kept = len(dialogs) - len(names)
+    print(f"Wrote {len(names):,} files to {dest}; {kept:,} were there, and are unchanged.")
+    if proposer:
+        print(
+            f"Proposed {proposed:,} mentions in {len(unmarked):,} dialogs that had none, after "
+            f"learning from {proposer.dialogs:,}. Each counts once you set its status to accepted, "
+            "or change its referent or its edges."
+        )
+    print(f"Correct a file's mentions, units, roles and subjects, then copy it into {corpus}.")
     return 0
 
 
-def tracks_to_correct(analysis: Analysis) -> Iterator[Track]:
-    for speaker, said in analysis.dialog.words.items():
-        timed = ((word.span.start, word.span.end, {"token": word.text}) for word in said)
-        words = Track.primary(f"{speaker}.words", timed)
-        own = (r for r in analysis.mentions if r.mention.speaker == speaker)
-        mentions = {(r.mention.first, r.mention.last): _labels(r) for r in own}
-        units = [(unit.first, unit.last) for unit in analysis.units if unit.speaker == speaker]
-        yield words
-        yield from span_tracks(f"{speaker}.mentions", words, mentions)
-        yield from span_tracks(f"{speaker}.units", words, {edges: {} for edges in units})
+def _as_a_run_loads(place: Workplace) -> Mapping[str, Dialog]:
+    """With their corrections, and with aligned words."""
+    reader = corpus_reader(place.corpus, place.settings)
+    loaded = [
+        load_checked(reader, each)
+        for each in discover(place.corpus, place.settings).dialogs.values()
+    ]
+    raise_errors(problem for each in loaded for problem in each.problems)
+    return {each.dialog.name: each.dialog for each in loaded if each.dialog}
 
 
-def _labels(reference: AnalysedMention) -> dict[str, str]:
-    labels = {"referent": reference.mention.referent, "role": str(reference.role)}
-    labels["subject"] = "true" if reference.subject else ""
-    return {name: value for name, value in labels.items() if value}
+def _labels(analysed: AnalysedMention) -> dict[str, str]:
+    role, is_parsed = str(analysed.role), analysed.mention.parsed and not analysed.mention.role
+    parsed = parsed_text(role, analysed.subject) if is_parsed else ""
+    return {"role": role, "subject": "true" * analysed.subject, PARSED: parsed}

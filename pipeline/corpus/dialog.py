@@ -14,6 +14,8 @@ from pipeline.span import Span
 # A pause of this many seconds parts two typed messages, or two turns of one speaker.
 MESSAGE_GAP = 0.5
 T = TypeVar("T")
+# A speaker, and a first and last word of theirs.
+Edges = tuple[str, int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,21 @@ class Parsed:
     case: str = ""
 
 
+class Status(StrEnum):
+    """How a mark came about. A loaded dialog holds none that is proposed or rejected."""
+
+    ANNOTATED = "annotated"
+    BY_HAND = "by hand"
+    ACCEPTED = "accepted"
+    CORRECTED = "corrected"
+    PROPOSED = "proposed"
+    REJECTED = "rejected"
+
+    @property
+    def counts(self) -> bool:
+        return self not in (Status.PROPOSED, Status.REJECTED)
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     """Words `first` to `last` (inclusive) of its speaker, and what the annotator said of them.
@@ -66,6 +83,11 @@ class Mention:
     is_exported: bool = False
     is_directing: bool = True
     parsed: Parsed | None = None
+    status: Status = Status.ANNOTATED
+
+    @property
+    def edges(self) -> Edges:
+        return self.speaker, self.first, self.last
 
     @property
     def referent(self) -> str:
@@ -130,6 +152,7 @@ class Dialog:
     `MESSAGE_GAP` or more between two words starts a new message. They mean nothing else.
     `recognised_in` names the file of the words' times if a recogniser or an unknown program may
     have made them: any but an Anvil or ELAN file, or a TextGrid with an annotator's own tiers.
+    `unaccepted` counts the proposed mentions that nobody has decided on.
     """
 
     name: str
@@ -140,6 +163,12 @@ class Dialog:
     typed: bool = False
     recognised_in: str = ""
     word_times: WordTimes = WordTimes.GIVEN
+    unaccepted: int = 0
+
+    def mention_at(self, edges: Edges, referents: tuple[str, ...] = ()) -> Mention:
+        speaker, first, last = edges
+        own = self.words[speaker]
+        return Mention(speaker, own[first].span.joined(own[last].span), first, last, referents)
 
     def words_of(self, part: Mention | Unit) -> tuple[Word, ...]:
         return self.words[part.speaker][part.first : part.last + 1]

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Census:
-    """Targets are counted by frame, other mentions by reason, units and roles by origin."""
+    """Targets are counted by frame, other mentions by reason, units and roles by origin.
+
+    `marks` counts all mentions by their status, and the proposals that nobody has decided on.
+    """
 
     dialogs: int
     dialogs_with_targets: int
@@ -16,6 +19,7 @@ class Census:
     left_out: Mapping[str, int]
     units: Mapping[str, int]
     roles: Mapping[str, int]
+    marks: Mapping[str, int]
 
     @property
     def targets(self) -> int:
@@ -32,6 +36,7 @@ def total(parts: Iterable[Census]) -> Census:
         left_out=_added(part.left_out for part in parts),
         units=_added(part.units for part in parts),
         roles=_added(part.roles for part in parts),
+        marks=_added(part.marks for part in parts),
     )
 
 

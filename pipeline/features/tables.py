@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.corpus.dialog import Dialog, Mention
+from pipeline.corpus.dialog import Dialog, Mention, Status
 from pipeline.discourse.analysis import Analysis
 from pipeline.features.census import Census
 from pipeline.features.targets import FeaturizedTarget
@@ -47,6 +47,8 @@ def dialog_tables(
         left_out=Counter(analysed.left_out for analysed in others),
         units=Counter(str(unit.origin) for unit in analysis.units),
         roles=Counter(_origin_of_role(analysed.mention) for analysed in analysis.mentions),
+        marks=Counter(str(mention.status) for mention in dialog.mentions)
+        + Counter({str(Status.PROPOSED): dialog.unaccepted}),
     )
     rows = {
         "features.csv": format_rows(_feature_row(target, dialog, split) for target in targets),

@@ -16,17 +16,17 @@ from pipeline.build.files import files_below
 from pipeline.corpus.settings import FORMAT, SETTINGS_FILE
 from pipeline.errors import input_error
 from pipeline.formats.anvil import Annotation, Track, write_anvil
-from pipeline.formats.anvil_spec import write_spec
+from pipeline.formats.anvil_spec import AttributeSpec, write_spec
 from pipeline.formats.model import span_tracks
 from pipeline.formats.tables import write_table
 from pipeline.importers.sources import DOWNLOAD_AGAIN
 from pipeline.loading.discovery import AUDIO_ENDINGS, VIDEO_ENDINGS
+from pipeline.loading.mentions import NO_OBJECT
 from pipeline.loading.specs import SPEC_FILE, default_spec
 from pipeline.span import Span
 
 _WORD_SECONDS = 0.25
 _MESSAGE_GAP_SECONDS = 1.0
-_NO_OBJECT = "refers to no object"
 _SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 
@@ -144,7 +144,10 @@ def _write_files(corpus: ImportedCorpus, folder: Path) -> None:
             rows = (list(row.values()) for row in dialog.objects)
             write_table(folder / f"{dialog.name}.objects.csv", list(dialog.objects[0]), rows)
     if names:
-        spec = default_spec(corpus.dialogs[0].speakers, names, corpus.unit_attributes)
+        speakers = dict.fromkeys(name for dialog in corpus.dialogs for name in dialog.speakers)
+        spec = default_spec(
+            speakers, names, {"units": [*map(AttributeSpec, corpus.unit_attributes)]}
+        )
         write_spec(spec, folder / SPEC_FILE)
 
 
@@ -153,7 +156,7 @@ def _tracks(dialog: ImportedDialog) -> Iterator[Track]:
         timed = ((span.start, span.end, {"token": token}) for span, token in speech.words)
         words = Track.primary(f"{speaker}.words", timed)
         mentions = {
-            edges: {"referent": ",".join(referents)} if referents else {"exclude": _NO_OBJECT}
+            edges: {"referent": ",".join(referents)} if referents else {"exclude": NO_OBJECT}
             for edges, referents in speech.mentions.items()
         }
         if words.elements:

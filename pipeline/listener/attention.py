@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -46,7 +47,7 @@ class Moment:
     word_before: str
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
 class _Trace:
     """Of one object: its `latest` mention, that one's `number`, and the words heard by then."""
 
@@ -86,26 +87,37 @@ class Attention:
         self._traces: dict[str, _Trace] = {}
         self._mentions = self._set_number = 0
         self._latest: Sequence[str] = ()
-        self._latest_set: Sequence[str] = ()
         self._latest_of: dict[str, Sequence[str]] = {}
-        self._in_sets: set[str] = set()
+        self._in_sets: frozenset[str] = frozenset()
+        self.sets: list[tuple[str, ...]] = []
         # By speaker: their latest objects, and what those look like together.
         self._views: dict[str, tuple[list[SceneObject], dict[str, _Seen]]] = {}
+
+    @property
+    def _latest_set(self) -> Sequence[str]:
+        return self.sets[-1] if self.sets else ()
 
     def hear(self, mention: Mention) -> None:
         self._mentions += 1
         self._latest = self._latest_of[mention.speaker] = members = sorted(set(mention.referents))
         if len(members) > 1:
-            self._latest_set, self._set_number = members, self._mentions
-            self._in_sets.update(members)
+            self.sets.append(tuple(members))
+            self._in_sets, self._set_number = self._in_sets.union(members), self._mentions
             return
-        trace = self._traces[members[0]] = self._traces.pop(members[0], _Trace(mention))
-        trace.latest, trace.count, trace.number = mention, trace.count + 1, self._mentions
-        trace.words_heard = self.hearing.count_words(mention.speaker, mention.last)
-        phrase = phrase_of(mention, self._dialog, self._vocabulary, ())
-        if said := described_by(phrase):
-            faded = {stem: _FADING * w for stem, w in trace.called.items() if w > _FORGOTTEN}
-            trace.called = faded | {stem: faded.get(stem, 0) + 1 for stem in said}
+        trace = self._traces.pop(members[0], _Trace(mention))
+        called = trace.called
+        if said := described_by(phrase_of(mention, self._dialog, self._vocabulary, ())):
+            faded = {stem: _FADING * w for stem, w in called.items() if w > _FORGOTTEN}
+            called = faded | {stem: faded.get(stem, 0) + 1 for stem in said}
+        heard = self.hearing.count_words(mention.speaker, mention.last)
+        self._traces[members[0]] = _Trace(mention, trace.count + 1, self._mentions, heard, called)
+
+    def fork(self) -> "Attention":
+        """One that goes on from here by itself."""
+        other = copy(self)
+        other._traces, other._latest_of = dict(self._traces), dict(self._latest_of)
+        other.sets = list(self.sets)
+        return other
 
     def at(self, speaker: str, index: int, time: float) -> Moment:
         """Where the speaker's word `index` begins, with the scene as it is at `time`."""

@@ -1,7 +1,7 @@
 """How well a phrase's words match each object's name, and what the object has been called."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -23,14 +23,13 @@ class Matcher:
 
     def __init__(self, said: Iterable[tuple[Moment, Phrase, str]], shared_ids: bool) -> None:
         self._counts: Counter[str] = Counter()
-        self._by_object: dict[str, dict[str, Counter[str]]] = defaultdict(
-            lambda: defaultdict(Counter)
-        )
+        self._by_object: dict[str, dict[str, Counter[str]]] = {}
         self._elsewhere: dict[tuple[str, str], Counter[str]] = {}
         for moment, phrase, referent in said:
             self._counts.update(described_by(phrase))
             if shared_ids:
-                self._by_object[referent][moment.dialog].update(described_by(phrase))
+                by_dialog = self._by_object.setdefault(referent, {})
+                by_dialog.setdefault(moment.dialog, Counter()).update(described_by(phrase))
 
     def matches(self, moment: Moment, phrase: Phrase) -> NDArray[np.float64]:
         """A row for each candidate."""

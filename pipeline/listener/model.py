@@ -49,7 +49,7 @@ def examples_in(
             for said, moment in moments(attention, single, lambda each: (each, each.first)):
                 if is_choice(moment, said.referent):
                     phrase = phrase_of(said, dialog, vocabulary, ())
-                    yield Example(_thinned(moment, said.referent), phrase, said.referent)
+                    yield Example(thinned(moment, said.referent), phrase, said.referent)
 
     return list(islice(found(), MOST_EXAMPLES))
 
@@ -58,7 +58,7 @@ def is_choice(moment: Moment, referent: str) -> bool:
     return len(moment.candidates) > 1 and any(each.id == referent for each in moment.candidates)
 
 
-def _thinned(moment: Moment, referent: str) -> Moment:
+def thinned(moment: Moment, referent: str) -> Moment:
     if len(moment.candidates) <= _MOST_NEIGHBOURS + 1:
         return moment
     drawn = sorted(moment.candidates, key=lambda c: (c.id != referent, stable_hash(referent, c.id)))

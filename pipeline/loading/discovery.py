@@ -25,6 +25,8 @@ _OTHER_RECORDINGS = tuple(
     ".ac3 .amr .ape .au .bwf .caf .ds2 .dss .gsm .m4b .nist .pcm .ra .raw .rf64 .shn .snd .spx "
     ".voc .w64 .wave .wv .3g2 .divx .f4v .h264 .m2v .mod .qt .rm .rmvb .tod".split()
 )
+# The objects that people added in `situref annotate`.
+ADDED_OBJECTS = "objects.added.csv"
 CONVERTING = "Convert it to WAV or MP4 if judges should have it."
 _LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".toml")
 _COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")
@@ -43,6 +45,7 @@ class FileKind(StrEnum):
     PICTURE = "picture"
     POSES = "poses"
     OBJECTS = "objects"
+    ADDED = "added objects"
     WALLS = "walls"
 
 
@@ -65,7 +68,7 @@ _KINDS = {
 _RANK = {ending: rank for rank, ending in enumerate(_KINDS)}
 _SHARED = {
     f"{kind}{end}": kind for kind in (FileKind.OBJECTS, FileKind.WALLS) for end in (".csv", ".tsv")
-}
+} | {ADDED_OBJECTS: FileKind.ADDED}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from pipeline.corpus.dialog import Mention
+from pipeline.corpus.dialog import Edges, Mention
 from pipeline.corpus.frame import Det, Head, Mod, Role
 from pipeline.corpus.names import fold, hint, listed, tidy
 from pipeline.corpus.settings import AttributeSettings, Settings, ValueSettings
@@ -17,7 +17,7 @@ from pipeline.loading.placing import MarkedElement, Placed
 from pipeline.loading.tiers import SourceFile, Speakers, tiers_named
 from pipeline.span import Span
 
-NO_REFERENT = "no referent"
+NO_REFERENT, NO_OBJECT = "no referent", "refers to no object"
 _DISPUTED = "marked twice, in different ways"
 _YES = ("true", "yes", "1")
 _NO = ("false", "no", "0")
@@ -53,11 +53,11 @@ class MentionReader:
     ) -> dict[Mention, MarkedElement]:
         """The mentions in order, each with where it came from."""
         mentions: dict[Mention, MarkedElement] = {}
-        on_words: dict[tuple[str, int, int], Mention] = {}
+        on_words: dict[Edges, Mention] = {}
         disputed: set[Mention] = set()
         for (bare, written), ids in zip(placed, referents, strict=True):
             mention = self.read_one(bare, written, ids, findings)
-            twin = on_words.setdefault((mention.speaker, mention.first, mention.last), mention)
+            twin = on_words.setdefault(mention.edges, mention)
             if (
                 twin is not mention
                 and twin.referent == mention.referent
@@ -139,7 +139,7 @@ def find_referents(
     findings: Findings,
 ) -> list[Referents]:
     """A chain of links with no ID gets one that is not among the `taken`."""
-    own = [_own_referents(mention, names) for mention in mentions]
+    own = [own_referents(mention, names) for mention in mentions]
     if not names.antecedent:
         return own
     antecedents = list(_antecedents(mentions, findings))
@@ -169,7 +169,7 @@ def find_referents(
     return [referents.get(head, ()) for head in chain]
 
 
-def _own_referents(mention: MarkedElement, names: AttributeSettings) -> Referents:
+def own_referents(mention: MarkedElement, names: AttributeSettings) -> Referents:
     text = mention.text("referent")
     tier = mention.marked.tier
     is_anvil = tier.source.file.lower().endswith(".anvil")

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipeline.corpus.dialog import Dialog, Mention, Recordings, Unit, WordTimes, in_order
+from pipeline.corpus.dialog import Dialog, Mention, Recordings, Status, Unit, WordTimes
 from pipeline.corpus.messages import Message, in_turn, messages_in
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
-from pipeline.errors import Problem, Severity
+from pipeline.errors import Problem
+from pipeline.loading.corrections import corrected_mentions, corrected_units, read_corrections
 from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.mentions import MentionReader, find_referents, with_directors
-from pipeline.loading.placing import MarkedElement, MarkedTier, make_units, place_all
+from pipeline.loading.placing import MarkedElement, MarkedTier, by_start, make_units, place_all
 from pipeline.loading.recordings import check_origins, choose_recordings, time_origin
 from pipeline.loading.scenes import SceneReader, only_file
 from pipeline.loading.specs import SpecChecker
@@ -33,11 +34,6 @@ from pipeline.loading.timing import Aligner, Timing, in_doubt, marked_doubts, ma
 from pipeline.loading.utterances import Utterance, inline_mentions, read_utterances, word_ranges
 from pipeline.loading.words import SpeakerWords, gather_speech, read_source
 from pipeline.span import Span
-
-_EXPORT_AGAIN = (
-    "The dialog has changed since this file was exported. Move or delete this element, or take "
-    "the file out of the corpus and correct a new export."
-)
 
 
 @dataclass(frozen=True)
@@ -131,7 +127,7 @@ class CorpusReader:
         named = () if settings.is_typed else source.annotation.video
         recordings, overruled = choose_recordings(files, named, speakers, speaking, findings)
         check_origins(source, recordings, is_offset, findings)
-        is_needed = not self._is_hasty or marks or files.of(FileKind.CORRECTED)
+        is_needed = not self._is_hasty or marks
         aligned: Mapping[Utterance, Timing] = {}
         if (wordless := set(speaking) - set(given)) and self._aligner and is_needed:
             aligned = self._aligner(files.name, recordings, utterances, wordless, findings)
@@ -142,18 +138,24 @@ class CorpusReader:
         for speaker, words in given.items():
             doubts[speaker] += marked_doubts(speaker, words, speakers, findings)
         placed = place_all(Mention, marks, speech, speakers, findings)
-        if utterances or any(doubts.values()):
-            placed += inline_mentions(utterances, speech, settings, findings)
-            placed = in_doubt(placed, doubts)
+        if utterances:
+            placed = by_start([*placed, *inline_mentions(utterances, speech, settings, findings)])
         ids = {thing.id for thing in scene.objects}
         referents = find_referents(
             [written for _, written in placed], settings.attributes, ids, findings
         )
         mentions = self._mentions.read(placed, referents, findings)
+        units = make_units(place_all(Unit, marks, speech, speakers, findings), speech, findings)
+        said, unaccepted = {speaker: each.words for speaker, each in speech.items()}, 0
+        corrected = only_file(files, FileKind.CORRECTED, findings)
+        if corrected and (corrections := read_corrections(corrected, said, settings, findings)):
+            mentions = dict(by_start(corrected_mentions(corrections, mentions, findings)))
+            units = corrected_units(corrections, units, speech, findings)
+            unaccepted = sum(m.status is Status.PROPOSED for m, _ in corrections.mentions)
+        if any(doubts.values()):
+            mentions = dict(in_doubt(list(mentions.items()), doubts))
         if settings.tracks.who_directs:
             mentions = with_directors(mentions, source, settings, speakers, speaking, findings)
-        cut = place_all(Unit, marks, speech, speakers, findings)
-        units = make_units(cut, speech, findings)
         origins = {speaker: each.spoken[0].tier.source.file for speaker, each in given.items()}
         recognised = {
             s: file for s, file in origins.items() if not file.lower().endswith(ANNOTATION_ENDINGS)
@@ -163,13 +165,14 @@ class CorpusReader:
         times = WordTimes.NOMINAL if wordless else WordTimes.GIVEN
         dialog = Dialog(
             name=files.name,
-            words={speaker: each.words for speaker, each in speech.items()},
+            words=said,
             mentions=tuple(mentions),
             units=units,
             scene=scene,
             typed=settings.is_typed,
             recognised_in=next(iter(by_program), ""),
             word_times=WordTimes.ALIGNED if any(each.words for each in aligned.values()) else times,
+            unaccepted=unaccepted,
         )
         draft = Draft(
             files=files,
@@ -184,7 +187,7 @@ class CorpusReader:
             overruled=overruled,
         )
         has_messages = settings.times == "messages" or (settings.is_typed and utterances)
-        return _corrected(_by_message(draft) if has_messages else draft)
+        return _by_message(draft) if has_messages else draft
 
     def _read_tiers(
         self, source: SourceFile, files: DialogFiles, speakers: Speakers, findings: Findings
@@ -244,59 +247,3 @@ def _by_message(draft: Draft) -> Draft:
     mentions = {moved[mention]: written for mention, written in draft.mentions.items()}
     speech = {name: each.retimed(dialog.words[name]) for name, each in draft.speech.items()}
     return replace(draft, dialog=dialog, mentions=mentions, speech=speech)
-
-
-def _corrected(draft: Draft) -> Draft:
-    dialog, findings = draft.dialog, draft.findings
-    file = only_file(draft.files, FileKind.CORRECTED, findings)
-    if not file or not (source := read_source(file, 0.0, findings)):
-        return draft
-    mentions, units = apply_corrections(
-        source, draft.mentions, dialog.units, draft.speech, findings
-    )
-    dialog = replace(dialog, mentions=in_order(mentions), units=units)
-    return replace(draft, dialog=dialog, mentions=mentions)
-
-
-def apply_corrections(
-    source: SourceFile,
-    mentions: Mapping[Mention, MarkedElement],
-    units: tuple[Unit, ...],
-    speech: Mapping[str, SpeakerWords],
-    findings: Findings,
-) -> tuple[dict[Mention, MarkedElement], tuple[Unit, ...]]:
-    """The file is in the default scheme, whatever the corpus's own."""
-    default = Settings(directors=tuple(speech))
-    speakers = Speakers(default)
-    tiers = annotated_tiers(source, default.tracks, speakers)
-    marks = [MarkedTier(t, default.attributes, findings) for t in tiers if t.layer != Layer.WORDS]
-    if not marks:
-        cause = "it has no track <speaker>.units or <speaker>.mentions"
-        findings.error(source.file, cause, "Keep the names of the exported tracks.")
-    placing = Findings(findings.folder)
-    cut = place_all(Unit, marks, speech, speakers, placing)
-    labelled = place_all(Mention, marks, speech, speakers, placing)
-    # A correction that no longer fits the words would be lost, or land on others.
-    findings.problems += (
-        replace(problem, remedy=_EXPORT_AGAIN, severity=Severity.ERROR)
-        for problem in placing.problems
-    )
-    present = {(mention.speaker, mention.first, mention.last) for mention in mentions}
-    reader, roles = MentionReader(default.values), {}
-    for bare, written in labelled:
-        words = (bare.speaker, bare.first, bare.last)
-        roles[words] = reader.read_one(bare, written, (), findings)
-        if words not in present:
-            cause = "the annotation has no mention of these words"
-            findings.error(source.file, cause, _EXPORT_AGAIN, written.place)
-    corrected = {}
-    for mention, written in mentions.items():
-        new = roles.get((mention.speaker, mention.first, mention.last), mention)
-        is_exported = not mention.role and bool(new.role)
-        labels = replace(mention, role=new.role, subject=new.subject, is_exported=is_exported)
-        corrected[labels] = written
-    if not cut:
-        return corrected, units
-    original = set(units)
-    made = make_units(cut, speech, findings)
-    return corrected, tuple(replace(unit, is_exported=unit not in original) for unit in made)

@@ -17,7 +17,7 @@ from pipeline.corpus.settings import TICKS_A_SECOND, ObjectColumn, PoseColumn, S
 from pipeline.errors import Problem, SiturefError, input_error
 from pipeline.formats.intervals import OPEN_END
 from pipeline.formats.tables import Row, Table, column_name, read_table, stream_table
-from pipeline.loading.discovery import DialogFiles, FileKind
+from pipeline.loading.discovery import ADDED_OBJECTS, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.plausibility import PoseLog, height_fault, pose_faults, quaternion_fault
 from pipeline.loading.tiers import Speakers
@@ -28,6 +28,7 @@ T = TypeVar("T")
 _ZERO_HEADING = {"+x": 0.0, "+y": 90.0, "-x": 180.0, "-y": 270.0}
 # Of a long log, the further columns are looked at in every so many rows.
 _SAMPLED = 200
+_SHARED_STEMS = (FileKind.OBJECTS, FileKind.WALLS, Path(ADDED_OBJECTS).stem)
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
 
@@ -244,8 +245,14 @@ def _fault_of(thing: SceneObject) -> tuple[str, str] | None:
     return None
 
 
+def read_added(path: Path, _: Settings) -> DialogTable[SceneObject]:
+    """It is situref's own table, so the corpus's headers and further columns do not apply."""
+    return read_objects(path, Settings())
+
+
 _READERS: dict[FileKind, Callable[[Path, Settings], DialogTable[Any]]] = {
     FileKind.OBJECTS: read_objects,
+    FileKind.ADDED: read_added,
     FileKind.WALLS: read_walls,
 }
 
@@ -269,6 +276,11 @@ class SceneReader:
                 for entry in (*(e for e in common if e.value.id not in overridden), *own)
             ]
             objects = _without_repeats(rows, file, findings)
+        if file := only_file(files, FileKind.ADDED, findings):
+            common, own = self._entries(FileKind.ADDED, file, files.name, findings)
+            known = {thing.id for thing in objects}
+            added = [entry for entry in (*common, *own) if entry.value.id not in known]
+            objects += _without_repeats(added, file, findings)
         walls = []
         if file := only_file(files, FileKind.WALLS, findings):
             common, own = self._entries(FileKind.WALLS, file, files.name, findings)
@@ -290,10 +302,12 @@ class SceneReader:
             with found.reading(file) as path:
                 table = _READERS[kind](path, self.settings)
                 common = table.entries("", found)
-            if table is None or table.dialogs() or Path(file).stem.lower() == kind:
+            if table is None or table.dialogs() or Path(file).stem.lower() in _SHARED_STEMS:
                 self._shared[file] = table, common, found
         findings.merge(found)
         own = table.entries(dialog, findings) if table else []
+        if kind is FileKind.ADDED:
+            return common, own
         if table and not table.rows:
             findings.warn(file, "it has a header and no rows", "Fill it in, or remove the file.")
         elif table and dialog and not (common or own or findings.failed):

@@ -1,6 +1,6 @@
 """A corpus's Anvil specs: the default scheme's, and checking files against those they name."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from pipeline.formats.anvil_spec import (
     read_spec,
     spec_candidates,
 )
+from pipeline.formats.model import NOTHING
 from pipeline.loading.findings import Findings
 from pipeline.resources import ANVIL_SPECS
 
@@ -21,18 +22,22 @@ SPEC_FILE = "corpus.xml"
 
 
 def default_spec(
-    speakers: Iterable[str], used: Collection[str], unit_attributes: Sequence[str] = ()
+    speakers: Iterable[str],
+    used: Collection[str],
+    further: Mapping[str, Sequence[AttributeSpec]] = NOTHING,
 ) -> Spec:
-    """The shipped spec's tracks for each speaker, and those `used` for nested mentions."""
+    """The shipped spec's tracks for each speaker, and those `used` for nested mentions.
+
+    `further` has more attributes for "mentions" or "units".
+    """
     shipped = read_spec(ANVIL_SPECS / SPEC_FILE)
     models = {kind: shipped.tracks[f"giver.{kind}"] for kind in ("words", "mentions", "units")}
-    further = {"units": tuple(map(AttributeSpec, unit_attributes))}
     tracks = []
     for speaker in speakers:
         for kind, model in models.items():
             first = f"{speaker}.{kind}"
             ref = model.ref and f"{speaker}.words"
-            attributes = model.attributes + further.get(kind, ())
+            attributes = (*model.attributes, *further.get(kind, ()))
             for name in sorted({first, *(name for name in used if name.startswith(first))}):
                 tracks.append(TrackSpec(name, model.type, attributes, ref, (speaker,)))
     return replace(Spec.of(tracks), value_sets=shipped.value_sets)

@@ -102,7 +102,7 @@ def _match(
     texts = [text for each in utterances for text in each.words]
     found: dict[int, Word] = {}
     surplus: list[Spoken] = []
-    for ours, theirs, is_alike in _pairs(texts, [word.text for word in given.words]):
+    for ours, theirs, is_alike in spelt_alike(texts, [word.text for word in given.words]):
         words = given.words[theirs.start : theirs.stop]
         if not ours:
             surplus += given.spoken[theirs.start : theirs.stop]
@@ -131,7 +131,7 @@ def _match(
         findings.warn(first.tier.source.file, cause, remedy, first.place)
 
 
-def _pairs(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[range, range, bool]]:
+def spelt_alike(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[range, range, bool]]:
     """The stretches that are spelt alike, and those between them."""
     from rapidfuzz.distance import Indel
 

@@ -63,6 +63,21 @@ class _Passage:
     items: list[tuple[int, int]]
 
 
+def load_pretrained(kind: Any, source: str, described: str) -> tuple[Any, Any]:
+    """The model and its tokenizer. Neither a pickle nor a model's own code is ever run."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        model = kind.from_pretrained(
+            source, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        )
+        return model, transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    except Exception as error:  # Transformers and its hub raise a dozen kinds
+        cause = f"{source} cannot be loaded ({str(error).strip().splitlines()[0][:200]})"
+        remedy = f"Give {described} with safetensors weights: its hub name, or its folder."
+        raise input_error("--language-model", cause, remedy) from error
+
+
 class LanguageModel(StoredSystem):
     def __init__(self, seed: int, source: str) -> None:
         super().__init__(seed)
@@ -112,20 +127,9 @@ class LanguageModel(StoredSystem):
             self._head.load_state_dict({name: stored.get_tensor(name) for name in names})
 
     def _open(self, source: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            # Neither a pickle nor a model's own code is ever run.
-            self._model = transformers.AutoModelForCausalLM.from_pretrained(
-                source, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-            ).to(self._device)
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                source, trust_remote_code=False
-            )
-        except Exception as error:  # Transformers and its hub raise a dozen kinds
-            cause = f"{source} cannot be loaded ({str(error).strip().splitlines()[0][:200]})"
-            remedy = "Give a causal model with safetensors weights: its hub name, or its folder."
-            raise input_error("--language-model", cause, remedy) from error
+        kind = transformers.AutoModelForCausalLM
+        model, self._tokenizer = load_pretrained(kind, source, "a causal model")
+        self._model = model.to(self._device)
         self._require_causal(source)
         width = self._model.get_output_embeddings().weight.shape[1]
         self._head = torch.nn.ModuleDict(

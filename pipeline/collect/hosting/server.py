@@ -17,16 +17,19 @@ from pipeline.collect.hosting.routes import judge_routes, open_routes, receipt
 from pipeline.collect.hosting.site import Refusal, Site
 from pipeline.errors import input_error
 
-_HEADERS = {
+PRIVATE_HEADERS = {
     "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow",
+}
+_HEADERS = {
+    **PRIVATE_HEADERS,
     # The pages are single files, so their scripts and styles are inline.
     "Content-Security-Policy": (
         "default-src 'self' data: blob:; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
         "base-uri 'none'; form-action 'self'"
     ),
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "X-Robots-Tag": "noindex, nofollow",
 }
 _TITLES = {404: "closed.wrong_link_title", 429: "trouble.busy_title"}
 # For an error that was raised without a message, where Werkzeug would supply one in English.
@@ -103,15 +106,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(site: Site, listener: socket.socket) -> None:
+    serve_app(create_app(site), listener, unquote(urlsplit(site.snapshot.public_url).path))
+
+
+def serve_app(app: Flask, listener: socket.socket, prefix: str = "") -> None:
     """Serve until interrupted."""
     logging.getLogger("waitress").addFilter(hide_links)
     # Requests that wait their turn are normal.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     create_server(
-        create_app(site),
+        app,
         sockets=[listener],
         # waitress takes the prefix off where it is there, so a proxy may pass or strip it.
-        url_prefix=unquote(urlsplit(site.snapshot.public_url).path),
+        url_prefix=prefix,
         ident="situref",
         connection_limit=MAX_CONNECTIONS,
         backlog=2 * MAX_CONNECTIONS,

@@ -17,20 +17,34 @@ from pipeline.formats.safe_xml import Node, xml_bytes
 
 def write_anvil(annotation: Annotation, path: str | PathLike[str]) -> None:
     """Tracks and elements keep their order and their indices."""
-    path = Path(path)
-    root = etree.Element("annotation")
-    try:
-        _add_head(root, annotation)
-        body = etree.SubElement(root, "body")
-        for track in annotation.tracks.values():
-            _add_track(body, track, path)
-    except ValueError as error:
-        cause = "a name or a head entry holds a control character, which XML cannot hold"
-        raise input_error(path, cause, "Remove it from the source.") from error
-    restore_extra(body, inner_extra(annotation.extra, "body"))
-    restore_extra(root, annotation.extra)
-    restore_prolog(root, inner_extra(annotation.extra, "prolog"))
-    path.write_bytes(xml_bytes(root))
+    Path(path).write_bytes(AnvilWriter(Path(path)).to_bytes(annotation))
+
+
+class AnvilWriter:
+    """For a file that is saved again and again: a track that it has seen is not built anew."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._built: dict[str, tuple[Track, Node]] = {}
+
+    def to_bytes(self, annotation: Annotation) -> bytes:
+        root = etree.Element("annotation")
+        try:
+            _add_head(root, annotation)
+            body = etree.SubElement(root, "body")
+            for name, track in annotation.tracks.items():
+                if name in self._built and self._built[name][0] == track:
+                    body.append(self._built[name][1])
+                else:
+                    _add_track(body, track, self._path)
+                    self._built[name] = track, body[-1]
+        except ValueError as error:
+            cause = "a name or a head entry holds a control character, which XML cannot hold"
+            raise input_error(self._path, cause, "Remove it from the source.") from error
+        restore_extra(body, inner_extra(annotation.extra, "body"))
+        restore_extra(root, annotation.extra)
+        restore_prolog(root, inner_extra(annotation.extra, "prolog"))
+        return xml_bytes(root)
 
 
 def _add_head(root: Node, annotation: Annotation) -> None:
