@@ -47,6 +47,14 @@ class Inventory:
     problems: list[Problem]
     wording: Wording
 
+    def summary(self, dialogs: int) -> str:
+        counts = Counter(self.counts)
+        return (
+            f"Read {counts['dialogs']:,} of {dialogs:,} dialog(s), with "
+            f"{counts['words']:,} words and {counts['mentions']:,} mentions. "
+            f"{_unaccepted(counts)}Speakers: {listed(self.speakers, 6)}."
+        )
+
 
 def corpus_reader(
     folder: Path, settings: Settings, memory: Path | None = None, is_hasty: bool = False
@@ -67,13 +75,7 @@ def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckRes
             find_parser(folder, settings)
     except SiturefError as error:
         problems += error.problems
-    counts = Counter(whole.counts)
-    found = (
-        f"Read {counts['dialogs']:,} of {len(listing.dialogs):,} dialog(s), with "
-        f"{counts['words']:,} words and {counts['mentions']:,} mentions. "
-        f"{_unaccepted(counts)}Speakers: {listed(whole.speakers, 6)}."
-    )
-    return CheckResult(found, tuple(problems))
+    return CheckResult(whole.summary(len(listing.dialogs)), tuple(problems))
 
 
 def _unaccepted(counts: Counter[str]) -> str:

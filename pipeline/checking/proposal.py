@@ -24,7 +24,7 @@ from pipeline.checking.survey import (
 )
 from pipeline.corpus.names import fold, listed, nearest
 from pipeline.corpus.settings import FORMAT, AttributeSettings, Settings, TrackSettings
-from pipeline.loading.discovery import DialogFiles, FileKind, discover
+from pipeline.loading.discovery import DialogFiles, FileKind, discover, usual_times
 from pipeline.loading.findings import Findings
 from pipeline.loading.mentions import SPELLINGS
 from pipeline.loading.tiers import (
@@ -36,7 +36,7 @@ from pipeline.loading.tiers import (
     annotated_tiers,
     classify,
 )
-from pipeline.loading.words import CHANNEL, read_source
+from pipeline.loading.words import CHANNEL, DialogSources, read_source
 
 _DIALOGS_SURVEYED = 30
 # An annotation, and its alignments with the speaker in each one's name.
@@ -45,8 +45,11 @@ Sources = tuple[SourceFile, list[tuple[SourceFile, str]]]
 
 def propose_settings(folder: Path) -> str:
     """TOML that begins with the tracks found, as comments. It is a guess for a person to read."""
-    dialogs = list(islice(discover(folder, Settings()).dialogs.values(), _DIALOGS_SURVEYED))
-    sources = [found for files in dialogs if (found := _read(files, folder))]
+    times, reader = usual_times(folder), DialogSources(needs_times=False)
+    dialogs = list(
+        islice(discover(folder, Settings(times=times)).dialogs.values(), _DIALOGS_SURVEYED)
+    )
+    sources = [found for files in dialogs if (found := _read(files, reader, folder))]
     profiles = survey(source.annotation for source, _ in sources)
     tables, ids = guess_tables(folder, dialogs)
     aligned = [name for found in sources for name in _aligned_words(found, Settings())]
@@ -69,6 +72,11 @@ def propose_settings(folder: Path) -> str:
     }
     sections |= transcript.sections(sections, in_layer[None], bool(layers[Layer.WORDS]))
     lines = [*_describe(profiles, len(dialogs)), "", f"format = {FORMAT}"]
+    if sources and all(source.annotation.is_transcript for source, _ in sources):
+        del sections["tracks"]
+        named = {"referent": sections["attributes"].get("referent", "referent")}
+        sections["attributes"] = {k: v for k, v in named.items() if k != v}
+        lines.append(_entry("times", times))
     said = [*transcript.profiles, *layers[Layer.WORDS]]
     said += survey(each.annotation for _, alignments in sources for each, _ in alignments)
     if language := guess_language((profile.texts[1] for profile in said), folder):
@@ -85,9 +93,9 @@ def propose_settings(folder: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _read(files: DialogFiles, folder: Path) -> Sources | None:
+def _read(files: DialogFiles, reader: DialogSources, folder: Path) -> Sources | None:
     findings = Findings(folder)  # The check itself reports what cannot be read.
-    source = read_source(files.of(FileKind.ANNOTATION)[0].path, 0.0, findings)
+    source = reader.read(files.of(FileKind.ANNOTATION)[0].path, files.name, 0.0, findings)
     alignments = (
         (read_source(p.path, 0.0, findings), p.speaker) for p in files.of(FileKind.ALIGNMENT)
     )

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from pipeline.checking.corpus import CheckResult, corpus_reader
+from pipeline.checking.corpus import CheckResult, corpus_reader, take_inventory
 from pipeline.checking.dialogs import load_checked
 from pipeline.configuration import unreadable
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil_spec import read_spec
-from pipeline.formats.tables import stream_table
+from pipeline.formats.tables import TABLE_ENDINGS, stream_table
 from pipeline.formats.text import read_bytes
+from pipeline.formats.transcripts import is_transcript
 from pipeline.loading.discovery import (
-    ANNOTATION_ENDINGS,
     AUDIO_ENDINGS,
     TABLES,
     VIDEO_ENDINGS,
@@ -19,6 +19,7 @@ from pipeline.loading.discovery import (
     FileKind,
     Part,
     discover,
+    is_dialog_name,
 )
 from pipeline.loading.findings import Findings
 from pipeline.loading.scenes import SceneReader
@@ -44,8 +45,17 @@ def check_file(path: Path) -> CheckResult:
             found = f"Read a recording of {measure(path)[0]:.2f} s."
         elif suffix == ".xml" and b"<annotation-spec" in read_bytes(path).replace(b"\0", b""):
             found = f"Read a spec of {len(read_spec(path).tracks)} track(s)."
-        elif suffix in (".csv", ".tsv") and (kind := _table_kind(path)):
+        elif suffix in TABLE_ENDINGS and (kind := _table_kind(path)):
             found = _check_table(path, kind, settings, findings)
+        elif (
+            suffix in TABLE_ENDINGS
+            and is_transcript(path)
+            and (dialogs := _dialogs_in(path, settings))
+        ):
+            reader = corpus_reader(path.parent, settings, is_hasty=True)
+            whole = take_inventory(reader, (load_checked(reader, files) for files in dialogs))
+            findings.problems += whole.problems
+            found = whole.summary(len(dialogs))
         else:
             found = _check_annotation(path, settings, findings)
     return CheckResult(found, tuple(dict.fromkeys(findings.problems)))
@@ -56,6 +66,8 @@ def _table_kind(path: Path) -> FileKind | None:
     name = path.stem.rpartition(".")[2].lower()
     if name in TABLES:
         return None if name == "words" else TABLES[name]
+    if is_transcript(path):
+        return None
     columns = stream_table(path, case_twins=True)[0].columns
     if "start" in columns:
         return None
@@ -82,9 +94,11 @@ def _check_annotation(path: Path, settings: Settings, findings: Findings) -> str
     layers = {found[0] for name in annotation.tracks if (found := classify(name, settings.tracks))}
     # Only a file with mentions or utterances is held to be a dialog.
     transcribed = {speaker_in(name, settings.tracks.utterances) for name in annotation.tracks}
-    if (Layer.MENTIONS in layers or transcribed - {None}) and (files := _dialog_of(path, settings)):
+    is_dialog = Layer.MENTIONS in layers or transcribed - {None} or annotation.is_transcript
+    is_dialog = is_dialog and path.suffix.lower() not in TABLE_ENDINGS
+    if is_dialog and (dialogs := _dialogs_in(path, settings)):
         reader = corpus_reader(path.parent, settings, is_hasty=True)
-        findings.problems += load_checked(reader, files).problems
+        findings.problems += load_checked(reader, dialogs[0]).problems
     else:
         findings.adopt(path.name, annotation.problems)
         SpecChecker().check(path.name, annotation, findings)
@@ -95,11 +109,8 @@ def _check_annotation(path: Path, settings: Settings, findings: Findings) -> str
     return "\n".join([f"Read {len(lines)} track(s):", *lines])
 
 
-def _dialog_of(path: Path, settings: Settings) -> DialogFiles | None:
-    if path.suffix.lower() not in ANNOTATION_ENDINGS or path.name[0] in ".~":
-        return None
-    if path.name.lower().endswith(".corrected.anvil"):
-        return None
-    dialogs = discover(path.parent, settings).dialogs.values()
+def _dialogs_in(path: Path, settings: Settings) -> list[DialogFiles]:
+    if not is_dialog_name(path.name):
+        return []
     own = Part(FileKind.ANNOTATION, path.name)
-    return next((files for files in dialogs if own in files.parts), None)
+    return [each for each in discover(path.parent, settings).dialogs.values() if own in each.parts]

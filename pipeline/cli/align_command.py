@@ -13,7 +13,7 @@ from pipeline.alignment.exchange import (
 )
 from pipeline.checking.corpus import summarise
 from pipeline.errors import Problem, input_error, raise_errors
-from pipeline.loading.discovery import discover
+from pipeline.loading.discovery import ANNOTATION_ENDINGS, discover
 from pipeline.loading.reader import CorpusReader
 from pipeline.loading.settings_file import load_settings
 
@@ -36,7 +36,10 @@ def run(options: argparse.Namespace) -> int:
     for name, files in discover(corpus, settings).dialogs.items():
         # Reading an English dialog aligns it, which is not worth it for a file that is there.
         draft = None if settings.is_english else reader.draft(files)
-        target = dest / (name_for_aligner(draft) if draft else f"{name}.TextGrid")
+        # Beside a table or subtitles, <dialog>.TextGrid would be taken for the dialog.
+        is_annotated = files.paths[0].lower().endswith(ANNOTATION_ENDINGS)
+        own = f"{name}.TextGrid" if is_annotated else f"{name}.words.TextGrid"
+        target = dest / (name_for_aligner(draft) if draft else own)
         if target.exists():
             kept += 1
             continue

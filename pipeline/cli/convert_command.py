@@ -14,7 +14,7 @@ from pipeline.formats.model import Annotation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    readable = ".anvil, .TextGrid, .eaf, .ctm, .json, .csv, .tsv or .txt"
+    readable = ".anvil, .TextGrid, .eaf, .ctm, .json, .vtt, .srt, or a table of words"
     parser.add_argument("source", metavar="IN", type=Path, help=readable)
     parser.add_argument("target", metavar="OUT", type=Path, help=".anvil, .TextGrid, .eaf or .csv")
 

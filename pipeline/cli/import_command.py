@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline.errors import input_error
 from pipeline.importers.agos import read_agos
+from pipeline.importers.conllu import read_conllu
 from pipeline.importers.imported import write_corpus_folder
 from pipeline.importers.maptask import read_maptask
 from pipeline.importers.onecommon import read_onecommon
@@ -17,6 +18,7 @@ _IMPORTERS = {
     "agos": read_agos,
     "maptask": read_maptask,
     "pentoref": read_pentoref,
+    "conllu": read_conllu,
 }
 
 

@@ -13,7 +13,7 @@ COMMANDS = {
     "init": "add luigi.cfg and the sample corpus to a folder",
     "check": "report every problem of a corpus or of one file",
     "convert": "convert between Anvil, TextGrid, EAF and CSV, or from CTM and Whisper JSON",
-    "import": "make a corpus folder from OneCommon, A Game Of Sorts, Map Task or PentoRef",
+    "import": "make a corpus folder from CoNLL-U, or from one of four public corpora",
     "annotate": "open a page on which you confirm, correct and add mentions",
     "align": "find word times for utterances, as TextGrids to be corrected",
     "tracks": "export proposed mentions, units and roles as Anvil files, to be corrected",

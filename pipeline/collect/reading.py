@@ -28,6 +28,7 @@ from pipeline.formats.anvil.reader import annotation_of
 from pipeline.formats.safe_xml import parse_xml, read_xml
 from pipeline.formats.tables import Row, read_table
 from pipeline.formats.text import MAX_BYTES, read_stored_text
+from pipeline.formats.workbook import is_workbook
 
 PAGE_FORMAT = 1
 MAX_MEMBERS = 20_000
@@ -104,6 +105,8 @@ def read_sheets(
         if not path.is_file():
             remedy = "Mend the link, or connect the drive that it leads to."
             raise input_error(name, "it is a broken link, or no ordinary file", remedy)
+        if is_workbook(path):
+            return [_read_table(path, name, layouts)]
         opening = _opening(path)
         if opening.startswith(("PK\x03\x04", "PK\x05\x06")):
             return _read_archive(path, name, layouts, nesting)
@@ -131,7 +134,7 @@ def _read_archive(path: Path, name: str, layouts: Layouts, nesting: int) -> list
     with archive, tempfile.TemporaryDirectory() as folder:
         names = archive.namelist()
         if {"[Content_Types].xml", "mimetype"} & set(names):
-            remedy = "Save a spreadsheet as CSV, and move this file away."
+            remedy = "Save a spreadsheet as .xlsx or CSV, and move this file away."
             raise input_error(name, "it is an office document", remedy)
         wanted = set(candidates_among(names))
         members = [m for m in archive.infolist() if m.filename in wanted and not m.is_dir()]

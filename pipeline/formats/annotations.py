@@ -13,6 +13,7 @@ from pipeline.formats.element_table import read_element_table
 from pipeline.formats.intervals import backward_intervals, check_count, overlapping_intervals
 from pipeline.formats.json_alignment import read_json_alignment
 from pipeline.formats.model import Annotation
+from pipeline.formats.subtitles import read_subtitles
 from pipeline.formats.text import check_file
 from pipeline.formats.textgrid import read_textgrid
 from pipeline.formats.tiers import from_tiers
@@ -28,6 +29,9 @@ _READERS: dict[str, tuple[Callable[[Path], Annotation], int]] = {
     ".csv": (read_element_table, 8),
     ".tsv": (read_element_table, 8),
     ".txt": (read_element_table, 8),
+    ".xlsx": (read_element_table, 8),
+    ".vtt": (read_subtitles, 8),
+    ".srt": (read_subtitles, 8),
 }
 
 
@@ -41,7 +45,7 @@ def read_annotation(path: str | PathLike[str]) -> Annotation:
     check_file(path, megabytes << 20)
     annotation = reader(path)
     check_count(sum(len(track.elements) for track in annotation.tracks.values()), path)
-    if reader is read_anvil:
+    if reader in (read_anvil, read_subtitles):
         return annotation
     tracks = annotation.tracks
     found = backward_intervals(tracks.values(), path)

@@ -6,7 +6,7 @@ Its columns are known by their headers, or for ELAN, Gentle and Audacity by thei
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from pathlib import Path
 from statistics import median
@@ -27,8 +27,11 @@ _UNITS = {
     **dict.fromkeys(("_s", "_(s)", "_sec", "_seconds"), 1.0),
     **dict.fromkeys(("_ms", "_(ms)", "_msec", "_milliseconds"), 0.001),
 }
+TIME_ALIASES = {
+    name + unit: edge for edge in _TIMES for name in _TIMES[edge] for unit in ("", *_UNITS)
+}
 _ALIASES = {
-    **{name + unit: edge for edge in _TIMES for name in _TIMES[edge] for unit in ("", *_UNITS)},
+    **TIME_ALIASES,
     **dict.fromkeys(("word", "text", "label"), TOKEN),
     "tier": "track",
 }
@@ -58,7 +61,7 @@ def read_element_table(path: Path) -> Annotation:
     key = next((name for name in ("track", "speaker") if name in table.columns), "")
     has_levels = key != "track" and _has_levels(table)
     grouped = _group(table, key, has_levels, path)
-    is_stated = _is_own(table) or _unit(table, "start") or _unit(table, "end")
+    is_stated = _is_own(table) or states_unit(table)
     guessed = [] if is_stated else _guess_unit(grouped, path)
     return _annotation(grouped, path, guessed, not has_levels)
 
@@ -73,9 +76,7 @@ def _annotation(
 
 def _group(table: Table, key: str, has_levels: bool, path: Path) -> _Grouped:
     names = _attribute_names(table, {key, "type"} if has_levels else {key})
-    start_unit, end_unit = _unit(table, "start"), _unit(table, "end")
-    units = start_unit or end_unit or 1.0, end_unit or start_unit or 1.0
-    is_duration = _header(table, "end").startswith("duration")
+    times_of = time_reader(table)
     grouped: dict[str, list[LabelledInterval]] = defaultdict(list)
     problems: list[Problem] = []
     for row in table.rows:
@@ -84,7 +85,7 @@ def _group(table: Table, key: str, has_levels: bool, path: Path) -> _Grouped:
             problems.append(Problem(str(path), cause, "Fill it in.", f"line {row.line}"))
         attributes = {name: text for column, name in names.items() if (text := row.text(column))}
         try:
-            start, end = _times(row, units, is_duration)
+            start, end = times_of(row)
         except SiturefError as error:
             problems += error.problems
             continue
@@ -116,7 +117,9 @@ def _attribute_names(table: Table, keys: set[str]) -> dict[str, str]:
 
 
 def _header(table: Table, column: str) -> str:
-    return column_name(table.headers[table.columns.index(column)])
+    return (
+        column_name(table.headers[table.columns.index(column)]) if column in table.columns else ""
+    )
 
 
 def _unit(table: Table, column: str) -> float | None:
@@ -125,13 +128,23 @@ def _unit(table: Table, column: str) -> float | None:
     )
 
 
-def _times(
-    row: Row, units: tuple[float, float], is_duration: bool
-) -> tuple[float | None, float | None]:
-    start, end = map(_scaled, map(row.optional_time, _TIMES), units)
-    if is_duration:
-        end = None if start is None or end is None else round(start + end, 9)
-    return start, end
+def states_unit(table: Table) -> bool:
+    return any(_unit(table, column) for column in _TIMES)
+
+
+def time_reader(table: Table) -> Callable[[Row], tuple[float | None, float | None]]:
+    """It gives a row's start and end in seconds, by the units in the table's header."""
+    start_unit, end_unit = _unit(table, "start"), _unit(table, "end")
+    units = start_unit or end_unit or 1.0, end_unit or start_unit or 1.0
+    is_duration = _header(table, "end").startswith("duration")
+
+    def times_of(row: Row) -> tuple[float | None, float | None]:
+        start, end = map(_scaled, map(row.optional_time, _TIMES), units)
+        if is_duration:
+            end = None if start is None or end is None else round(start + end, 9)
+        return start, end
+
+    return times_of
 
 
 def _scaled(time: float | None, unit: float) -> float | None:

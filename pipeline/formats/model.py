@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # The attribute that holds a word, or the label of a tier's interval.
 TOKEN = "token"
+# The one speaker of a dialog whose tracks and elements name nobody.
+SOLE_SPEAKER = "speaker"
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 _DECIMALS = 5
 
@@ -120,7 +122,8 @@ class Annotation:
 
     `problems` are warnings of reading. `only_words` says that each track is a speaker's words,
     whatever its name. `origins` are the seconds into a recording at which the times begin.
-    `unread` names the tracks of an unknown type.
+    `unread` names the tracks of an unknown type. `is_transcript` says that its tracks are
+    utterances, under situref's own names.
     """
 
     tracks: Mapping[str, Track]
@@ -130,6 +133,7 @@ class Annotation:
     extra: Extra | None = None
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     only_words: bool = field(default=False, compare=False)
+    is_transcript: bool = field(default=False, compare=False)
     unread: tuple[str, ...] = field(default=(), compare=False)
     origins: Mapping[str, float] = field(default_factory=dict, compare=False)
 

@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.cells import guard, parse_clock, parse_number, unguard
 from pipeline.formats.text import read_text
+from pipeline.formats.workbook import is_workbook, read_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 MAX_COLUMNS = 2000
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
@@ -113,25 +115,53 @@ def read_table(
     `aliases` maps another name to its column, and applies where that column itself is absent.
     `case_twins` allows further columns that differ only in case, such as `Type` beside `type`.
     """
-    table, sheet = _open_sheet(read(path), path, required, aliases, case_twins)
+    table, sheet = _open_sheet(read, path, required, aliases, case_twins)
     body = list(sheet.records())
     sheet.records = lambda: body
     return replace(table, rows=tuple(Row(line, cells, sheet) for line, cells in body))
 
 
 def stream_table(
-    path: Path, required: Sequence[str] = (), *, case_twins: bool = False
+    path: Path,
+    required: Sequence[str] = (),
+    aliases: Mapping[str, str] = MappingProxyType({}),
+    *,
+    case_twins: bool = False,
 ) -> tuple[Table, Iterator[Row]]:
     """For a table too long to hold: its rows come apart from it, parsed as they are read."""
-    table, sheet = _open_sheet(read_text(path), path, required, {}, case_twins)
+    table, sheet = _open_sheet(read_text, path, required, aliases, case_twins)
     return table, (Row(line, cells, sheet) for line, cells in sheet.records())
 
 
+def _text_of(
+    read: Callable[[Path], str], path: Path, required: Sequence[str], aliases: Mapping[str, str]
+) -> str:
+    """Of a workbook's sheets, the one that has the required columns."""
+    if not is_workbook(path):
+        return read(path)
+
+    def fits(text: str) -> bool:
+        top = islice(_records(text, "\t", path), _HEADER_WITHIN)
+        return any(set(required).issubset(_columns(cells, aliases)) for _, cells in top)
+
+    sheets = read_workbook(path)
+    fitting = [name for name, text in sheets.items() if fits(text)]
+    if len(fitting) > 1:
+        cause = f"the sheets {fitting[0]!r} and {fitting[1]!r} could both be meant"
+        raise input_error(path, cause, "Put all rows on one sheet, or hide the other.")
+    return next(map(sheets.__getitem__, fitting or sheets), "")
+
+
 def _open_sheet(
-    text: str, path: Path, required: Sequence[str], aliases: Mapping[str, str], case_twins: bool
+    read: Callable[[Path], str],
+    path: Path,
+    required: Sequence[str],
+    aliases: Mapping[str, str],
+    case_twins: bool,
 ) -> tuple[Table, _Sheet]:
     required = [column_name(name) for name in required]
     aliases = {column_name(alias): column_name(name) for alias, name in aliases.items()}
+    text = _text_of(read, path, required, aliases)
     separator, header_line = _find_header(text, required, aliases, path)
     records = _records(text, separator, path)
     header = next(cells for line, cells in records if line == header_line)
@@ -176,7 +206,7 @@ def _open_sheet(
 
 def read_rows(path: Path) -> list[_Record]:
     """The line and cells of each row of a table that may have no header."""
-    text = read_text(path)
+    text = _text_of(read_text, path, (), {})
     if "\t" in text:
         # Programs that write tabs quote nothing, so a label's lone quote must not swallow rows.
         lines = (line.rstrip().split("\t") for line in text.split("\n"))

@@ -1,19 +1,24 @@
-"""Sorts a corpus folder's files into dialogs, by their names alone."""
+"""Sorts a corpus folder's files into dialogs, by their names and by the headers of tables."""
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from pipeline.corpus.names import fold, hint, tidy
 from pipeline.corpus.scene import PICTURE_ENDINGS
 from pipeline.corpus.settings import SETTINGS_FILE, Settings
-from pipeline.errors import Problem, input_error, warning
+from pipeline.errors import Problem, SiturefError, input_error, warning
+from pipeline.formats.tables import TABLE_ENDINGS
+from pipeline.formats.transcripts import dialog_names, is_transcript, timing_of
 
 # Each in order of preference.
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
+SUBTITLE_ENDINGS = (".vtt", ".srt")
 AUDIO_ENDINGS = tuple(
     ".wav .flac .ogg .mp3 .aiff .aif .aifc .sph .opus .oga .m4a .aac .mp2 .mka .weba .wma".split()
 )
@@ -30,6 +35,10 @@ ADDED_OBJECTS = "objects.added.csv"
 CONVERTING = "Convert it to WAV or MP4 if judges should have it."
 _LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".toml")
 _COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")
+# What Zoom and Whisper add to the name of a recording's subtitles.
+_EXPORTED = re.compile(
+    rf"({'|'.join(map(re.escape, ('.transcript', *AUDIO_ENDINGS, *VIDEO_ENDINGS)))})$", re.I
+)
 _NAMING = (
     "Name it after its dialog (d01.wav, d01.pose.csv, d01.words.json) or objects.csv or walls.csv, "
     "or move it to a subfolder."
@@ -60,14 +69,14 @@ _KINDS = {
     **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
     ".corrected.anvil": FileKind.CORRECTED,
     **dict.fromkeys((".ctm", ".words.json", ".words.txt", ".words.textgrid"), FileKind.ALIGNMENT),
-    **{f".{name}{end}": kind for name, kind in TABLES.items() for end in (".csv", ".tsv")},
+    **{f".{name}{end}": kind for name, kind in TABLES.items() for end in TABLE_ENDINGS},
     **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
     **dict.fromkeys(VIDEO_ENDINGS, FileKind.VIDEO),
     **dict.fromkeys(PICTURE_ENDINGS, FileKind.PICTURE),
 }
 _RANK = {ending: rank for rank, ending in enumerate(_KINDS)}
 _SHARED = {
-    f"{kind}{end}": kind for kind in (FileKind.OBJECTS, FileKind.WALLS) for end in (".csv", ".tsv")
+    f"{kind}{end}": kind for kind in (FileKind.OBJECTS, FileKind.WALLS) for end in TABLE_ENDINGS
 } | {ADDED_OBJECTS: FileKind.ADDED}
 
 
@@ -101,15 +110,24 @@ class Listing:
     problems: tuple[Problem, ...] = ()
 
 
+# By a dialog's folded name: its name, the ending of its annotation, and its files.
+_Found = dict[str, tuple[str, str, list[Part]]]
+
+
 def discover(folder: Path, settings: Settings) -> Listing:
     """List the dialogs. Recordings and poses are left out where the times cannot fit them."""
     names = _file_names(folder)
     split = {name: pair for name in names if (pair := _split(name))}
     # Annotations come first, the preferred format ahead, so each later file finds its dialog.
     ordered = sorted(split, key=lambda name: _RANK[split[name][1]])
-    found: dict[str, tuple[str, str, list[Part]]] = {}
-    problems = []
-    for name in ordered:
+    found: _Found = {}
+    for name in (name for name in ordered if split[name][1] in ANNOTATION_ENDINGS):
+        stem, ending = split[name]
+        if not _attach(name, stem, ending, found):
+            found[fold(stem)] = (tidy(stem), ending, [Part(FileKind.ANNOTATION, name)])
+    transcripts = _transcripts(folder, names, bool(found))
+    problems = [p for name in transcripts for p in _add_transcript(folder / name, found)]
+    for name in (name for name in ordered if split[name][1] not in ANNOTATION_ENDINGS):
         stem, ending = split[name]
         kind = _KINDS[ending]
         if settings.times == "nominal" and kind is FileKind.POSES:
@@ -121,8 +139,6 @@ def discover(folder: Path, settings: Settings) -> Listing:
             problems.append(warning(name, cause, 'If they are real, set times = "real".'))
         elif _attach(name, stem, ending, found):
             continue
-        elif kind is FileKind.ANNOTATION:
-            found[fold(stem)] = (tidy(stem), ending, [Part(kind, name)])
         elif kind not in (
             FileKind.VIDEO,
             FileKind.PICTURE,
@@ -130,13 +146,15 @@ def discover(folder: Path, settings: Settings) -> Listing:
             near = hint(stem, (each[0] for each in found.values())) if len(problems) < 20 else ""
             problems.append(warning(name, f"there is no dialog {stem!r}{near}", _NAMING))
     if not found:
-        remedy = "Put one .anvil, .eaf or .TextGrid file per dialog directly in it."
+        remedy = (
+            "Put each dialog directly in it, as .anvil, .eaf, .TextGrid, .vtt, .srt or a table."
+        )
         raise input_error(folder, "the corpus folder holds no dialog", remedy)
     shared = [Part(_SHARED[name.lower()], name) for name in names if name.lower() in _SHARED]
     problems += [
         warning(name, "it is not read", _NAMING)
         for name in names
-        if name not in split and _is_stray(name.lower())
+        if name not in split and name not in transcripts and _is_stray(name.lower())
     ]
     problems += [
         warning(name, "recordings of this kind are not read", CONVERTING)
@@ -155,6 +173,68 @@ def discover(folder: Path, settings: Settings) -> Listing:
         own = {part.kind for part in parts}
         dialogs[dialog] = DialogFiles(dialog, (*parts, *(p for p in shared if p.kind not in own)))
     return Listing(dialogs, tuple(problems))
+
+
+def is_dialog_name(name: str) -> bool:
+    """Whether a file of this name may be a dialog, and not a further part of one."""
+    if name[0] in ".~" or name.lower() in _SHARED:
+        return False
+    if pair := _split(name):
+        return pair[1] in ANNOTATION_ENDINGS
+    return name.lower().endswith((*SUBTITLE_ENDINGS, *TABLE_ENDINGS))
+
+
+def _transcripts(folder: Path, names: Sequence[str], has_annotations: bool) -> dict[str, None]:
+    """Where dialogs are tables, one with a faulty header is a dialog too, and so gives an error."""
+    subtitles, tables = (
+        [name for name in names if name.lower().endswith(endings) and is_dialog_name(name)]
+        for endings in (SUBTITLE_ENDINGS, TABLE_ENDINGS)
+    )
+    fitting = (name for name in tables if is_transcript(folder / name))
+    if has_annotations:
+        tables = list(fitting)
+    elif subtitles and not any(fitting):
+        tables = []
+    return dict.fromkeys([*subtitles, *tables])
+
+
+def _add_transcript(path: Path, found: _Found) -> Iterator[Problem]:
+    """An annotation of the same name is the dialog, as it may have been made from this file."""
+    ending, dialogs = path.suffix.lower(), [_EXPORTED.sub("", path.stem) or path.stem]
+    if ending in TABLE_ENDINGS and is_transcript(path):
+        named = list(filter(None, dialog_names(path)))
+        dialogs = named if named[1:] or (named and path.stem.lower() == "dialogs") else [path.stem]
+    for dialog in dialogs:
+        name, first_ending, parts = found.setdefault(fold(dialog), (tidy(dialog), ending, []))
+        if first_ending in ANNOTATION_ENDINGS:
+            remedy = f"If that holds only word times, rename it {name}.words.TextGrid."
+            remedy = remedy if first_ending == ".textgrid" else "Move it to a subfolder."
+            yield warning(path.name, f"it is not read, as {parts[0].path} is the dialog", remedy)
+        elif parts and parts[-1].path == path.name:
+            cause = f"it has the dialogs {name!r} and {dialog!r}"
+            raise input_error(path, cause, "Spell each dialog's name in one way.")
+        else:
+            parts.append(Part(FileKind.ANNOTATION, path.name))
+
+
+def usual_times(folder: Path) -> Literal["real", "nominal", "messages"]:
+    """For settings that do not say. Only a corpus of tables can lack real times."""
+    with suppress(SiturefError):  # Whoever reads the dialogs reports it.
+        names = _file_names(folder)
+        lower = [name.lower() for name in names]
+        if any(not name.endswith(TABLE_ENDINGS) and is_dialog_name(name) for name in lower):
+            return "real"
+        timings = set()
+        for path in filter(is_transcript, (folder / n for n in names if is_dialog_name(n))):
+            timings.add(timing_of(path))
+            if "spans" in timings:
+                break
+        is_recorded = any(name.endswith((*AUDIO_ENDINGS, *VIDEO_ENDINGS)) for name in lower)
+        if timings == {"order"}:
+            return "nominal"
+        if timings == {"starts"} and not is_recorded:
+            return "messages"
+    return "real"
 
 
 def _with_losses_as_errors(
@@ -180,7 +260,7 @@ def _with_losses_as_errors(
     def meant_by(file: str) -> str:
         name = file.lower().removesuffix(".txt").removesuffix(".xml")
         stem = name.rpartition(".")[0]
-        if name != file.lower() and name.endswith(ANNOTATION_ENDINGS):
+        if name != file.lower() and name.endswith((*ANNOTATION_ENDINGS, *SUBTITLE_ENDINGS)):
             return "" if fold(stem) in present else file[: len(name)]
         if name.endswith(AUDIO_ENDINGS):
             return lacking.get(f"{squashed(stem)} audio", "")
@@ -205,9 +285,7 @@ def videos_in(folder: Path) -> list[str]:
     return sorted(name for name in names if name.lower().endswith(VIDEO_ENDINGS) and name[0] != ".")
 
 
-def _attach(
-    name: str, stem: str, ending: str, found: dict[str, tuple[str, str, list[Part]]]
-) -> bool:
+def _attach(name: str, stem: str, ending: str, found: _Found) -> bool:
     """Add a file to the dialog that it is named after, if there is one."""
     kind, speaker = _KINDS[ending], ""
     if fold(stem) not in found and (
@@ -256,4 +334,4 @@ def _is_stray(name: str) -> bool:
         return False
     # Windows hides the .txt that Notepad adds.
     hidden = name.removesuffix(".txt").removesuffix(".xml")
-    return hidden.endswith((*_LOOKS_LIKE_DATA, *ANNOTATION_ENDINGS, ".ctm"))
+    return hidden.endswith((*_LOOKS_LIKE_DATA, *ANNOTATION_ENDINGS, *SUBTITLE_ENDINGS, ".ctm"))

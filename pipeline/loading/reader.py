@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.corpus.dialog import Dialog, Mention, Recordings, Status, Unit, WordTimes
 from pipeline.corpus.messages import Message, in_turn, messages_in
 from pipeline.corpus.names import listed
-from pipeline.corpus.settings import Settings
+from pipeline.corpus.settings import Settings, TrackSettings
 from pipeline.errors import Problem
 from pipeline.loading.corrections import corrected_mentions, corrected_units, read_corrections
 from pipeline.loading.discovery import ANNOTATION_ENDINGS, DialogFiles, FileKind
@@ -32,7 +32,7 @@ from pipeline.loading.tiers import (
 )
 from pipeline.loading.timing import Aligner, Timing, in_doubt, marked_doubts, matched, timed_speech
 from pipeline.loading.utterances import Utterance, inline_mentions, read_utterances, word_ranges
-from pipeline.loading.words import SpeakerWords, gather_speech, read_source
+from pipeline.loading.words import DialogSources, SpeakerWords, gather_speech
 from pipeline.span import Span
 
 
@@ -106,6 +106,7 @@ class CorpusReader:
         self.folder, self.settings = folder, settings
         self.scenes = SceneReader(folder, settings)
         self._aligner, self._is_hasty = aligner, is_hasty
+        self._sources = DialogSources(needs_times=settings.times != "nominal")
         self._specs = SpecChecker()
         self._mentions = MentionReader(settings.values)
 
@@ -113,7 +114,8 @@ class CorpusReader:
         """Bad input gives problems, never an exception. Times are on the recording's clock."""
         settings, findings, speakers = self.settings, Findings(self.folder), Speakers(self.settings)
         file = only_file(files, FileKind.ANNOTATION, findings)
-        source = read_source(file, settings.offsets.of(files.name, "annotation"), findings)
+        offset = settings.offsets.of(files.name, "annotation")
+        source = self._sources.read(file, files.name, offset, findings)
         is_offset = settings.is_typed or settings.offsets.states(files.name, "annotation")
         if source and not is_offset:
             source = replace(source, offset=time_origin(source.annotation))
@@ -193,6 +195,8 @@ class CorpusReader:
         self, source: SourceFile, files: DialogFiles, speakers: Speakers, findings: Findings
     ) -> tuple[list[MarkedTier], dict[str, SpeakerWords], list[Utterance]]:
         settings, transcript = self.settings, Findings(self.folder)
+        if source.annotation.is_transcript:
+            settings = replace(settings, tracks=TrackSettings(ignore=settings.tracks.ignore))
         for name in source.annotation.unread:
             is_transcript = speaker_in(name, settings.tracks.utterances) is not None
             if classify(name, settings.tracks) or (

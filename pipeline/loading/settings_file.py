@@ -18,6 +18,7 @@ from pipeline.corpus.settings import (
 from pipeline.errors import SiturefError, input_error
 from pipeline.formats.tables import column_name
 from pipeline.formats.text import read_stored_text
+from pipeline.loading.discovery import usual_times
 from pipeline.loading.lexicons import lexicon_misfits, load_lexicon, with_entries
 from pipeline.loading.toml_files import KeyPath, Misfit, fit, parse_toml, raise_misfits, read_toml
 
@@ -43,7 +44,7 @@ def find_settings(folder: Path) -> Path | None:
 def load_settings(folder: Path) -> Settings:
     """The corpus's settings, or the defaults if it has none. Raises with every fault at once."""
     path = find_settings(folder)
-    return read_settings(path) if path else Settings()
+    return read_settings(path) if path else Settings(times=usual_times(folder))
 
 
 def read_settings(path: Path) -> Settings:
@@ -63,6 +64,8 @@ def parse_settings(text: str, file: str = SETTINGS_FILE, corpus: Path | None = N
     if isinstance(version, int) and version > FORMAT:
         cause = f"its format is {version}, and this situref reads format {FORMAT}"
         raise input_error(file, cause, "Upgrade situref.")
+    if corpus and not any(key.lower() == "times" for key in table):
+        table["times"] = usual_times(corpus)
     misfits: list[Misfit] = []
     settings = _build(fit(table, Settings, (), misfits), corpus)
     misfits += [*_check_values(settings), *lexicon_misfits(settings.lexicon, ("lexicon",))]

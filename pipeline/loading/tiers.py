@@ -14,8 +14,6 @@ from pipeline.formats.intervals import element_place
 from pipeline.formats.model import Annotation, Element, Track
 from pipeline.loading.findings import Findings
 
-# The one speaker of a dialog whose tracks and elements name nobody.
-SOLE_SPEAKER = "speaker"
 # The tier on which `situref align` marks the word times that it doubts.
 DOUBTS = "{speaker}.doubts"
 # Editors snap times to video frames of 0.04 s.

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from pipeline.corpus.dialog import Mention
 from pipeline.corpus.names import listed
 from pipeline.corpus.settings import Settings
-from pipeline.formats.model import TOKEN, Element, Track, TrackType
+from pipeline.formats.model import SOLE_SPEAKER, TOKEN, Element, Track, TrackType
 from pipeline.loading.findings import Findings
 from pipeline.loading.markup import LONGEST_UTTERANCE, InlineMention, read_markup
 from pipeline.loading.placing import MarkedElement, MarkedTier, Placed
-from pipeline.loading.tiers import SOLE_SPEAKER, Layer, Speakers, Tier, attribute_key
+from pipeline.loading.tiers import Layer, Speakers, Tier, attribute_key
 from pipeline.loading.words import SpeakerWords
 from pipeline.span import Span
 
@@ -49,7 +49,11 @@ def read_utterances(
             else:
                 found.append(each)
             seen.add((each.speaker, each.span, each.words))
-    return sorted(found, key=lambda each: each.span.start)
+
+    def order(each: Utterance) -> tuple[float, int]:
+        return each.span.start, each.element.line * each.tier.source.annotation.is_transcript
+
+    return sorted(found, key=order)
 
 
 def _read_tier(

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
@@ -13,13 +13,22 @@ from pipeline.corpus.names import listed, tidy
 from pipeline.corpus.settings import Settings
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.intervals import clean_token
-from pipeline.formats.model import TOKEN, Ambiguity, Element, Track, TrackType
+from pipeline.formats.model import (
+    SOLE_SPEAKER,
+    TOKEN,
+    Ambiguity,
+    Annotation,
+    Element,
+    Track,
+    TrackType,
+)
+from pipeline.formats.tables import TABLE_ENDINGS
+from pipeline.formats.transcripts import read_transcripts
 from pipeline.loading.conventions import SEAM, plainly_spelt, seamed, without_comments
 from pipeline.loading.discovery import DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.tiers import (
     SNAP,
-    SOLE_SPEAKER,
     Layer,
     SourceFile,
     Speakers,
@@ -172,6 +181,27 @@ def read_source(file: str, offset: float, findings: Findings) -> SourceFile | No
             report(file, each.cause, each.remedy, each.where)
         return SourceFile(file, annotation, offset)
     return None
+
+
+class DialogSources:
+    """Reads the file that each dialog is. A table of many dialogs is read once for them all."""
+
+    def __init__(self, needs_times: bool) -> None:
+        self._needs_times = needs_times
+        self._tables: dict[str, tuple[Mapping[str, Annotation], Findings]] = {}
+
+    def read(self, file: str, dialog: str, offset: float, findings: Findings) -> SourceFile | None:
+        if not file.lower().endswith(TABLE_ENDINGS):
+            return read_source(file, offset, findings)
+        tables, found = self._tables.get(file) or ({}, Findings(findings.folder))
+        if file not in self._tables:
+            with found.reading(file) as path:
+                tables = read_transcripts(path, self._needs_times)
+            if len(tables) != 1:
+                self._tables[file] = tables, found
+        findings.merge(found)
+        own = tables.get(dialog) or next(iter(tables.values()), None)
+        return SourceFile(file, own, offset) if own else None
 
 
 def gather_speech(

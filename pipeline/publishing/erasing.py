@@ -24,6 +24,7 @@ from pipeline.design.keys import load_keys
 from pipeline.errors import input_error
 from pipeline.formats.tables import Row, read_table
 from pipeline.formats.text import read_stored_text
+from pipeline.formats.workbook import is_workbook
 from pipeline.publishing.people import People
 from pipeline.score.privacy import PRIVATE
 from pipeline.score.verdicts import SETTLED
@@ -110,10 +111,10 @@ def find_traces(who: str, study: Path, out: Path) -> Traces:
         others = (people.owners.keys() & listed) - theirs - blank
         if path == person.file or not (others or is_unread):
             traces.files.append(path)
-        elif is_table:
+        elif is_table and not is_workbook(path):
             traces.rows[path] = theirs | blank
         else:
-            remedy = "Unpack or split it, remove the original, and try again."
+            remedy = "Unpack it, split it or save it as CSV, remove the original, and try again."
             raise input_error(path, f"it holds the answers of {who}, and more besides", remedy)
     blanks = [
         p
