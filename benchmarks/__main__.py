@@ -11,7 +11,7 @@ from benchmarks.figures import Figure, Skipped
 NAMES = (
     *("silencing", "video", "cold_run", "runs", "anvil_reading", "one_edit", "scaling"),
     *("poses", "alignment", "generator", "words", "chat", "questions", "timing", "hosting"),
-    "limits",
+    *("marking", "limits"),
 )
 _HEADER = "| work | measured | against | ratio | target | |\n|---|--:|---|--:|--:|---|"
 

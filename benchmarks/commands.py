@@ -63,9 +63,11 @@ def seconds_in_steps(folder: Path, *kinds: str) -> float:
     return sum(each.seconds for each in entries if each.step.startswith(kinds or ""))
 
 
-def import_onecommon(folder: Path) -> None:
+def import_corpus(name: str, folder: Path) -> Path:
     """Into `folder/corpus`."""
-    source = Path(os.environ.get("SITUREF_DATA", ROOT.parent / "shared" / "data"), "onecommon")
+    source = Path(os.environ.get("SITUREF_DATA", ROOT.parent / "shared" / "data"), name)
     if not source.is_dir():
-        raise Skipped("set SITUREF_DATA to a folder that holds onecommon/")
-    python(folder, "-m", "pipeline.cli", "import", "onecommon", str(source.resolve()), "corpus")
+        raise Skipped(f"set SITUREF_DATA to a folder that holds {name}/")
+    folder.mkdir(parents=True, exist_ok=True)
+    python(folder, "-m", "pipeline.cli", "import", name, str(source.resolve()), "corpus")
+    return folder / "corpus"

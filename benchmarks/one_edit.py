@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from benchmarks.commands import import_onecommon, luigi
+from benchmarks.commands import import_corpus, luigi
 from benchmarks.figures import Figure
 
 EDITS = 3
 
 
 def run(work: Path) -> list[Figure]:
-    import_onecommon(work)
+    import_corpus("onecommon", work)
     command = ("ExtractFeatures", "--corpus", "corpus")
     cold = luigi(work, *command, expect="Built").seconds
     dialogs = sorted((work / "corpus").glob("*.anvil"))

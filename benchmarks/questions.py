@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tomli_w
 
-from benchmarks.commands import import_onecommon, luigi
+from benchmarks.commands import import_corpus, luigi
 from benchmarks.figures import Figure
 from pipeline.design.keys import Trial, load_keys
 from pipeline.formats.tables import write_table
@@ -16,7 +16,7 @@ ITEMS = 3000
 
 
 def run(work: Path) -> list[Figure]:
-    import_onecommon(work)
+    import_corpus("onecommon", work)
     # The usual third of the dialogs has too few items.
     settings = tomllib.loads((file := work / "corpus" / "corpus.toml").read_text("utf-8"))
     del settings["groups"]

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.commands import import_onecommon, luigi, seconds_in_steps
+from benchmarks.commands import import_corpus, luigi, seconds_in_steps
 from benchmarks.figures import Figure
 from benchmarks.simulated import write_corpus
 
@@ -11,7 +11,7 @@ STEPS = ("LearnWords", "FindOwnWords", "AskListener")
 
 
 def run(work: Path) -> list[Figure]:
-    import_onecommon(work)
+    import_corpus("onecommon", work)
     whole = luigi(work, "Evaluate", "--corpus", "corpus", expect="model listener").seconds
     own = seconds_in_steps(work, *STEPS)
     label = "own words and the listener"

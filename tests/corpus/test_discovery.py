@@ -57,7 +57,7 @@ def test_files_of_no_dialog_are_named(tmp_path):
         ("d01_poses.csv", "d01.poses.csv"),
         ("corpus.toml.txt", "corpus.toml"),
         ("Object.csv", "objects.csv"),
-        ("objects.xlsx", "objects.csv"),
+        ("objects.ods", "objects.csv"),
         ("d02.eaf.txt", "d02.eaf"),
     ],
 )
