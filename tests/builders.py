@@ -172,6 +172,18 @@ def _write_rows(path, rows):
         writer.writerows(rows)
 
 
+def as_workbook(table):
+    """In place of a CSV file, with numbers as Excel would hold them."""
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in csv.reader(table.read_text("utf-8").splitlines()):
+        book.active.append([int(cell) if re.fullmatch(r"[1-9]\d?", cell) else cell for cell in row])
+    table.unlink()
+    book.save(table.with_suffix(".xlsx"))
+    return table.with_suffix(".xlsx")
+
+
 def write_noise(path, seconds):
     """16-bit mono noise, the same for the same file name."""
     with wave.open(str(path), "wb") as file:

@@ -54,7 +54,7 @@ def create_app(sitting: Sitting, token: str, scratch: Path) -> Flask:
         path = request.args.get("path")
         return send_file(corpus / path) if path and path in pictures else abort(404)
 
-    @routes.get("/<any(audio, video):kind>")
+    @routes.get("/recording/<any(audio, video):kind>")
     def recording(kind: str) -> Response:
         own = place.dialogs.get(request.args.get("dialog", "")) or abort(404)
         name, recordings = str(stable_hash(own.dialog.name)), own.recordings

@@ -27,8 +27,8 @@ def dialog_view(sitting: Sitting) -> Mapping[str, object]:
         ],
         "walls": [(wall.x1, wall.y1, wall.x2, wall.y2) for wall in dialog.scene.walls],
         "field_of_view": settings.scene.field_of_view,
-        "audio": f"audio{address}" * bool(recordings.sound),
-        "video": f"video{address}" * bool(recordings.video),
+        "audio": f"recording/audio{address}" * bool(recordings.sound),
+        "video": f"recording/video{address}" * bool(recordings.video),
         "picture": _picture(recordings.picture),
         "shares_objects": not own.has_own_objects,
         "dialogs": [

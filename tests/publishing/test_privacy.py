@@ -13,6 +13,7 @@ import pytest
 from pipeline.cli.main import main
 from pipeline.collect.hosting.site import Hosting, open_site
 from pipeline.design.keys import load_keys
+from tests.builders import as_workbook
 from tests.guides.following import blocks
 from tests.hosting.conftest import Visitor
 from tests.programs import program
@@ -131,6 +132,12 @@ def test_erasing_stops_where_it_could_hit_someone_else(finished, capsys):
         packed.write(study / "answers" / "survey.csv", "survey.csv")
     assert main(["erase", "--yes", "judge04"]) == 1
     assert "Unpack or split it" in capsys.readouterr().err
+
+    (study / "answers" / "all.zip").unlink()
+    as_workbook(study / "answers" / "survey.csv")
+    before = snapshot(finished)
+    assert main(["erase", "--yes", "judge04"]) == 1 and snapshot(finished) == before
+    assert "save it as CSV" in capsys.readouterr().err
 
 
 def test_erasing_spares_what_merely_lies_beside_their_answers(finished, tmp_path, capsys):

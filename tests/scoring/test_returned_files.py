@@ -16,6 +16,7 @@ from pipeline.collect.reading import read_sheets
 from pipeline.design.keys import Source
 from pipeline.errors import SiturefError
 from pipeline.score.results import summary_lines
+from tests.builders import as_workbook
 from tests.scoring.builders import (
     judgments_of,
     make_key,
@@ -45,6 +46,15 @@ def test_no_files_is_nothing_to_report_and_blank_files_are_explained(tmp_path, k
     assert score() is None
     return_anvil(tmp_path, "untouched.anvil", dict.fromkeys(key.trials, ""))
     assert [problem.cause for problem in score().problems] == ["no file here holds a choice"]
+
+
+def test_a_workbook_scores_as_its_table_does_also_in_an_archive(tmp_path, key, score):
+    table = return_table(tmp_path, "typed.csv", choices_of(key, "judge03"))
+    expected = score()
+    book = as_workbook(table)
+    assert score() == expected
+    book.write_bytes(zipped({"mine.xlsx": book.read_bytes()}))
+    assert score() == expected
 
 
 def test_the_three_routes_mix_into_the_contracts_json(tmp_path, key, score):

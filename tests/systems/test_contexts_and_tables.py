@@ -9,7 +9,7 @@ from pipeline.evaluation.predictions import context_lines, predicted
 from pipeline.span import Span
 from pipeline.systems.lineup import lineup_with, make_system
 from tests.analysing import corpus_of, own_words_of
-from tests.builders import make_dialog
+from tests.builders import as_workbook, make_dialog
 
 CORPUS = corpus_of([make_dialog("g: open [the door|D] and close [it|D]")])
 FIRST, SECOND = (target.item for target in CORPUS[0])
@@ -77,6 +77,12 @@ def test_a_table_may_give_frames(tmp_path):
         read(tmp_path, f"item,frame\n{FIRST},a/noun/-\n{SECOND},the/it/-\n")
     with pytest.raises(SiturefError, match="no column text or frame"):
         read(tmp_path, f"item,phrase\n{FIRST},it\n")
+
+
+def test_a_table_may_be_a_workbook(tmp_path):
+    expected = read(tmp_path, f"item,text\n{FIRST},the door\n{SECOND},it\n")
+    entrant = lineup_with({"own": str(as_workbook(tmp_path / "own.csv"))})["own"]
+    assert predicted(entrant, make_system(entrant, 0), CORPUS).equals(expected)
 
 
 def read(tmp_path, text):

@@ -23,6 +23,12 @@ function nameOf(ids) {
   return [first, ...rest.map((name) => (kind && name.startsWith(kind) ? name.slice(kind.length) : name))].join(", ");
 }
 
+// "B2 red button", unless its label says as much.
+function captionOf({ id, caption, name }) {
+  const label = nameOf([id]);
+  return !caption || name || label.includes(caption) ? label : `${label} ${caption}`;
+}
+
 // Keys may come faster than replies, so each waits its turn and acts on the state of that time.
 function inTurn(step) {
   waiting += 1;
@@ -50,7 +56,7 @@ async function exchange(action) {
   if (told.dialog) showDialog(told.dialog);
   if (action || !same(earlier, current?.edges)) members = null;
   words.paint(marks, current, nameOf);
-  objects.show(dialog, state, (id) => nameOf([id]));
+  objects.show(dialog, state);
   showProgress();
   showMention();
   if (current && !same(earlier, current.edges)) turnTo(current.edges);
@@ -121,10 +127,10 @@ function showMention() {
     html("li", {}, [html("strong", {}, [`${who}: `]), edges ? `“${words.textOf(edges)}”, ${nameOf(ids)}` : "no mention"])));
   const chosen = members ?? current?.referents;
   byId("options").replaceChildren(...options.map((ids, index) => {
-    const image = ids.length === 1 && state.things.find(({ id }) => id === ids[0])?.image;
+    const thing = ids.length === 1 && state.things.find(({ id }) => id === ids[0]);
     const isChosen = members ? ids.length > 0 && ids.every((id) => members.includes(id)) : same(ids, chosen);
     const button = html("button", { type: "button", "aria-pressed": isChosen },
-      [html("kbd", {}, [index + 1]), image ? html("img", { src: image, alt: "" }) : "", nameOf(ids)]);
+      [html("kbd", {}, [index + 1]), thing?.image ? html("img", { src: thing.image, alt: "" }) : "", thing ? captionOf(thing) : nameOf(ids)]);
     button.addEventListener("click", (event) => inTurn(() => choose(ids, event.shiftKey)));
     button.addEventListener("mouseenter", () => objects.highlight(ids));
     button.addEventListener("mouseleave", () => objects.highlight(chosen ?? []));
@@ -196,7 +202,7 @@ const words = createWords({
   onClick: (word, movesEdge) => inTurn(() => clickWord(word, movesEdge)),
   onSelect: (edges) => inTurn(() => act("select", { edges })),
 });
-const objects = createObjects((id, isMember) => inTurn(() => choose([id], isMember)));
+const objects = createObjects((id, isMember) => inTurn(() => choose([id], isMember)), captionOf);
 
 const buttons = {
   accept,

@@ -1,5 +1,5 @@
 // The scene as the speaker had it, and every other object below it. A click picks one.
-function createObjects(onPick) {
+function createObjects(onPick, captionOf) {
   const MANY = 20;
   const box = byId("scene");
   let drawn = "";
@@ -15,7 +15,7 @@ function createObjects(onPick) {
     for (const each of box.querySelectorAll("[data-choice]")) each.setAttribute("aria-pressed", ids.includes(each.dataset.choice));
   }
 
-  function buttons(things, captionOf) {
+  function buttons(things) {
     return html("div", { class: "offered" }, things.map((thing) => {
       const button = html("button", { type: "button", "data-choice": thing.id, title: thing.id, dir: "auto" },
         [thing.image ? html("img", { src: thing.image, alt: "" }) : "", captionOf(thing)]);
@@ -41,20 +41,19 @@ function createObjects(onPick) {
     return field;
   }
 
-  function show(dialog, { things, elsewhere, pose }, labelOf) {
+  function show(dialog, { things, elsewhere, pose }) {
     const described = JSON.stringify([dialog.opened, things, elsewhere, pose]);
     if (described === drawn) return;
     drawn = described;
-    const captionOf = ({ id, caption, name }) => (!caption || name || labelOf(id).includes(caption) ? labelOf(id) : `${labelOf(id)} ${caption}`);
     const [placed, loose] = [things.filter(({ x }) => x !== undefined), things.filter(({ x }) => x === undefined)];
     const canvas = svg("svg", { role: "group", "aria-label": "The objects that the speaker could see" });
     const frame = html("div", { class: "drawing" }, [canvas]);
-    const rest = [html("summary", { class: "small" }, [`${elsewhere.length} more object(s)`]), buttons(elsewhere.map((id) => ({ id })), captionOf)];
+    const rest = [html("summary", { class: "small" }, [`${elsewhere.length} more object(s)`]), buttons(elsewhere.map((id) => ({ id })))];
     box.replaceChildren(
       loose.length + elsewhere.length > MANY ? search() : "",
       dialog.picture && html("img", { class: "whole", src: dialog.picture, alt: "The scene" }),
       placed.length ? frame : "",
-      loose.length ? buttons(loose, captionOf) : "",
+      loose.length ? buttons(loose) : "",
       elsewhere.length ? html("details", things.length ? {} : { open: "" }, rest) : "",
       things.length + elsewhere.length ? "" : html("p", { class: "small" }, ["There are no objects yet. Add each one when it is first mentioned."]),
     );
