@@ -280,7 +280,8 @@ class SceneReader:
             common, own = self._entries(FileKind.ADDED, file, files.name, findings)
             known = {thing.id for thing in objects}
             added = [entry for entry in (*common, *own) if entry.value.id not in known]
-            objects += _without_repeats(added, file, findings)
+            # Judges see numbers that follow this order, which must not be that of the mentions.
+            objects += sorted(_without_repeats(added, file, findings), key=lambda thing: thing.id)
         walls = []
         if file := only_file(files, FileKind.WALLS, findings):
             common, own = self._entries(FileKind.WALLS, file, files.name, findings)

@@ -12,6 +12,7 @@ from pipeline.corpus.scene import SceneObject
 from pipeline.formats.tables import format_rows, read_table
 from pipeline.loading.discovery import ADDED_OBJECTS, squashed
 from pipeline.marking.marks import lock_for
+from pipeline.seeding import stable_hash
 
 _COLUMNS = ("id", "category", "name", "dialog")
 _Rows = list[dict[str, str]]
@@ -20,7 +21,10 @@ _Rows = list[dict[str, str]]
 def add_object(
     corpus: Path, category: str, name: str, dialog: str, known: Collection[SceneObject]
 ) -> SceneObject:
-    """It gets an ID such as door1. An empty `dialog` means all of them."""
+    """An empty `dialog` means all of them.
+
+    It gets an ID such as door47. Judges may see IDs, so these must not count the first mentions.
+    """
     with _table(corpus) as rows:
         spellings = [*(thing.category for thing in known), *(row["category"] for row in rows)]
         category = next(
@@ -28,7 +32,8 @@ def add_object(
         )
         taken = {squashed(each) for each in (*(t.id for t in known), *(row["id"] for row in rows))}
         stem = re.sub(r"[\W\d]+", "_", category).strip("_") or "thing"
-        new = next(each for number in count(1) if squashed(each := f"{stem}{number}") not in taken)
+        numbers = (10 + stable_hash(stem, name, len(rows), n) % (90 + n) for n in count())
+        new = next(each for number in numbers if squashed(each := f"{stem}{number}") not in taken)
         rows.append(dict(zip(_COLUMNS, (new, category, tidy(name), dialog), strict=True)))
     return SceneObject(new, category, name=tidy(name))
 

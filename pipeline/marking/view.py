@@ -1,5 +1,6 @@
 """What the page is told: a dialog once, and the state of its marks after each action."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from urllib.parse import quote
@@ -10,6 +11,7 @@ from pipeline.design.choices import MOST, caption_of, offered
 from pipeline.marking.sitting import Sitting
 
 _OPTIONS = 9
+_NOUN_AND_NUMBER = re.compile(r"\D{3,}\d{2,3}")
 
 
 def dialog_view(sitting: Sitting) -> Mapping[str, object]:
@@ -73,6 +75,8 @@ def _scene(sitting: Sitting, current: Edges | None) -> Mapping[str, object]:
     rows, pose = offered(dialog, edges[0], onset)[:MOST], dialog.scene.pose_at(onset)
     names = sitting.referents()
     short = labels_for(dialog.scene.objects, names, settings.lexicon)
+    # An ID such as door47 is a label already, and one that stays when objects are added.
+    short = {name: text for name, text in short.items() if not _NOUN_AND_NUMBER.fullmatch(name)}
     known = {name: own[0] for name, own in dialog.scene.by_id.items()}
     labels = {name: (name in known and known[name].name) or short.get(name, name) for name in names}
     uses = Counter(labels.values())

@@ -114,7 +114,9 @@ def find_traces(who: str, study: Path, out: Path) -> Traces:
         elif is_table and not is_workbook(path):
             traces.rows[path] = theirs | blank
         else:
-            remedy = "Unpack or split it, or save it as CSV. Then remove the original, and try again."
+            remedy = (
+                "Unpack or split it, or save it as CSV. Then remove the original, and try again."
+            )
             raise input_error(path, f"it holds the answers of {who}, and more besides", remedy)
     blanks = [
         p

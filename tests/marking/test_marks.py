@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import spearmanr
 from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.annotator import marks_in
@@ -13,6 +14,7 @@ from pipeline.corpus.dialog import Status
 from pipeline.errors import SiturefError
 from pipeline.marking.agreement import agreement_of
 from pipeline.marking.marks import Mark
+from pipeline.marking.objects import add_object
 from pipeline.marking.sitting import Action, Assignment, Sitting
 from pipeline.marking.workplace import Workplace
 from pipeline.marking.worksheet import Adviser, CannotError, Worksheet
@@ -85,6 +87,14 @@ def test_one_annotator_is_compared_with_the_corpus_as_it_was(tmp_path):
     assert marks_in(load(tmp_path).dialog) == {("g", 1, 2): ("D",)}
     assert act(tmp_path, compared=["one"]).agreement() == before
     assert (before[1].marks, before[1].same_spans, before[1].same_referents) == ((1, 2), 1, 0)
+
+
+def test_added_objects_do_not_give_away_the_order_of_their_mentions(tmp_path):
+    write(tmp_path, {"d01.csv": "speaker,text\ng,go\n"})
+    added = [add_object(tmp_path, "door", "", "", ()).id for _ in range(120)]
+    assert len(set(added)) == 120
+    assert abs(spearmanr(range(60), [int(each[4:]) for each in added[:60]]).statistic) < 0.3
+    assert [row.id for row in clean(tmp_path).scene.objects] == sorted(added)
 
 
 def test_kappa_is_cohens():

@@ -58,20 +58,18 @@ def test_from_nothing_but_a_table(marking, tmp_path):
     opened.word("both").click()
     opened.press("s", "1", "2", "Enter")
     assert "<b>=red</b>" in opened.text("scene")
-    assert said(dialog := clean(tmp_path)) == [
-        ("the red door", "door1", "by hand"),
-        ("the box", "box1", "by hand"),
-        ("both", "box1,door1", "by hand"),
-    ]
-    assert [(row.id, row.name) for row in dialog.scene.objects] == [
-        ("door1", "<b>=red</b>"),
-        ("box1", ""),
+    box, door = (dialog := clean(tmp_path)).scene.objects
+    assert (box.category, box.name, door.category, door.name) == ("box", "", "door", "<b>=red</b>")
+    assert said(dialog) == [
+        ("the red door", door.id, "by hand"),
+        ("the box", box.id, "by hand"),
+        ("both", f"{box.id},{door.id}", "by hand"),
     ]
     opened.press("f")
     assert opened.text("notice") == "Every dialog is finished."
     opened.press("z", "z", "z", "z")
-    assert [m.referent for m in clean(tmp_path).mentions] == ["door1"]
-    assert [row.id for row in clean(tmp_path).scene.objects] == ["door1"]
+    assert [m.referent for m in clean(tmp_path).mentions] == [door.id]
+    assert clean(tmp_path).scene.objects == (door,)
 
 
 def test_a_correction_changes_the_later_proposals(marking, tmp_path):
