@@ -6,6 +6,7 @@ import secrets
 import sys
 import webbrowser
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +17,8 @@ from pipeline.errors import input_error
 from pipeline.marking.server import create_app
 from pipeline.marking.sitting import Assignment, Sitting
 from pipeline.marking.workplace import Workplace, annotator_name
+
+_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,6 +83,8 @@ def _announce(sitting: Sitting, link: str) -> None:
     if learner := sitting.learner:
         learned = f"what was learned from {learner.proposer.dialogs:,} marked dialog(s)"
         print(f"Proposals come from {learned if learner.proposer.dialogs else 'rules, so far'}.")
+        if find_spec("transformers") and not sitting.assignment.encoder:
+            print(f"For better spans, add --language-model {_ENCODER}, which downloads it.")
     print(f"Marks are saved in {sitting.place.folder(sitting.assignment.annotator)} as you go.")
     print(f"Open {link} on this computer. Ctrl+C stops the page.", flush=True)
 

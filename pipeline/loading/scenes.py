@@ -281,7 +281,8 @@ class SceneReader:
             known = {thing.id for thing in objects}
             added = [entry for entry in (*common, *own) if entry.value.id not in known]
             # Judges see numbers that follow this order, which must not be that of the mentions.
-            objects += sorted(_without_repeats(added, file, findings), key=lambda thing: thing.id)
+            ordered = sorted(_without_repeats(added, file, findings), key=lambda thing: thing.id)
+            objects += (replace(thing, is_added=True) for thing in ordered)
         walls = []
         if file := only_file(files, FileKind.WALLS, findings):
             common, own = self._entries(FileKind.WALLS, file, files.name, findings)

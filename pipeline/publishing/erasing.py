@@ -27,7 +27,7 @@ from pipeline.formats.text import read_stored_text
 from pipeline.formats.workbook import is_workbook
 from pipeline.publishing.people import People
 from pipeline.score.privacy import PRIVATE
-from pipeline.score.verdicts import SETTLED
+from pipeline.score.verdicts import RULINGS
 
 # All in `out` that is made from answers, or names the returned files.
 _RESULTS = (
@@ -85,7 +85,7 @@ def find_traces(who: str, study: Path, out: Path) -> Traces:
     files = {p: read_sheets(p, str(p), layouts) for f in folders for p in candidate_files(f)}
     # Rulings and copies of results repeat answers, and nobody sent them.
     copies = {
-        p for p in files if p.as_posix().lower().endswith(SETTLED) or study / STRAYS in p.parents
+        p for p in files if p.as_posix().lower().endswith(RULINGS) or study / STRAYS in p.parents
     }
     people = People(study, keys, {path: files[path] for path in files if path not in copies})
     person = people.named(who)

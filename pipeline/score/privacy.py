@@ -10,7 +10,7 @@ from dataclasses import replace
 from pipeline.collect.answers import ANSWERS
 from pipeline.collect.database import DATABASE
 from pipeline.errors import Problem
-from pipeline.score.verdicts import SETTLED, Tally
+from pipeline.score.verdicts import RULINGS, Tally
 
 PRIVATE = "private-judges.csv"
 PRIVATE_COLUMNS = ("private", "key", "judge", "kind", "name", "value")
@@ -35,7 +35,7 @@ def published(problems: Iterable[Problem]) -> Iterator[Problem]:
     names: dict[str, str] = {}
     for number, problem in enumerate(problems, 1):
         place = _PLACE.match(problem.where)
-        is_ours = problem.file in (DATABASE, ANSWERS, SETTLED)
+        is_ours = problem.file in (DATABASE, ANSWERS, *RULINGS)
         yield replace(
             problem,
             file=problem.file

@@ -10,9 +10,10 @@ from pipeline.corpus.names import first_few
 from pipeline.design.keys import Key, Trial
 from pipeline.design.question import Form, form_of
 from pipeline.errors import Problem, warning
+from pipeline.formats.tables import TABLE_ENDINGS
 
-SETTLED = f"{ANSWERS}/settled.csv"
-_HOW_TO_SETTLE = f"Ask the judge, and put the right choice in {SETTLED} (columns trial,choice)"
+RULINGS = tuple(f"{ANSWERS}/settled{ending}" for ending in TABLE_ENDINGS)
+_HOW_TO_SETTLE = f"Ask the judge, and put the right choice in {RULINGS[0]} (columns trial,choice)"
 _NAMED_AT_MOST = 10
 _Returned = tuple[str, Answer]
 
@@ -73,7 +74,7 @@ def tally_answers(
                 returned[trial].append((sheet.file, replace(answer, choice=choice)))
                 tally.about.setdefault(trial.judge, {}).update(sheet.about)
                 tally.files.setdefault(trial.judge, set()).add(sheet.file)
-                tally.routes.update([sheet.route] if sheet.file.lower() != SETTLED else [])
+                tally.routes.update([sheet.route] if sheet.file.lower() not in RULINGS else [])
         if sheet.set_aside and sheet.key in tallies:
             people = tallies[sheet.key].uncounted_people
             people[sheet.set_aside] = people.get(sheet.set_aside, 0) + 1
@@ -91,7 +92,7 @@ def _last_answered(sheet: Sheet) -> str:
 
 
 def _decide(trial: Trial, form: Form, answers: list[_Returned], tally: Tally) -> list[Problem]:
-    rulings = [(file, answer) for file, answer in answers if file.lower() == SETTLED]
+    rulings = [(file, answer) for file, answer in answers if file.lower() in RULINGS]
     answers = rulings or answers
     intact, problems = [], []
     for file, answer in answers:

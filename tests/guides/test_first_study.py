@@ -96,4 +96,7 @@ def test_from_subtitles_to_an_archive(browser, tmp_path):
     found = json.loads((tmp_path / "my-archive/results/judgments.json").read_bytes())
     assert {each["source"] for each in found["identification"]} >= {"human", "trees", "chat"}
     assert all(each["correct"] == each["n"] > 10 for each in found["identification"])
-    assert "were accepted as situref had proposed" in (tmp_path / "out/report.html").read_text()
+    report = (tmp_path / "out/report.html").read_text("utf-8")
+    assert (
+        "were accepted as situref had proposed" in report and "objects were named while" in report
+    )

@@ -41,6 +41,7 @@ def test_a_marked_corpus_runs_and_its_report_says_how_the_marks_came_about(marki
     accepted = sum(m.status == "accepted" for m in (*clean(corpus).mentions, *begun.mentions))
     report = " ".join((corpus.parent / "out/report.html").read_text("utf-8").split())
     assert f"{accepted} were accepted as situref had proposed them" in report
+    assert "objects were named while" not in report
 
 
 def test_from_nothing_but_a_table(marking, tmp_path):

@@ -158,6 +158,8 @@ def test_a_changed_mind_is_named_until_it_is_settled(tmp_path, key, score):
     return_table(tmp_path, "settled.csv", {trial: "2"})
     results = score().keys[key.id]
     assert (results.settled, results.judges[0].option_2) == ((trial.trial,), 1)
+    as_workbook(tmp_path / "answers/settled.csv")
+    assert score().keys[key.id] == results
     assert not score().problems
 
 
