@@ -28,6 +28,16 @@ _TIMED = """() => {
       .then(() => took.push([performance.now() - timeStamp, state.is_learning]));
   });
 }"""
+_FINISH = """async (dialog) => {
+  inTurn(() => act("open", { dialog }));
+  inTurn(() => act("reopen"));
+  await queue;
+  const began = performance.now();
+  inTurn(() => act("finish"));
+  await queue;
+  await new Promise(requestAnimationFrame).then(() => new Promise((done) => setTimeout(done)));
+  return performance.now() - began;
+}"""
 
 
 def run(work: Path) -> list[Figure]:
@@ -98,13 +108,15 @@ def _key_times(page: Any, corpus: Path) -> Iterator[Figure]:
     with annotating(corpus, "--dialogs", f"long,{marked}") as server:
         SimulatedAnnotator(page, server.link, True)
         page.evaluate(_TIMED)
-        for _ in range(4):
-            page.evaluate("(dialog) => act('open', { dialog })", marked)
-            page.evaluate("async () => { await act('reopen'); await act('finish'); }")
-            for key in ["Enter"] * 60 + ["2", "x", "ArrowLeft", "z"] * 10:
+        opening = []
+        for _ in range(8):
+            opening.append(page.evaluate(_FINISH, marked))
+            for key in ["Enter", "Enter", "2", "Enter", "x", "ArrowLeft", "z"] * 8:
                 page.keyboard.press(key)
                 page.evaluate("drawn")
         took = page.evaluate("took")
+    label = f"finishing a dialog and opening one of {_LONG:,} words"
+    yield Figure(label, statistics.median(opening), "a second", 1000, unit="ms")
     for when, is_learning in (("", False), (", while it learns", True)):
         times = [ms for ms, learning in took if learning == is_learning]
         label = f"a key in {_LONG:,} words{when}: 95th percentile of {len(times)}"

@@ -1,6 +1,7 @@
 """Learns in a process of its own, so that the page never waits for it."""
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Sequence
 from threading import Lock
@@ -8,6 +9,13 @@ from threading import Lock
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import Settings
 from pipeline.marking.proposer import Proposer
+
+
+def _give_way() -> None:
+    """Ctrl+C reaches both processes, and is for the page's to answer."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(10)
 
 
 class Learner:
@@ -21,10 +29,7 @@ class Learner:
         on_learned: Callable[[], None],
     ) -> None:
         self._options, self._on_learned = (settings, encoder), on_learned
-        # Ctrl+C reaches both processes, and is for the first to answer.
-        self._pool = multiprocessing.get_context("spawn").Pool(
-            1, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        )
+        self._pool = multiprocessing.get_context("spawn").Pool(1, _give_way)
         self._lock = Lock()
         self._waiting: Sequence[Dialog] | None = None
         self.is_learning, self.trouble = False, ""

@@ -92,6 +92,7 @@ class MarkFile:
         self._writer, self._content = AnvilWriter(path), b""
         self._others = Annotation({})
         self._fixed: dict[str, Track] = {}
+        self._labelled: dict[Edges, tuple[Mark, dict[str, str]]] = {}
         self.units: dict[Edges, Mapping[str, str]] = {}
         # How many marks the last reading could not place as they were.
         self.displaced = 0
@@ -155,8 +156,8 @@ class MarkFile:
         # Whoever decides on all its proposals in Anvil has finished.
         self.write(replace(marking, is_finished=marking.is_finished or bool(marking.pending)), spec)
 
-    def write(self, marking: Marking, spec: str) -> None:
-        """It is on disk when this returns. Raises ChangedElsewhereError in place of overwriting."""
+    def to_bytes(self, marking: Marking, spec: str) -> bytes:
+        """Only the first call takes long."""
         info = {**self._others.info, corrections.FORMAT_KEY: str(corrections.FORMAT)}
         info[_PROGRESS] = _FINISHED if marking.is_finished else _BEGUN
         if marking.compared:
@@ -164,7 +165,11 @@ class MarkFile:
         video = [Path(relpath(self._video, self.path.parent)).as_posix()] if self._video else []
         tracks = {track.name: track for track in self._tracks(marking.marks)}
         annotation = replace(self._others, tracks=tracks, spec=spec, info=info)
-        content = self._writer.to_bytes(replace(annotation, video=annotation.video or tuple(video)))
+        return self._writer.to_bytes(replace(annotation, video=annotation.video or tuple(video)))
+
+    def write(self, marking: Marking, spec: str) -> None:
+        """It is on disk when this returns. Raises ChangedElsewhereError in place of overwriting."""
+        content = self.to_bytes(marking, spec)
         with synced_draft(self.path.parent, content) as draft, lock_for(self.path.parent):
             if self._on_disk() != self._content:
                 raise ChangedElsewhereError
@@ -185,7 +190,7 @@ class MarkFile:
                 for edges, mark in marks.items()
                 if edges[0] == speaker and (mark.attributes or mark.status is not Status.ANNOTATED)
             }
-            labels = {at: self._labels((speaker, *at), mark) for at, mark in own.items()}
+            labels = {at: self._remembered_labels((speaker, *at), mark) for at, mark in own.items()}
             for track in span_tracks(
                 f"{speaker}.mentions", self._fixed[f"{speaker}.words"], labels
             ):
@@ -213,6 +218,11 @@ class MarkFile:
             cause = f"the tracks {listed(tied)} depend on tracks that situref numbers anew"
             raise input_error(self.path, cause, "Move them into the dialog's own annotation.")
         yield from others.values()
+
+    def _remembered_labels(self, edges: Edges, mark: Mark) -> dict[str, str]:
+        if edges not in self._labelled or self._labelled[edges][0] is not mark:
+            self._labelled[edges] = mark, self._labels(edges, mark)
+        return self._labelled[edges][1]
 
     def _labels(self, edges: Edges, mark: Mark) -> dict[str, str]:
         speaker, first, last = edges

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 
@@ -29,8 +30,6 @@ _NESTED = 0.03
 _MOST_WORDS = 70_000
 # The model's opinion of a phrase weighs as much as so many uses of it in this dialog.
 _USES = 2
-# So many proposals are worked out anew after each action.
-_AHEAD = 4
 _SAYS_LITTLE = (WordClass.PRONOUN, WordClass.DEMONSTRATIVE, WordClass.ARTICLE)
 
 
@@ -40,7 +39,7 @@ class Proposer:
     def __init__(self, marked: Sequence[Dialog], settings: Settings, encoder: str = "") -> None:
         self._scene, self._encoder = settings.scene, encoder
         self.vocabulary = Vocabulary(settings.lexicon)
-        self.dialogs = len(marked := list(_enough(marked)))
+        self.dialogs = len(marked := list(enough_of(marked)))
         wordings = [self.wording(dialog) for dialog in marked]
         lessons = [
             Lesson(wording, {wording.rows(mention.edges) for mention in dialog.mentions})
@@ -63,7 +62,7 @@ class Proposer:
         return attention_to(dialog, self._scene, self.vocabulary)
 
 
-def _enough(dialogs: Sequence[Dialog]) -> Iterator[Dialog]:
+def enough_of(dialogs: Iterable[Dialog]) -> Iterator[Dialog]:
     words = 0
     for dialog in dialogs:
         yield dialog
@@ -98,15 +97,25 @@ class ModelAdviser(Adviser):
 
     def __init__(self, dialog: Dialog, proposer: Proposer) -> None:
         super().__init__(dialog)
-        self._proposer, self._wording = proposer, proposer.wording(dialog)
-        chances = proposer.chances(self._wording)
-        self._chances = {edges: chance for edges, chance in chances.items() if chance > _POSSIBLE}
-        self._likely = {edges: chance for edges, chance in chances.items() if chance >= _LIKELY}
+        self._wording = proposer.wording(dialog)
         self._phrases: dict[Edges, str] = {}
         self._uses: dict[str, list[Edges]] = {}
         # Each mark that was heard, and the attention before it and after the last.
         self._heard: list[tuple[Edges, Referents]] = []
         self._attentions = [proposer.attention(dialog)]
+        self._listen_to(proposer)
+
+    def taught(self, proposer: Proposer) -> "ModelAdviser":
+        """One to take its place, which keeps all that does not depend on what was learned."""
+        successor = copy(self)
+        successor._listen_to(proposer)
+        return successor
+
+    def _listen_to(self, proposer: Proposer) -> None:
+        self._proposer = proposer
+        chances = proposer.chances(self._wording)
+        self._chances = {edges: chance for edges, chance in chances.items() if chance > _POSSIBLE}
+        self._likely = {edges: chance for edges, chance in chances.items() if chance >= _LIKELY}
 
     def proposals(self, marks: Marks) -> Marks:
         """For the whole dialog, each with the guesses before it as its history."""
@@ -114,7 +123,7 @@ class ModelAdviser(Adviser):
 
     def guessed(self, marks: Marks) -> Marks:
         lacking = [e for e, mark in marks.items() if mark.is_guess and mark.referents is None]
-        return self._ranked(marks, sorted(lacking, key=self.place))[0]
+        return self._ranked(marks, lacking)[0]
 
     def spans(self, marks: Marks, after: Edges | None) -> Marks:
         since = self.place(after) if after else (-1, 0, 0)
@@ -166,15 +175,13 @@ class ModelAdviser(Adviser):
         return self._phrases[edges]
 
     def referents(self, marks: Marks, current: Edges) -> tuple[Marks, Sequence[Referents]]:
-        since = self.place(current)
-        later = (e for e, mark in marks.items() if mark.is_guess and self.place(e) > since)
-        guessed, rankings = self._ranked(marks, [current, *sorted(later, key=self.place)[:_AHEAD]])
+        guessed, rankings = self._ranked(marks, [current])
         return guessed, rankings[current]
 
     def _ranked(
         self, marks: Marks, asked: Sequence[Edges]
     ) -> tuple[Marks, Mapping[Edges, Sequence[Referents]]]:
-        """`asked` are in order. Those that are only proposed get their likeliest referents."""
+        """Those of the `asked` that are only proposed get their likeliest referents."""
         guessed, proposer = dict(marks), self._proposer
         rankings: dict[Edges, Sequence[Referents]] = {}
         wanted, step = set(asked), 0

@@ -170,7 +170,9 @@ class Sitting:
             marking = replace(
                 marking, marks={e: m for e, m in marking.marks.items() if not m.is_guess}
             )
-        self.sheet = Worksheet(marking, adviser, self._save)
+        sheet = Worksheet(marking, adviser, self._save)
+        file.to_bytes(sheet.state.marking, "")  # So that the first key is answered as fast as any.
+        self.sheet = sheet
         self.name, self._file, self._markings[name] = name, file, stored
         self.opened += 1
         if file.displaced:
@@ -187,12 +189,11 @@ class Sitting:
 
     def _use_learned(self) -> None:
         """The slow part is done outside the lock."""
-        while True:
-            sheet, dialog = self.sheet, self.place.dialogs[self.name].dialog
-            adviser = self._adviser(dialog.name)
+        while self.learner and isinstance(earlier := self.sheet.adviser, ModelAdviser):
+            adviser = earlier.taught(self.learner.proposer)
             with self.lock:
-                if sheet is self.sheet and dialog is self.place.dialogs[self.name].dialog:
-                    sheet.consult(adviser)
+                if earlier is self.sheet.adviser:
+                    self.sheet.consult(adviser)
                     return
 
     def _save(self, marking: Marking) -> None:

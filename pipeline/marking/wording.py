@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -54,12 +55,19 @@ class WordTable:
     def phrase(self, first: int, last: int) -> str:
         return " ".join(self.texts[first : last + 1])
 
+    @cached_property
+    def _rows_of(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for row, text in enumerate(self.texts):
+            found[text].append(row)
+        return found
+
     def occurrences(self, phrases: AbstractSet[str]) -> Iterator[Rows]:
         lengths = defaultdict(set)
         for phrase in phrases:
             lengths[phrase.partition(" ")[0]].add(phrase.count(" ") + 1)
-        for first, text in enumerate(self.texts):
-            for last in (first + length - 1 for length in sorted(lengths.get(text, ()))):
+        for first in sorted(row for text in lengths for row in self._rows_of.get(text, ())):
+            for last in (first + length - 1 for length in sorted(lengths[self.texts[first]])):
                 is_unbroken = last < len(self.texts) and self.stretch[last] == self.stretch[first]
                 if is_unbroken and self.phrase(first, last) in phrases:
                     yield first, last

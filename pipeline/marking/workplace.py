@@ -14,6 +14,7 @@ from pipeline.errors import Problem, input_error, raise_errors
 from pipeline.loading.discovery import FileKind, discover
 from pipeline.loading.settings_file import load_settings
 from pipeline.marking.marks import ENDING, MarkFile, Marking, Marks, spec_in
+from pipeline.marking.proposer import enough_of
 from pipeline.seeding import stable_hash
 
 ANNOTATORS = "annotators"
@@ -84,7 +85,7 @@ class Workplace:
             (name for name, marking in markings.items() if marking.is_finished),
             key=lambda name: (name != first, stable_hash("marking", name)),
         )
-        return [markings[name].applied_to(self.dialogs[name].dialog) for name in names]
+        return [*enough_of(markings[name].applied_to(self.dialogs[name].dialog) for name in names)]
 
     def change_objects(
         self, names: Iterable[str], added: Sequence[SceneObject] = (), removed: str = ""

@@ -1,8 +1,9 @@
 """Writes an Anvil annotation file, in UTF-8."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from os import PathLike
 from pathlib import Path
+from uuid import uuid4
 
 from lxml import etree
 
@@ -13,6 +14,9 @@ from pipeline.formats.cells import format_seconds
 from pipeline.formats.intervals import element_place
 from pipeline.formats.model import Annotation, Element, Track, TrackType
 from pipeline.formats.safe_xml import Node, xml_bytes
+
+# Holds a track's place. No user's file can have it.
+_STAND_IN = f"track-{uuid4()}"
 
 
 def write_anvil(annotation: Annotation, path: str | PathLike[str]) -> None:
@@ -25,7 +29,7 @@ class AnvilWriter:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._built: dict[str, tuple[Track, Node]] = {}
+        self._built: dict[str, tuple[Track, bytes]] = {}
 
     def to_bytes(self, annotation: Annotation) -> bytes:
         root = etree.Element("annotation")
@@ -33,18 +37,18 @@ class AnvilWriter:
             _add_head(root, annotation)
             body = etree.SubElement(root, "body")
             for name, track in annotation.tracks.items():
-                if name in self._built and self._built[name][0] == track:
-                    body.append(self._built[name][1])
-                else:
-                    _add_track(body, track, self._path)
-                    self._built[name] = track, body[-1]
+                body.append(etree.ProcessingInstruction(_STAND_IN))
+                if name not in self._built or self._built[name][0] != track:
+                    self._built[name] = track, _track_bytes(track, self._path)
         except ValueError as error:
             cause = "a name or a head entry holds a control character, which XML cannot hold"
             raise input_error(self._path, cause, "Remove it from the source.") from error
         restore_extra(body, inner_extra(annotation.extra, "body"))
         restore_extra(root, annotation.extra)
         restore_prolog(root, inner_extra(annotation.extra, "prolog"))
-        return xml_bytes(root)
+        head, *gaps = xml_bytes(root).split(etree.tostring(etree.ProcessingInstruction(_STAND_IN)))
+        built = (self._built[name][1] for name in annotation.tracks)
+        return b"".join([head, *chain(*zip(built, gaps, strict=True))])
 
 
 def _add_head(root: Node, annotation: Annotation) -> None:
@@ -63,8 +67,8 @@ def _add_head(root: Node, annotation: Annotation) -> None:
     restore_extra(head, extra)
 
 
-def _add_track(body: Node, track: Track, path: Path) -> None:
-    node = etree.SubElement(body, "track", name=track.name, type=str(track.type))
+def _track_bytes(track: Track, path: Path) -> bytes:
+    node = etree.Element("track", name=track.name, type=str(track.type))
     if track.ref:
         node.set("ref", track.ref)
     divided = track.type == TrackType.SUBDIVISION
@@ -80,6 +84,8 @@ def _add_track(body: Node, track: Track, path: Path) -> None:
         if divided:
             restore_extra(holder, inner_extra(track.extra, str(whole)))
     restore_extra(node, track.extra)
+    etree.indent(node, level=2)
+    return etree.tostring(node, encoding="unicode").encode()
 
 
 def _placing(kind: TrackType, element: Element, position: int) -> dict[str, str]:
