@@ -88,7 +88,7 @@ def test_the_sound_is_played_around_the_mention_in_its_scene(marking, corpus):
     opened = marking(corpus)
     opened.press("Enter", "Enter", " ")
     opened.page.wait_for_selector(".spoken")
-    opened.page.wait_for_function("media.paused")
+    opened.page.wait_for_function("() => media.paused")
     end = opened.page.evaluate("words.wordsOf(state.current.edges).at(-1).end")
     assert opened.page.evaluate("media.currentTime") > end
     assert opened.page.query_selector("#scene .listener") and opened.page.query_selector(".caption")
