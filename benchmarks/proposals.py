@@ -79,9 +79,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="CORPUS", help=", ".join(CORPORA))
     parser.add_argument("--language-model", default="", help="an encoder; no curves are drawn")
     options = parser.parse_args()
-    print(
-        "| corpus | dialogs | mentions, over all draws | span F1 | referent | among three | own history |"
-    )
+    print("| corpus | dialogs | asked | span F1 | referent | among three | own history |")
     for name in options.names or CORPORA:
         with tempfile.TemporaryDirectory() as work:
             parted = Parted.of(import_corpus(name, Path(work)))
