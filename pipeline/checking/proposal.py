@@ -74,6 +74,9 @@ def propose_settings(folder: Path) -> str:
     lines = [*_describe(profiles, len(dialogs)), "", f"format = {FORMAT}"]
     if sources and all(source.annotation.is_transcript for source, _ in sources):
         del sections["tracks"]
+        if times != "real":  # Typed punctuation is no transcriber's mark.
+            markup = sections.get("markup", {})
+            sections["markup"] = {k: v for k, v in markup.items() if k != "no_words"}
         named = {"referent": sections["attributes"].get("referent", "referent")}
         sections["attributes"] = {k: v for k, v in named.items() if k != v}
         lines.append(_entry("times", times))

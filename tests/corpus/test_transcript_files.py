@@ -99,6 +99,12 @@ def test_names_are_told_from_words_before_a_colon(tmp_path, texts, expected):
     assert expected in (found, [text for _, text in found])
 
 
+@pytest.mark.parametrize("form", [srt, vtt])
+def test_empty_cues_are_passed_over(tmp_path, form):
+    write(tmp_path, {f"d01.{form.__name__}": form("", "A: go", "", "B: yes", "")})
+    assert turns(clean(tmp_path)) == [("A", "go"), ("B", "yes")]
+
+
 @pytest.mark.parametrize("text", ["- A: go\n- B: yes", "A: go\nB: yes", "<v A>go</v> <v B>yes</v>"])
 def test_two_speakers_may_share_a_cue(tmp_path, text):
     write(tmp_path, {"d01.vtt": vtt(text)})
@@ -156,7 +162,12 @@ def test_a_table_without_times_is_refused_among_dialogs_that_have_them(tmp_path)
 
 
 def test_one_table_holds_many_dialogs(tmp_path, capsys):
-    rows = [("dialog", "speaker", "text"), (7, "A", "[it](X)"), (None, "B", "no"), ("b", "A", "so")]
+    rows = [
+        ("dialog", "speaker", "text"),
+        (7, "A", "[it](X)"),
+        (None, "B", "no"),
+        ("b", "A", "so it is ."),
+    ]
     book = workbook(tmp_path / "chats.xlsx", notes=[["by the lab"]], talk=rows)
     assert main(["check", str(tmp_path)]) == 1
     assert "line 3, column dialog: the dialog is missing" in capsys.readouterr().out
@@ -165,7 +176,7 @@ def test_one_table_holds_many_dialogs(tmp_path, capsys):
     dialogs = load_corpus(tmp_path).dialogs
     assert {name: turns(each) for name, each in dialogs.items()} == {
         "7": [("A", "it"), ("B", "no")],
-        "b": [("A", "so")],
+        "b": [("A", "so it is .")],
     }
     assert main(["check", str(tmp_path), "--propose"]) == 0
     write(tmp_path, {"corpus.toml": (proposal := capsys.readouterr().out)})
