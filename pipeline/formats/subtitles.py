@@ -53,7 +53,7 @@ def _cues(path: Path) -> list[_Cue]:
     top = next((at for at, line in enumerate(lines) if line), 0)
     kind = "vtt" if lines[top].startswith("WEBVTT") else "srt"
     try:
-        captions = [each for each in webvtt.WebVTT.from_buffer(lines[top:], kind) if each.lines]
+        captions = [c for c in webvtt.WebVTT.from_buffer(lines[top:], kind).captions if c.lines]
     except MalformedFileError as error:
         remedy = "Begin it with the line WEBVTT, or as an SRT file with 1 and that cue's times."
         raise input_error(path, "these are no subtitles", remedy, f"line {top + 1}") from error
