@@ -17,7 +17,6 @@ from pipeline.discourse.segmenter_training import learn_segmenter
 from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import input_error, raise_errors
 from pipeline.loading.corrections import PARSED, parsed_text
-from pipeline.loading.discovery import discover
 from pipeline.marking.proposer import ModelAdviser, Proposer
 from pipeline.marking.workplace import Workplace
 
@@ -42,7 +41,8 @@ def run(options: argparse.Namespace) -> int:
     print(f"Cutting units and guessing roles in {len(dialogs):,} dialogs", flush=True)
     tested = choose_test_dialogs(dialogs, settings.groups, settings.test_dialogs)
     _, segmenter = learn_segmenter(list(dialogs.values()), settings, tested)
-    markings = {name: place.file(name).read() for name in dialogs}
+    files = {name: place.file(name) for name in dialogs}
+    markings = {name: file.read() for name, file in files.items()}
     names = [name for name in dialogs if not (dest / place.dialogs[name].file).exists()]
     unmarked = {n for n in names if not markings[n].confirmed and not markings[n].is_finished}
     proposer = (
@@ -50,8 +50,8 @@ def run(options: argparse.Namespace) -> int:
     )
     proposed = 0
     for name in names:
-        dialog, file = dialogs[name], place.file(name)
-        marking = file.read()
+        # A file holds on to all that it has written, so it is let go afterwards.
+        dialog, file, marking = dialogs[name], files.pop(name), markings[name]
         marks = marking.marks
         if proposer and name in unmarked:
             marks = ModelAdviser(dialog, proposer).proposals(marks)
@@ -87,10 +87,7 @@ def run(options: argparse.Namespace) -> int:
 def _as_a_run_loads(place: Workplace) -> Mapping[str, Dialog]:
     """With their corrections, and with aligned words."""
     reader = corpus_reader(place.corpus, place.settings)
-    loaded = [
-        load_checked(reader, each)
-        for each in discover(place.corpus, place.settings).dialogs.values()
-    ]
+    loaded = [load_checked(reader, each) for each in place.listing.dialogs.values()]
     raise_errors(problem for each in loaded for problem in each.problems)
     return {each.dialog.name: each.dialog for each in loaded if each.dialog}
 

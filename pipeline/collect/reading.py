@@ -3,13 +3,11 @@
 The kind is told from the content, because judges and mail programs rename files.
 """
 
-import lzma
 import re
 import shutil
 import statistics
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,7 +26,7 @@ from pipeline.formats.anvil.reader import annotation_of
 from pipeline.formats.safe_xml import parse_xml, read_xml
 from pipeline.formats.tables import Row, read_table
 from pipeline.formats.text import MAX_BYTES, read_stored_text
-from pipeline.formats.workbook import is_workbook
+from pipeline.formats.workbook import ZIP_ERRORS, is_workbook
 
 PAGE_FORMAT = 1
 MAX_MEMBERS = 20_000
@@ -42,15 +40,6 @@ _LONGEST_MEDIAN = 300
 
 _ROOT_ELEMENT = re.compile(r"<([A-Za-z][\w-]*)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
 _UNPACK = "Unpack it here with another program, and move the archive away."
 _ASK_AGAIN = "Ask the judge for the file again, or move it away if it holds no answers."
 
@@ -129,7 +118,7 @@ def _unread(name: str, error: SiturefError) -> Sheet:
 def _read_archive(path: Path, name: str, layouts: Layouts, nesting: int) -> list[Sheet]:
     try:
         archive = zipfile.ZipFile(path)
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise input_error(name, f"the archive is damaged ({error})", _ASK_AGAIN) from error
     with archive, tempfile.TemporaryDirectory() as folder:
         names = archive.namelist()
@@ -150,7 +139,7 @@ def _read_archive(path: Path, name: str, layouts: Layouts, nesting: int) -> list
             try:
                 with archive.open(member) as source, copy.open("wb") as target:
                     shutil.copyfileobj(source, target)
-            except _ZIP_ERRORS as error:
+            except ZIP_ERRORS as error:
                 cause = (
                     "it needs a password"
                     if member.flag_bits & 1

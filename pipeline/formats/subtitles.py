@@ -35,9 +35,9 @@ class _Cue(NamedTuple):
 
 def read_subtitles(path: Path) -> Annotation:
     cues = _cues(path)
-    if 2 * sum(a.texts[-1] == b.texts[0] and bool(b.texts[1:]) for a, b in pairwise(cues)) > max(
-        4, sum(bool(cue.texts[1:]) for cue in cues)
-    ):
+    of_several_lines = sum(len(cue.texts) > 1 for cue in cues)
+    repeating = sum(len(b.texts) > 1 and a.texts[-1] == b.texts[0] for a, b in pairwise(cues))
+    if 2 * repeating > max(4, of_several_lines):
         cause = "its cues repeat each other's lines, as rolling captions do"
         raise input_error(path, cause, "Save the subtitles with each line once.")
     has_voices = any(_VOICE.search(text) for cue in cues for text in cue.texts)
@@ -104,7 +104,7 @@ def _by_label(cues: Sequence[_Cue], path: Path) -> Iterator[_Part]:
     lines = [[_DASH.sub("", _plain(text)) for text in cue.texts] for cue in cues]
     opening = [_label(own[0]) for own in lines]
     uses = Counter(filter(None, (_label(text) for own in lines for text in own)))
-    first = opening[0] if cues else ""
+    first, openers = opening[0] if cues else "", set(opening)
     is_named = 2 * sum(map(bool, opening)) > len(cues) or _is_name(first)
     is_named = is_named or any(count > 1 and _is_name(name) for name, count in uses.items())
     for cue, own in zip(cues, lines, strict=True):
@@ -114,8 +114,8 @@ def _by_label(cues: Sequence[_Cue], path: Path) -> Iterator[_Part]:
         parts: list[tuple[str | None, str]] = []
         for raw, text in zip(cue.texts, own, strict=True):
             name, begins = _label(text), not parts or _DASH.match(_plain(raw))
-            if name and (name in opening or begins or _is_name(name)):
-                if uses[name] == 1 and name != first and not all(opening):
+            if name and (name in openers or begins or _is_name(name)):
+                if uses[name] == 1 and name != first and "" in openers:
                     cause = f"{name!r} may be a speaker, or words that were said"
                     raise input_error(path, cause, _NAME_IT, f"line {cue.line}")
                 parts.append((name, _LABEL.sub("", text, count=1)))

@@ -47,28 +47,42 @@ def _open(path: Path) -> tuple[Table, Iterator[Row]]:
     return stream_table(path, ("speaker", "text"), _ALIASES, case_twins=True)
 
 
+def _open_if_transcript(path: Path) -> tuple[Table, Iterator[Row]] | None:
+    with suppress(SiturefError):
+        table, rows = _open(path)
+        if "track" not in table.columns:
+            return table, rows
+    return None
+
+
 def is_transcript(path: Path) -> bool:
     """Whether it is a table with the columns for one."""
-    with suppress(SiturefError):
-        return "track" not in _open(path)[0].columns
-    return False
+    return bool(_open_if_transcript(path))
 
 
-def timing_of(path: Path) -> Timed:
-    table, rows = _open(path)
-    first = next(rows, None) if "start" in table.columns else None
-    return _timing([first, *rows] if first and not first.text("end") else filter(None, [first]))
+def timing_of(path: Path) -> Timed | None:
+    """None for a table that is no transcript."""
+    if not (opened := _open_if_transcript(path)):
+        return None
+    table, rows = opened
+    return _timing(rows) if "start" in table.columns else "order"
 
 
 def _timing(rows: Iterable[Row]) -> Timed:
-    filled = {column for row in rows for column in ("start", "end") if row.text(column)}
-    return "spans" if "end" in filled else "starts" if filled else "order"
+    has_starts = False
+    for row in rows:
+        if row.text("end"):
+            return "spans"
+        has_starts = has_starts or bool(row.text("start"))
+    return "starts" if has_starts else "order"
 
 
 def dialog_names(path: Path) -> list[str]:
-    """Those in its column `dialog`, if it has one."""
-    table, rows = _open(path)
-    return list(_by_dialog(rows, path)) if "dialog" in table.columns else []
+    """Those in its column `dialog`, if it is a transcript and has one."""
+    if not (opened := _open_if_transcript(path)):
+        return []
+    table, rows = opened
+    return list(filter(None, _by_dialog(rows, path))) if "dialog" in table.columns else []
 
 
 def _by_dialog(rows: Iterable[Row], path: Path) -> dict[str, list[Row]]:

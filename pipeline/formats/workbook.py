@@ -1,6 +1,7 @@
 """An Excel workbook's sheets as tab-separated text, so that they are read like any other table."""
 
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -24,12 +25,20 @@ _CELL = re.compile(rb"<(?:\w+:)?(?:c|row|mergeCell)\s[^<>]*(?<!/)>|<(?:\w+:)?mer
 _UNWORKED = re.compile(
     rb"""<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*>[^<>]*</f>(<v ?/>|<v></v>)?</c>"""
 )
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def is_workbook(path: Path) -> bool:
     """By its content, since people and mail programs rename files."""
-    with suppress(*_ZIP_ERRORS):
+    with suppress(*ZIP_ERRORS):
         if path.is_file():
             with zipfile.ZipFile(path) as archive:
                 return "xl/workbook.xml" in archive.namelist()
@@ -48,7 +57,7 @@ def read_workbook(path: Path) -> dict[str, str]:
         shown = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in shown}
         texts = {name: "\n".join(_lines(sheet)) for name, sheet in sheets.items()}
-    except (CalamineError, *_ZIP_ERRORS) as error:
+    except (CalamineError, *ZIP_ERRORS) as error:
         cause = f"the workbook is damaged ({str(error)[:100]})"
         raise input_error(path, cause, "Open it in Excel, and save it anew.") from error
     return {name: text for name, text in texts.items() if text.strip()}

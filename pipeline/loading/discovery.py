@@ -19,6 +19,7 @@ from pipeline.formats.transcripts import dialog_names, is_transcript, timing_of
 # Each in order of preference.
 ANNOTATION_ENDINGS = (".anvil", ".eaf", ".textgrid")
 SUBTITLE_ENDINGS = (".vtt", ".srt")
+CORRECTED_ENDING = ".corrected.anvil"
 AUDIO_ENDINGS = tuple(
     ".wav .flac .ogg .mp3 .aiff .aif .aifc .sph .opus .oga .m4a .aac .mp2 .mka .weba .wma".split()
 )
@@ -67,7 +68,7 @@ TABLES = {
 }
 _KINDS = {
     **dict.fromkeys(ANNOTATION_ENDINGS, FileKind.ANNOTATION),
-    ".corrected.anvil": FileKind.CORRECTED,
+    CORRECTED_ENDING: FileKind.CORRECTED,
     **dict.fromkeys((".ctm", ".words.json", ".words.txt", ".words.textgrid"), FileKind.ALIGNMENT),
     **{f".{name}{end}": kind for name, kind in TABLES.items() for end in TABLE_ENDINGS},
     **dict.fromkeys(AUDIO_ENDINGS, FileKind.AUDIO),
@@ -201,8 +202,8 @@ def _transcripts(folder: Path, names: Sequence[str], has_annotations: bool) -> d
 def _add_transcript(path: Path, found: _Found) -> Iterator[Problem]:
     """An annotation of the same name is the dialog, as it may have been made from this file."""
     ending, dialogs = path.suffix.lower(), [_EXPORTED.sub("", path.stem) or path.stem]
-    if ending in TABLE_ENDINGS and is_transcript(path):
-        named = list(filter(None, dialog_names(path)))
+    if ending in TABLE_ENDINGS:
+        named = dialog_names(path)
         dialogs = named if named[1:] or (named and path.stem.lower() == "dialogs") else [path.stem]
     for dialog in dialogs:
         name, first_ending, parts = found.setdefault(fold(dialog), (tidy(dialog), ending, []))
@@ -225,10 +226,10 @@ def usual_times(folder: Path) -> Literal["real", "nominal", "messages"]:
         if any(not name.endswith(TABLE_ENDINGS) and is_dialog_name(name) for name in lower):
             return "real"
         timings = set()
-        for path in filter(is_transcript, (folder / n for n in names if is_dialog_name(n))):
-            timings.add(timing_of(path))
-            if "spans" in timings:
-                break
+        for timing in filter(None, (timing_of(folder / n) for n in names if is_dialog_name(n))):
+            if timing == "spans":
+                return "real"
+            timings.add(timing)
         is_recorded = any(name.endswith((*AUDIO_ENDINGS, *VIDEO_ENDINGS)) for name in lower)
         if timings == {"order"}:
             return "nominal"

@@ -25,7 +25,6 @@ from pipeline.loading.mentions import NO_OBJECT, Referents
 from pipeline.loading.specs import default_spec
 from pipeline.loading.tiers import Layer, classify
 
-ENDING = ".corrected.anvil"
 # Entries of the file's head.
 _PROGRESS, _COMPARED = "marking", "compared"
 _FINISHED, _BEGUN = "finished", "begun"

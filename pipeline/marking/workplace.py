@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from pipeline.checking.corpus import corpus_reader, summarise
@@ -11,9 +12,9 @@ from pipeline.corpus.dialog import Dialog, Recordings, Status
 from pipeline.corpus.names import hint, listed
 from pipeline.corpus.scene import SceneObject
 from pipeline.errors import Problem, input_error, raise_errors
-from pipeline.loading.discovery import FileKind, discover
+from pipeline.loading.discovery import CORRECTED_ENDING, FileKind, discover
 from pipeline.loading.settings_file import load_settings
-from pipeline.marking.marks import ENDING, MarkFile, Marking, Marks, spec_in
+from pipeline.marking.marks import MarkFile, Marking, Marks, spec_in
 from pipeline.marking.proposer import enough_of
 from pipeline.seeding import stable_hash
 
@@ -37,20 +38,21 @@ class Workplace:
 
     def __init__(self, corpus: Path) -> None:
         self.corpus, self.settings = corpus, load_settings(corpus)
-        listing = discover(corpus, self.settings)
+        self.listing = discover(corpus, self.settings)
         reader = corpus_reader(corpus, self.settings, is_hasty=True)
+        is_by_dialog = cache(lambda table: bool(reader.scenes.dialogs_named().get(table)))
         self.dialogs: dict[str, Transcribed] = {}
-        problems = [*listing.problems]
-        for name, files in listing.dialogs.items():
+        problems = [*self.listing.problems]
+        for name, files in self.listing.dialogs.items():
             own = tuple(part for part in files.parts if part.kind is not FileKind.CORRECTED)
             loaded = load_checked(reader, replace(files, parts=own))
             problems += loaded.problems
             if loaded.dialog:
-                file = next((part.path for part in files.of(FileKind.CORRECTED)), name + ENDING)
-                tables = [part.path for part in files.of(FileKind.OBJECTS)]
-                is_own = any(
-                    t.count(".") > 1 or reader.scenes.dialogs_named().get(t) for t in tables
+                file = next(
+                    (part.path for part in files.of(FileKind.CORRECTED)), name + CORRECTED_ENDING
                 )
+                tables = [part.path for part in files.of(FileKind.OBJECTS)]
+                is_own = any(t.count(".") > 1 or is_by_dialog(t) for t in tables)
                 self.dialogs[name] = Transcribed(loaded.dialog, loaded.recordings, file, is_own)
         self.warnings: Sequence[Problem] = summarise(problems)
         raise_errors(self.warnings)
