@@ -200,17 +200,20 @@ def _transcripts(folder: Path, names: Sequence[str], has_annotations: bool) -> d
 
 
 def _add_transcript(path: Path, found: _Found) -> Iterator[Problem]:
-    """An annotation of the same name is the dialog, as it may have been made from this file."""
+    """An Anvil or ELAN file of its name is the dialog, as it may have been made from this file."""
     ending, dialogs = path.suffix.lower(), [_EXPORTED.sub("", path.stem) or path.stem]
     if ending in TABLE_ENDINGS:
         named = dialog_names(path)
         dialogs = named if named[1:] or (named and path.stem.lower() == "dialogs") else [path.stem]
     for dialog in dialogs:
         name, first_ending, parts = found.setdefault(fold(dialog), (tidy(dialog), ending, []))
-        if first_ending in ANNOTATION_ENDINGS:
+        if first_ending == ".textgrid":  # An aligner's would lose the transcript's mentions.
+            cause = f"both this and {parts[0].path} could be the dialog"
             remedy = f"If that holds only word times, rename it {name}.words.TextGrid."
-            remedy = remedy if first_ending == ".textgrid" else "Move it to a subfolder."
-            yield warning(path.name, f"it is not read, as {parts[0].path} is the dialog", remedy)
+            yield Problem(path.name, cause, f"{remedy} Otherwise move this to a subfolder.")
+        elif first_ending in ANNOTATION_ENDINGS:
+            cause = f"it is not read, as {parts[0].path} is the dialog"
+            yield warning(path.name, cause, "Move it to a subfolder.")
         elif parts and parts[-1].path == path.name:
             cause = f"it has the dialogs {name!r} and {dialog!r}"
             raise input_error(path, cause, "Spell each dialog's name in one way.")

@@ -13,7 +13,7 @@ from pipeline.formats.tables import format_rows, read_table
 from pipeline.loading.discovery import discover
 from pipeline.loading.settings_file import load_settings
 from tests.builders import make_dialog, write_corpus, write_noise
-from tests.corpus.reading import clean, load, told, write
+from tests.corpus.reading import clean, load, textgrid, told, write
 
 ROWS = [("Guide", "Open [the red door](D1).", 1, 3), ("Walker", "Done, I think.", 5, 6.5)]
 HEADER = ("speaker", "text", "start", "end")
@@ -196,6 +196,16 @@ def test_an_annotation_stays_the_dialog_and_other_tables_are_none(tmp_path):
     listing = discover(tmp_path, load_settings(tmp_path))
     assert [files.paths for files in listing.dialogs.values()] == [("d01.anvil",)]
     assert sorted(problem.file for problem in listing.problems) == ["d01.srt", "dialogs.csv"]
+
+
+def test_an_aligners_textgrid_never_takes_a_transcripts_place(tmp_path):
+    grid = textgrid({"A - words": [(1, 1.4, "open"), (1.4, 1.9, "it")]})
+    write(tmp_path, {"d01.srt": srt("A: open [it](D)"), "d01.TextGrid": grid})
+    write(tmp_path, {"d02.srt": srt("A: shut [it](D)")})
+    with pytest.raises(SiturefError, match=r"rename it d01\.words\.TextGrid"):
+        load_corpus(tmp_path)
+    (tmp_path / "d01.TextGrid").rename(tmp_path / "d01.words.TextGrid")
+    assert [(m.referent, m.span.start) for m in clean(tmp_path).mentions] == [("D", 1.4)]
 
 
 def test_workbooks_give_what_their_csv_files_give(tmp_path):
