@@ -37,7 +37,7 @@ class SceneObject:
 
     The row holds from `since` up to, but not at, `until`, and only for `speaker` if one is named.
     `image` is relative to the corpus folder. `extra` holds the further columns, as text.
-    One that `is_added` was described by someone who had just read a mention of it.
+    One that `is_described_here` got its name or category from someone who was marking this dialog.
     """
 
     id: str
@@ -50,7 +50,7 @@ class SceneObject:
     until: float | None = None
     image: str = ""
     extra: Mapping[str, str] = field(default_factory=dict)
-    is_added: bool = False
+    is_described_here: bool = False
 
     def exists_at(self, time: float) -> bool:
         begun = self.since is None or at_or_before(self.since, time)

@@ -1,7 +1,7 @@
 """Puts frames, units, roles and centering together for one dialog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -15,12 +15,13 @@ from pipeline.discourse.phrases import Phrase, known_nouns, phrase_of
 from pipeline.discourse.roles import REACH, role_by_case, role_in_unit
 from pipeline.discourse.segmenter import Segmenter
 from pipeline.discourse.units import annotated_starts, complete_units, rule_cuts
-from pipeline.discourse.vocabulary import UNSPOKEN, Token, Vocabulary
+from pipeline.discourse.vocabulary import DETERMINERS, UNSPOKEN, Token, Vocabulary
 
 _RANK = {role: rank for rank, role in enumerate(Role)}
 # A false start longer ago than this, in seconds, no longer belongs to the phrase.
 RESTART_PAUSE = 3.0
 _SPEAKERS = "refers to the speakers"
+_DESCRIBED = "its object was described from it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +63,13 @@ def analysed_mentions(
     """With all that their words show. Roles and centers need units, and are left to `analyse`."""
     nouns = known_nouns(dialog.scene.objects, settings.lexicon)
     ends = {(m.speaker, m.last) for m in dialog.mentions if not m.exclude}
+    sources = set(_sources_of_descriptions(dialog, vocabulary))
     for item, mention in zip(_item_ids(dialog), dialog.mentions, strict=True):
         phrase = unparsed = _annotated(mention, dialog, vocabulary, nouns)
         if mention.parsed and unparsed.frame:
             phrase = _annotated(mention, dialog, vocabulary, nouns, mention.parsed)
         left_out = _why_no_target(mention, phrase, dialog, settings)
+        left_out = left_out or _DESCRIBED * (mention in sources)
         begins = mention.first if left_out else _beginning(mention, dialog, ends, vocabulary)
         yield AnalysedMention(
             item=item,
@@ -193,6 +196,28 @@ def _why_no_target(mention: Mention, phrase: Phrase, dialog: Dialog, settings: S
     if len(set(mention.referents)) > 1:
         return "refers to a set"
     return "" if phrase.frame else "fits no frame"
+
+
+def _sources_of_descriptions(dialog: Dialog, vocabulary: Vocabulary) -> Iterator[Mention]:
+    """Mentions whose words an annotator may have copied into what systems and judges are shown.
+
+    That is an object's first, and any that is the first to say a word of its name or category.
+    """
+
+    def telling(texts: Iterable[str]) -> set[str]:
+        tokens = vocabulary.tokens(text.replace("_", " ") for text in texts)
+        return {token.host for token in tokens if token.kind not in DETERMINERS | UNSPOKEN}
+
+    described = (row for row in dialog.scene.objects if row.is_described_here)
+    unsaid = {row.id: telling((row.name, row.category)) for row in described}
+    unmentioned = set(unsaid)
+    for mention in dialog.mentions:
+        for name in unsaid.keys() & mention.referents:
+            said = telling(word.text for word in dialog.words_of(mention))
+            if name in unmentioned or said & unsaid[name]:
+                yield mention
+            unmentioned.discard(name)
+            unsaid[name] -= said
 
 
 def _says_more(unit: Unit, tokens: Mapping[str, Sequence[Token]], vocabulary: Vocabulary) -> bool:

@@ -31,8 +31,8 @@ _OTHER_RECORDINGS = tuple(
     ".ac3 .amr .ape .au .bwf .caf .ds2 .dss .gsm .m4b .nist .pcm .ra .raw .rf64 .shn .snd .spx "
     ".voc .w64 .wave .wv .3g2 .divx .f4v .h264 .m2v .mod .qt .rm .rmvb .tod".split()
 )
-# The objects that people added in `situref annotate`.
-ADDED_OBJECTS = "objects.added.csv"
+# The objects that people added in `situref annotate`, and the column for the dialog then open.
+ADDED_OBJECTS, DESCRIBED_IN = "objects.added.csv", "described_in"
 CONVERTING = "Convert it to WAV or MP4 if judges should have it."
 _LOOKS_LIKE_DATA = (".csv", ".tsv", ".json", ".xlsx", ".xls", ".ods", ".toml")
 _COPY = re.compile(r"(.+?)(?: - (?:copy|kopie|copie)| copy(?: \d+)?| ?\(\d+\))")

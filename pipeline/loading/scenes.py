@@ -17,7 +17,7 @@ from pipeline.corpus.settings import TICKS_A_SECOND, ObjectColumn, PoseColumn, S
 from pipeline.errors import Problem, SiturefError, input_error
 from pipeline.formats.intervals import OPEN_END
 from pipeline.formats.tables import Row, Table, column_name, read_table, stream_table
-from pipeline.loading.discovery import ADDED_OBJECTS, DialogFiles, FileKind
+from pipeline.loading.discovery import ADDED_OBJECTS, DESCRIBED_IN, DialogFiles, FileKind
 from pipeline.loading.findings import Findings
 from pipeline.loading.plausibility import PoseLog, height_fault, pose_faults, quaternion_fault
 from pipeline.loading.tiers import Speakers
@@ -250,6 +250,12 @@ def read_added(path: Path, _: Settings) -> DialogTable[SceneObject]:
     return read_objects(path, Settings())
 
 
+def _added_to(dialog: str, thing: SceneObject) -> SceneObject:
+    extra = dict(thing.extra)
+    is_here = fold(extra.pop(DESCRIBED_IN, "")) == fold(dialog)
+    return replace(thing, extra=extra, is_described_here=is_here)
+
+
 _READERS: dict[FileKind, Callable[[Path, Settings], DialogTable[Any]]] = {
     FileKind.OBJECTS: read_objects,
     FileKind.ADDED: read_added,
@@ -282,7 +288,7 @@ class SceneReader:
             added = [entry for entry in (*common, *own) if entry.value.id not in known]
             # Judges see numbers that follow this order, which must not be that of the mentions.
             ordered = sorted(_without_repeats(added, file, findings), key=lambda thing: thing.id)
-            objects += (replace(thing, is_added=True) for thing in ordered)
+            objects += (_added_to(files.name, thing) for thing in ordered)
         walls = []
         if file := only_file(files, FileKind.WALLS, findings):
             common, own = self._entries(FileKind.WALLS, file, files.name, findings)

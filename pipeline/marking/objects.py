@@ -10,18 +10,23 @@ from pipeline.build.files import synced_draft
 from pipeline.corpus.names import fold, tidy
 from pipeline.corpus.scene import SceneObject
 from pipeline.formats.tables import format_rows, read_table
-from pipeline.loading.discovery import ADDED_OBJECTS, squashed
+from pipeline.loading.discovery import ADDED_OBJECTS, DESCRIBED_IN, squashed
 from pipeline.marking.marks import lock_for
 from pipeline.seeding import stable_hash
 
-_COLUMNS = ("id", "category", "name", "dialog")
+_COLUMNS = ("id", "category", "name", "dialog", DESCRIBED_IN)
 _Rows = list[dict[str, str]]
 
 
 def add_object(
-    corpus: Path, category: str, name: str, dialog: str, known: Collection[SceneObject]
+    corpus: Path,
+    category: str,
+    name: str,
+    dialog: str,
+    is_everywhere: bool,
+    known: Collection[SceneObject],
 ) -> SceneObject:
-    """An empty `dialog` means all of them.
+    """`dialog` is the one that is being marked. It is noted if the object brings new words.
 
     It gets an ID such as door47. Judges may see IDs, so these must not count the first mentions.
     """
@@ -34,7 +39,9 @@ def add_object(
         stem = re.sub(r"[\W\d]+", "_", category).strip("_") or "thing"
         numbers = (10 + stable_hash(stem, name, len(rows), n) % (90 + n) for n in count())
         new = next(each for number in numbers if squashed(each := f"{stem}{number}") not in taken)
-        rows.append(dict(zip(_COLUMNS, (new, category, tidy(name), dialog), strict=True)))
+        is_described = bool(tidy(name)) or category not in spellings
+        cells = (new, category, tidy(name), dialog * (not is_everywhere), dialog * is_described)
+        rows.append(dict(zip(_COLUMNS, cells, strict=True)))
     return SceneObject(new, category, name=tidy(name))
 
 

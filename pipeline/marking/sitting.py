@@ -231,9 +231,10 @@ class Sitting:
         known = [thing for each in dialogs.values() for thing in each.dialog.scene.objects]
         marks = (mark for marking in self._markings.values() for mark in marking.marks.values())
         known += (SceneObject(name, "") for mark in marks for name in mark.referents or ())
-        only = "" if action.everywhere else self.name
-        thing = add_object(self.place.corpus, action.category, action.name, only, known)
-        self.place.change_objects([only] if only else dialogs, added=[thing])
+        thing = add_object(
+            self.place.corpus, action.category, action.name, self.name, action.everywhere, known
+        )
+        self.place.change_objects(dialogs if action.everywhere else [self.name], added=[thing])
         try:
             self.sheet.adviser = self._adviser(self.name)
             self.sheet.confirm(tuple(sorted((*others, thing.id))), added=thing.id)

@@ -97,6 +97,5 @@ def test_from_subtitles_to_an_archive(browser, tmp_path):
     assert {each["source"] for each in found["identification"]} >= {"human", "trees", "chat"}
     assert all(each["correct"] == each["n"] > 10 for each in found["identification"])
     report = (tmp_path / "out/report.html").read_text("utf-8")
-    assert (
-        "were accepted as situref had proposed" in report and "objects were named while" in report
-    )
+    assert "were accepted as situref had proposed" in report
+    assert "as “its object was described from it”" in report

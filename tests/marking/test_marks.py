@@ -9,8 +9,13 @@ from scipy.stats import spearmanr
 from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.annotator import marks_in
+from pipeline import load_corpus
 from pipeline.cli.main import main
 from pipeline.corpus.dialog import Status
+from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.settings import Settings
+from pipeline.discourse.analysis import analysed_mentions
+from pipeline.discourse.vocabulary import Vocabulary
 from pipeline.errors import SiturefError
 from pipeline.marking.agreement import agreement_of
 from pipeline.marking.marks import Mark
@@ -91,10 +96,31 @@ def test_one_annotator_is_compared_with_the_corpus_as_it_was(tmp_path):
 
 def test_added_objects_do_not_give_away_the_order_of_their_mentions(tmp_path):
     write(tmp_path, {"d01.csv": "speaker,text\ng,go\n"})
-    added = [add_object(tmp_path, "door", "", "", ()).id for _ in range(120)]
+    added = [add_object(tmp_path, "door", "", "d01", True, ()).id for _ in range(120)]
     assert len(set(added)) == 120
     assert abs(spearmanr(range(60), [int(each[4:]) for each in added[:60]]).statistic) < 0.3
     assert [row.id for row in clean(tmp_path).scene.objects] == sorted(added)
+
+
+@pytest.mark.parametrize(
+    ("category", "name", "left_out"),
+    [
+        ("door", "", []),
+        ("gate", "", ["that thing", "the gate"]),
+        ("door", "The Red_one", ["that thing", "the red one", "the red door"]),
+    ],
+)
+def test_no_mention_is_a_target_whose_words_could_be_in_an_added_description(
+    tmp_path, category, name, left_out
+):
+    new = add_object(tmp_path, category, name, "D01", True, [SceneObject("D", "door")]).id
+    phrases = ("that thing", "it", "the gate", "the red one", "the red door", "the door")
+    said = "speaker,text\n" + "".join(f"g,see [{each}]({new}) now\n" for each in phrases)
+    write(tmp_path, {"d01.csv": said, "d02.csv": said.replace("now", "there"), **OBJECTS})
+    for dialog, wanted in zip(load_corpus(tmp_path).dialogs.values(), (left_out, []), strict=True):
+        found = analysed_mentions(dialog, Settings(), Vocabulary(Settings().lexicon))
+        assert [p for p, each in zip(phrases, found, strict=True) if each.left_out] == wanted
+        assert not any(row.extra for row in dialog.scene.objects)
 
 
 def test_kappa_is_cohens():
