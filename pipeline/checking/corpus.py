@@ -63,8 +63,8 @@ def corpus_reader(
     return CorpusReader(folder, settings, RecordingAligner(folder, settings, memory), is_hasty)
 
 
-def check_folder(folder: Path, settings: Settings, listing: Listing) -> CheckResult:
-    reader = corpus_reader(folder, settings, is_hasty=True)
+def check_folder(folder: Path, settings: Settings, listing: Listing, is_hasty: bool) -> CheckResult:
+    reader = corpus_reader(folder, settings, is_hasty=is_hasty)
     whole = take_inventory(
         reader, (load_checked(reader, files) for files in listing.dialogs.values())
     )

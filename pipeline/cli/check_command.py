@@ -25,7 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="a corpus folder, or an annotation, spec, alignment, table, corpus.toml or luigi.cfg",
     )
-    parser.add_argument("--all", action="store_true", help="list every repeat of a problem")
+    told = "list every repeat of a problem, and align the words as a run does to list its doubts"
+    parser.add_argument("--all", action="store_true", help=told)
     parser.add_argument(
         "--propose", action="store_true", help="print only a corpus.toml guessed from the folder"
     )
@@ -46,7 +47,9 @@ def run(options: Namespace) -> int:
     files = {file.resolve(): file for folder in (path, Path()) for file in luigi_files(folder)}
     of_luigi = tuple(unreadable(files.values())) if path.is_dir() else ()
     try:
-        outcome = _check(path, load_settings(path)) if path.is_dir() else check_file(path)
+        outcome = (
+            _check(path, load_settings(path), options.all) if path.is_dir() else check_file(path)
+        )
     except SiturefError as error:
         _print(CheckResult("", of_luigi + error.problems), options.all)
         return 1
@@ -56,11 +59,11 @@ def run(options: Namespace) -> int:
     return int(bool(of_luigi) or outcome.count(Severity.ERROR) > 0)
 
 
-def _check(folder: Path, settings: Settings) -> CheckResult:
+def _check(folder: Path, settings: Settings, every: bool) -> CheckResult:
     listing = discover(folder, settings)
     if len(listing.dialogs) > _MANY_DIALOGS:
         print(f"Checking {len(listing.dialogs):,} dialogs...", file=sys.stderr)
-    found = check_folder(folder, settings, listing)
+    found = check_folder(folder, settings, listing, is_hasty=not every)
     of_pages = translation_problems(folder, settings.language)
     return CheckResult(found.found, (*found.problems, *of_pages))
 

@@ -57,6 +57,15 @@ def test_a_praat_transcript_keeps_its_tiers_and_corrections_win(lab):
     assert align(lab).read_text() == "corrected since"
 
 
+def test_checking_all_lists_the_doubts_that_a_run_counts(lab, capsys):
+    tiers = {"g - utterances": [(*said()[0][:2], "purple elephants juggle [it](B1) " * 9)]}
+    write(lab, {"d01.TextGrid": textgrid(tiers), "corpus.toml": "format = 1"})
+    main(["check", str(lab)])
+    assert "purple elephants" not in capsys.readouterr().out
+    main(["check", str(lab), "--all"])
+    assert "purple elephants" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("is_transcribed", [False, True])
 def test_a_recognisers_times_are_redone(lab, capsys, is_transcribed):
     true = [w for w in true_dialogs()["d01"].words["director"] if w.span.end <= said()[-1][1] + 0.1]

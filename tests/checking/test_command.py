@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -70,6 +73,15 @@ def test_repeated_warnings_are_counted(check, tmp_path):
     assert (code, text.count("has no referent")) == (0, 5)
     assert "25 more like the last" in text and "30 warnings" in text
     assert check(tmp_path, "--all")[1].count("has no referent") == 30
+
+
+def test_a_reader_that_has_seen_enough_gets_no_error(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "pipeline.cli", "check", small_corpus(tmp_path, 3)]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_recordings_of_two_dialogs_or_of_none(check, tmp_path):
