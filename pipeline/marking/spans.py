@@ -5,7 +5,7 @@ then weigh whole spans, from what the regressions said of words that they had no
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
@@ -89,7 +89,7 @@ class SpanFinder:
                 learned = self._trees.predict_proba(_describe(wording, odds, spans, counts))[:, 1]
                 for rows, chance in zip(spans, learned.tolist(), strict=True):
                     chances[rows] = chances.get(rows, 0) + self._trust * chance
-        return {wording.edges(*rows): chance for rows, chance in chances.items()}
+        return _with_whole_names(chances, wording)
 
     def _cues(self, wording: WordTable) -> Any:
         known = wording.cues[:, self._columns]
@@ -97,6 +97,16 @@ class SpanFinder:
             return known
         reduced = self._axes.transform(wording.vectors) * _VECTOR_WEIGHT
         return sparse.hstack([known, sparse.csr_matrix(reduced)], "csr")
+
+
+def _with_whole_names(chances: Mapping[Rows, float], wording: WordTable) -> dict[Edges, float]:
+    """No span cuts a name. Too few are like "site of plane crash" for that to be learned."""
+    whole: dict[Edges, float] = {}
+    for (first, last), chance in chances.items():
+        if wording.name_at.get(first, (first, first))[0] == first:
+            edges = wording.edges(first, wording.name_at.get(last, (last, last))[1])
+            whole[edges] = max(chance, whole.get(edges, 0))
+    return whole
 
 
 def _labels(lesson: Lesson) -> NDArray[np.bool_]:

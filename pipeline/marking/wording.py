@@ -37,12 +37,14 @@ class WordTable:
 
     `turn` numbers the turns as they are said, and `stretch` the runs that a mention can span.
     `naming` tells an object's noun from its name's or attributes' other words, and from the rest.
+    `name_at` leads from each word of an object's whole name to the name's rows.
     """
 
     places: Sequence[tuple[str, int]]
     texts: Sequence[str]
     kinds: NDArray[np.intp]
     naming: NDArray[np.intp]
+    name_at: Mapping[int, Rows]
     turn: NDArray[np.intp]
     stretch: NDArray[np.intp]
     cues: Any
@@ -124,6 +126,12 @@ def wording_of(
         texts=[token.text for token in tokens],
         kinds=np.array([order[token.kind] for token in tokens], np.intp),
         naming=naming,
+        name_at={
+            row: (first, last)
+            for first, last in _whole_names(tokens, dialog, vocabulary)
+            if stretch[first] == stretch[last]
+            for row in range(first, last + 1)
+        },
         turn=turn,
         stretch=stretch,
         cues=FeatureHasher(2**20, input_type="string", alternate_sign=False).transform(rows),
@@ -168,6 +176,28 @@ def _naming(token: Token, named: Mapping[str, int], vocabulary: Vocabulary) -> i
     host = token.host
     singular = host[:-1] if vocabulary.lexicon.is_plural(host) else host
     return named.get(host) or named.get(singular, 0)
+
+
+def _whole_names(tokens: Sequence[Token], dialog: Dialog, vocabulary: Vocabulary) -> list[Rows]:
+    """Where an object's name is said, with or without its articles. The longest come last."""
+
+    def telling(some: Sequence[Token]) -> list[int]:
+        return [at for at, token in enumerate(some) if token.kind is not WordClass.ARTICLE]
+
+    names = defaultdict(list)
+    for name in {row.name for row in dialog.scene.objects}:
+        own = vocabulary.tokens([name.replace("_", " ")])
+        if words := [own[at].text for at in telling(own)]:
+            names[words[0]].append(words)
+    rows = telling(tokens)
+    said = [tokens[row].text for row in rows]
+    found = (
+        (rows[at], rows[at + len(words) - 1])
+        for at, word in enumerate(said)
+        for words in names.get(word, ())
+        if said[at : at + len(words)] == words
+    )
+    return sorted(found, key=lambda each: (each[1] - each[0], each))
 
 
 def _rule(

@@ -1,6 +1,7 @@
 import re
 import shutil
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from benchmarks.annotator import marks_in
 from pipeline import load_corpus
 from pipeline.cli.main import main
 from pipeline.corpus.dialog import Status
-from pipeline.corpus.scene import SceneObject
+from pipeline.corpus.scene import Scene, SceneObject
 from pipeline.corpus.settings import Settings
 from pipeline.discourse.analysis import analysed_mentions
 from pipeline.discourse.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ from pipeline.errors import SiturefError
 from pipeline.marking.agreement import agreement_of
 from pipeline.marking.marks import Mark
 from pipeline.marking.objects import add_object
+from pipeline.marking.proposer import ModelAdviser, Proposer
 from pipeline.marking.sitting import Action, Assignment, Sitting
 from pipeline.marking.workplace import Workplace
 from pipeline.marking.worksheet import Adviser, CannotError, Worksheet
@@ -162,6 +164,14 @@ def test_with_no_marked_dialog_the_objects_nouns_and_names_give_proposals(tmp_pa
     assert main(["tracks", str(corpus), str(tmp_path)]) == 0
     proposed = re.findall(r'"proposal">([^<]*)', (tmp_path / "d01.corrected.anvil").read_text())
     assert proposed == ["D: the red door", "D: it", "C: crane bay"]
+
+
+def test_a_name_is_proposed_whole_though_no_such_name_was_marked():
+    things = (SceneObject("S", "landmark", name="site of plane crash"), SceneObject("D", "door"))
+    said = ["g: pass [the site|S] of [the door|D] now / f: ok"] * 30
+    marked = replace(make_dialog(" / ".join(said)), scene=Scene(things))
+    new = replace(make_dialog("g: pass the site of the plane crash now"), scene=marked.scene)
+    assert list(ModelAdviser(new, Proposer([marked], Settings())).spans({}, None)) == [("g", 1, 6)]
 
 
 @pytest.mark.extra
