@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.commands import ROOT
+from pipeline.cli.encoder_option import NONE
 from pipeline.corpus.dialog import Dialog, Edges
 from pipeline.formats.anvil import read_anvil, write_anvil
 from pipeline.marking.worksheet import Adviser, cross, overlap
@@ -44,8 +45,9 @@ class MarkingServer:
 
 
 @contextmanager
-def annotating(corpus: Path, *options: str) -> Iterator[MarkingServer]:
+def annotating(corpus: Path, *options: str, encoder: str = NONE) -> Iterator[MarkingServer]:
     """`situref annotate` on any free port of loopback, which is stopped as by Ctrl+C."""
+    options = (*options, "--language-model", encoder)
     command = [sys.executable, "-P", "-m", "pipeline.cli", "annotate", str(corpus), *options]
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     with subprocess.Popen(
@@ -53,7 +55,7 @@ def annotating(corpus: Path, *options: str) -> Iterator[MarkingServer]:
     ) as process:
         try:
             said = ""
-            while process.stdout and not (link := re.search(r"http://\S+", said)):
+            while process.stdout and not (link := re.search(r"http://127\S+", said)):
                 if not (line := process.stdout.readline()):
                     raise RuntimeError(said)
                 said += line

@@ -13,12 +13,15 @@ from benchmarks.browsers import CHROMIUM_FLAGS
 from benchmarks.commands import import_corpus
 from benchmarks.figures import Figure, Skipped, best_time
 from benchmarks.proposals import Parted
+from pipeline.build.code import missing_for_language_model
+from pipeline.cli.encoder_option import AUTO, NONE, chosen_encoder
 from pipeline.corpus.dialog import Dialog
 from pipeline.formats.tables import write_table
 from pipeline.marking.proposer import Proposer
 from pipeline.marking.workplace import Workplace
 
 _MOST_DIALOGS, _LONG, _KILLS = 40, 10_000, 20
+_WITH = {NONE: "", AUTO: ", with the encoder"}
 # From the key's event to the frame after the reply was drawn.
 _TIMED = """() => {
   window.took = [];
@@ -47,38 +50,50 @@ def run(work: Path) -> list[Figure]:
         raise Skipped("it needs chromium")
     corpora = {n: import_corpus(n, work / n) for n in ("maptask", "onecommon", "agos", "pentoref")}
     parted = {name: Parted.of(corpus) for name, corpus in corpora.items()}
+    encoders = [NONE] if missing_for_language_model() else [NONE, AUTO]
     figures = [
-        Figure(f"learning anew, {name}", _learning(parted[name]), "the limit", 10, 1)
+        Figure(f"learning anew, {name}{_WITH[e]}", _learning(parted[name], e), "the limit", 10, 1)
+        for e in encoders
         for name in ("maptask", "agos", "pentoref")
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=binary, args=CHROMIUM_FLAGS)
         page = browser.new_page(viewport={"width": 1400, "height": 850})
         long = _with_long_dialog(corpora["maptask"], parted["maptask"].test, work / "long")
-        figures += _key_times(page, long)
+        for encoder in encoders:
+            figures += _key_times(page, long, encoder)
         label = f"confirmed marks lost in {_KILLS} kills"
         figures.append(Figure(label, *_kills(page, long), 0, "marks"))
         for name in ("maptask", "onecommon"):
             dialogs = parted[name].test[:_MOST_DIALOGS]
-            helped, alone = (actions(page, corpora[name], dialogs, on) for on in (True, False))
-            label = f"keys and clicks a mention, {name}"
-            figures.append(Figure(label, helped, "the limit", 2, 1, "actions"))
-            figures.append(Figure(label, helped, "without proposals", alone, 0.5, "actions"))
+            alone = actions(page, corpora[name], dialogs, None)
+            for encoder in encoders:
+                helped = actions(page, corpora[name], dialogs, encoder)
+                label = f"keys and clicks a mention, {name}{_WITH[encoder]}"
+                figures.append(Figure(label, helped, "the limit", 2, 1, "actions"))
+                figures.append(Figure(label, helped, "without proposals", alone, 0.5, "actions"))
     return figures
 
 
-def _learning(parted: Parted) -> float:
-    return best_time(lambda: Proposer([*parted.train, *parted.test], parted.settings), 1)
+def _learning(parted: Parted, encoder: str) -> float:
+    """After the last dialog, when the others have been learned from before."""
+    dialogs, source = [*parted.train, *parted.test], chosen_encoder(encoder, parted.settings)
+    Proposer(dialogs[:-1], parted.settings, source)
+    return best_time(lambda: Proposer(dialogs, parted.settings, source), 1)
 
 
-def actions(page: Any, corpus: Path, dialogs: Sequence[Dialog], has_proposals: bool) -> float:
-    """For each mention of these dialogs. Raises unless the marks end up as the corpus's own."""
-    copy = Path(shutil.copytree(corpus, corpus.with_name(f"unmarked {has_proposals}")))
+def actions(page: Any, corpus: Path, dialogs: Sequence[Dialog], encoder: str | None) -> float:
+    """For each mention of these dialogs. Raises unless the marks end up as the corpus's own.
+
+    An `encoder` of None stands for no proposals at all.
+    """
+    copy = Path(shutil.copytree(corpus, corpus.with_name(f"unmarked {encoder}")))
     for dialog in dialogs:
         unmark(copy / f"{dialog.name}.anvil")
     names = ",".join(dialog.name for dialog in dialogs)
-    with annotating(copy, "--dialogs", names, *["--no-proposals"] * (not has_proposals)) as server:
-        annotator = SimulatedAnnotator(page, server.link, has_proposals)
+    options = ["--dialogs", names, *["--no-proposals"] * (not encoder)]
+    with annotating(copy, *options, encoder=encoder or NONE) as server:
+        annotator = SimulatedAnnotator(page, server.link, bool(encoder))
         for dialog in dialogs:
             annotator.mark(dialog)
         annotator.look()
@@ -102,10 +117,11 @@ def _with_long_dialog(corpus: Path, dialogs: Sequence[Dialog], copy: Path) -> Pa
     return copy
 
 
-def _key_times(page: Any, corpus: Path) -> Iterator[Figure]:
+def _key_times(page: Any, corpus: Path, encoder: str) -> Iterator[Figure]:
     """Finishing a marked dialog sets off the learning."""
+    corpus = Path(shutil.copytree(corpus, corpus.with_name(f"long {encoder}")))
     marked = next(name for name, each in Workplace(corpus).dialogs.items() if each.dialog.mentions)
-    with annotating(corpus, "--dialogs", f"long,{marked}") as server:
+    with annotating(corpus, "--dialogs", f"long,{marked}", encoder=encoder) as server:
         SimulatedAnnotator(page, server.link, True)
         page.evaluate(_TIMED)
         opening = []
@@ -115,11 +131,11 @@ def _key_times(page: Any, corpus: Path) -> Iterator[Figure]:
                 page.keyboard.press(key)
                 page.evaluate("drawn")
         took = page.evaluate("took")
-    label = f"finishing a dialog and opening one of {_LONG:,} words"
+    label = f"finishing a dialog and opening one of {_LONG:,} words{_WITH[encoder]}"
     yield Figure(label, statistics.median(opening), "a second", 1000, unit="ms")
     for when, is_learning in (("", False), (", while it learns", True)):
         times = [ms for ms, learning in took if learning == is_learning]
-        label = f"a key in {_LONG:,} words{when}: 95th percentile of {len(times)}"
+        label = f"a key in {_LONG:,} words{_WITH[encoder]}{when}: 95th percentile of {len(times)}"
         yield Figure(label, statistics.quantiles(times, n=20)[-1], "the limit", 100, 1, "ms")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks.annotator import marks_in
 from benchmarks.commands import import_corpus
 from pipeline import load_corpus
+from pipeline.cli.encoder_option import NONE, add_encoder, chosen_encoder
 from pipeline.corpus.dialog import Dialog, Edges, Status
 from pipeline.corpus.settings import Settings
 from pipeline.corpus.splits import choose_test_dialogs
@@ -77,20 +78,21 @@ def _row(name: str, learned: object, counts: Counter[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.proposals", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="CORPUS", help=", ".join(CORPORA))
-    parser.add_argument("--language-model", default="", help="an encoder; no curves are drawn")
+    add_encoder(parser, NONE)
     options = parser.parse_args()
     print("| corpus | dialogs | asked | span F1 | referent | among three | own history |")
     for name in options.names or CORPORA:
         with tempfile.TemporaryDirectory() as work:
             parted = Parted.of(import_corpus(name, Path(work)))
-        for size in () if options.language_model else _SIZES:
+        encoder = chosen_encoder(options.language_model, parted.settings)
+        for size in () if encoder else _SIZES:
             counts: Counter[str] = Counter()
             for draw in range(_DRAWS if size else 1) if size < len(parted.train) else ():
                 drawn = random.Random(draw).sample(parted.train, size)
                 counts += tally(Proposer(drawn, parted.settings), parted.test[:_MOST_TESTED])
             if counts:
                 print(_row(name, size, counts), flush=True)
-        proposer = Proposer(parted.train, parted.settings, options.language_model)
+        proposer = Proposer(parted.train, parted.settings, encoder)
         print(_row(name, f"all {proposer.dialogs}", tally(proposer, parted.test)), flush=True)
 
 

@@ -51,8 +51,12 @@ LANGUAGE_MODEL_LIBRARIES = ("safetensors", "torch", "transformers")
 PARSER_LIBRARIES = ("spacy",)
 
 
+def missing_for_language_model() -> list[str]:
+    return [name for name in LANGUAGE_MODEL_LIBRARIES if not find_spec(name)]
+
+
 def require_language_model() -> None:
-    if missing := [name for name in LANGUAGE_MODEL_LIBRARIES if not find_spec(name)]:
+    if missing := missing_for_language_model():
         remedy = "Install situref with its extra `lm`: in its folder, pip install '.[lm]'"
         raise input_error("--language-model", f"it needs {', '.join(missing)}", remedy)
 

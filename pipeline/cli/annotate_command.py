@@ -6,19 +6,17 @@ import secrets
 import sys
 import webbrowser
 from contextlib import closing
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipeline.build.code import require_language_model
+from pipeline.cli.encoder_option import add_encoder, chosen_encoder
 from pipeline.collect.hosting.server import listen, serve_app
 from pipeline.configuration import configured_folders
 from pipeline.errors import input_error
 from pipeline.marking.server import create_app
 from pipeline.marking.sitting import Assignment, Sitting
 from pipeline.marking.workplace import Workplace, annotator_name
-
-_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,22 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", type=int, default=0, help="default: any free port")
 
 
-def add_encoder(parser: argparse.ArgumentParser) -> None:
-    told = "a text encoder's hub name or folder, for better spans; it needs situref[lm]"
-    parser.add_argument("--language-model", default="", metavar="NAME", help=told)
-
-
 def run(options: argparse.Namespace) -> int:
     if len(options.compare) > 2:
         raise input_error("--compare", "it takes one name or two", "Compare them in pairs.")
-    if options.language_model:
-        require_language_model()
     assignment = Assignment(
         dialogs=options.dialogs,
         annotator="" if options.annotator is None else annotator_name(options.annotator),
         compared=list(dict.fromkeys(map(annotator_name, options.compare))),
-        proposes=not options.no_proposals,
-        encoder=options.language_model,
+        proposes=not (options.no_proposals or options.compare),
     )
     corpus = options.corpus or configured_folders()["corpus"]
     print(f"Reading {corpus}", flush=True)
@@ -62,6 +52,9 @@ def run(options: argparse.Namespace) -> int:
         place = Workplace(corpus)
         for warning in place.warnings:
             print(warning, flush=True)
+        if assignment.proposes:
+            encoder = chosen_encoder(options.language_model, place.settings)
+            assignment = replace(assignment, encoder=encoder)
         with closing(Sitting(place, assignment)) as sitting:
             token = secrets.token_hex(16)
             link = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
@@ -83,8 +76,6 @@ def _announce(sitting: Sitting, link: str) -> None:
     if learner := sitting.learner:
         learned = f"what was learned from {learner.proposer.dialogs:,} marked dialog(s)"
         print(f"Proposals come from {learned if learner.proposer.dialogs else 'rules, so far'}.")
-        if find_spec("transformers") and not sitting.assignment.encoder:
-            print(f"For better spans, add --language-model {_ENCODER}, which downloads it.")
     print(f"Marks are saved in {sitting.place.folder(sitting.assignment.annotator)} as you go.")
     print(f"Open {link} on this computer. Ctrl+C stops the page.", flush=True)
 

@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
     return int(bool(of_luigi) or outcome.count(Severity.ERROR) > 0)
 
 
-def _check(folder: Path, settings: Settings, every: bool) -> CheckResult:
+def _check(folder: Path, settings: Settings, every: bool = False) -> CheckResult:
     listing = discover(folder, settings)
     if len(listing.dialogs) > _MANY_DIALOGS:
         print(f"Checking {len(listing.dialogs):,} dialogs...", file=sys.stderr)

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.build.code import require_language_model
 from pipeline.checking.corpus import corpus_reader
 from pipeline.checking.dialogs import load_checked
-from pipeline.cli.annotate_command import add_encoder
+from pipeline.cli.encoder_option import add_encoder, chosen_encoder
 from pipeline.corpus.dialog import Dialog, in_order
 from pipeline.corpus.splits import choose_test_dialogs
 from pipeline.discourse.analysis import AnalysedMention, analyse
@@ -32,8 +31,6 @@ def run(options: argparse.Namespace) -> int:
     if dest.resolve() == corpus.resolve():
         cause = "in the corpus, uncorrected guesses would count as annotations"
         raise input_error(dest, cause, "Give another folder.")
-    if options.language_model:
-        require_language_model()
     place = Workplace(corpus)
     settings, vocabulary = place.settings, Vocabulary(place.settings.lexicon)
     parser = find_parser(corpus, settings) if settings.parser else None
@@ -45,10 +42,11 @@ def run(options: argparse.Namespace) -> int:
     markings = {name: file.read() for name, file in files.items()}
     names = [name for name in dialogs if not (dest / place.dialogs[name].file).exists()]
     unmarked = {n for n in names if not markings[n].confirmed and not markings[n].is_finished}
-    proposer = (
-        Proposer(place.marked(markings), settings, options.language_model) if unmarked else None
-    )
-    proposed = 0
+    proposer, proposed = None, 0
+    if unmarked:
+        marked = place.marked(markings)
+        encoder = chosen_encoder(options.language_model, settings) if marked else ""
+        proposer = Proposer(marked, settings, encoder)
     for name in names:
         # A file holds on to all that it has written, so it is let go afterwards.
         dialog, file, marking = dialogs[name], files.pop(name), markings[name]

@@ -18,7 +18,7 @@ _ENOUGH, _MOST = 60, 150
 
 def encode(source: str, dialog: Dialog) -> NDArray[np.float32]:
     """Speaker by speaker. Each vector has the length 1, or 0 for a word that the model drops."""
-    model, tokenizer = _load(source)
+    model, tokenizer = load(source)
     places = [(name, at) for name in sorted(dialog.words) for at in range(len(dialog.words[name]))]
     rows = {place: row for row, place in enumerate(places)}
     vectors = np.zeros((len(places), model.config.hidden_size), np.float32)
@@ -37,7 +37,7 @@ def encode(source: str, dialog: Dialog) -> NDArray[np.float32]:
 
 
 @cache
-def _load(source: str) -> tuple[Any, Any]:
+def load(source: str) -> tuple[Any, Any]:
     return load_pretrained(transformers.AutoModel, source, "a text encoder")
 
 

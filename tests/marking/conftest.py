@@ -46,8 +46,8 @@ def marking(browser):
     faults = []
     with ExitStack() as stack:
 
-        def start(folder, *options):
-            server = stack.enter_context(annotating(folder, *options))
+        def start(folder, *options, **named):
+            server = stack.enter_context(annotating(folder, *options, **named))
             page = browser.new_page(viewport={"width": 1300, "height": 800})
             stack.callback(page.close)
             page.set_default_timeout(20_000)

@@ -141,7 +141,7 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_exported_proposals_count_once_they_are_accepted_or_changed(corpus, tmp_path, capsys):
-    assert main(["tracks", str(corpus), str(tmp_path / "work")]) == 0
+    assert main(["tracks", str(corpus), str(tmp_path / "work"), "--language-model", "none"]) == 0
     assert "in 2 dialogs that had none, after learning from 4" in capsys.readouterr().out
     for path in (tmp_path / "work").iterdir():
         shutil.copy(path, corpus)

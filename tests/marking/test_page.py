@@ -41,7 +41,21 @@ def test_a_marked_corpus_runs_and_its_report_says_how_the_marks_came_about(marki
     accepted = sum(m.status == "accepted" for m in (*clean(corpus).mentions, *begun.mentions))
     report = " ".join((corpus.parent / "out/report.html").read_text("utf-8").split())
     assert f"{accepted} were accepted as situref had proposed them" in report
-    assert "objects were named while" not in report
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("can_download", [True, False])
+def test_an_installed_encoder_is_used_if_it_can_be_had(marking, corpus, monkeypatch, can_download):
+    pytest.importorskip("transformers")
+    if not can_download:
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setenv("HF_HUB_CACHE", str(corpus.parent / "empty"))
+    opened = marking(corpus, encoder="auto")
+    assert "all-MiniLM-L6-v2" in opened.server.announcement
+    assert ("Going on without it" in opened.server.announcement) != can_download
+    SimulatedAnnotator(opened.page, opened.server.link, True).mark(truth := small_dialog("d01"))
+    opened.page.wait_for_selector("text=Learned from 5 dialogs")
+    assert marks_in(clean(corpus)) == marks_in(truth)
 
 
 def test_from_nothing_but_a_table(marking, tmp_path):
