@@ -1,6 +1,7 @@
 """situref annotate [CORPUS]"""
 
 import argparse
+import gc
 import os
 import secrets
 import sys
@@ -61,6 +62,7 @@ def run(options: argparse.Namespace) -> int:
             _announce(sitting, link)
             if sys.stdout.isatty() and "SSH_CONNECTION" not in os.environ:
                 webbrowser.open(link)
+            gc.freeze()  # Or each sweep over the libraries and the corpus would delay a key.
             serve_app(create_app(sitting, token, Path(scratch)), listener)
     return 0
 

@@ -1,6 +1,7 @@
 """`--language-model`, for the commands that propose mentions."""
 
 import argparse
+import sys
 
 from pipeline.build.code import missing_for_language_model, require_language_model
 from pipeline.corpus.settings import Settings
@@ -27,12 +28,12 @@ def chosen_encoder(named: str, settings: Settings) -> str:
         require_language_model()
         return named
     source = _ENGLISH if settings.is_english else _MULTILINGUAL
-    print(f"Loading the text encoder {source}. The first use downloads it.", flush=True)
+    print(f"Loading the text encoder {source}. The first use downloads it.", file=sys.stderr)
     from pipeline.marking.encoder import load
 
     try:
         load(source)
     except SiturefError as error:
-        print(f"Going on without it, as --language-model {NONE} does: {error.problems[0].cause}.")
+        print(f"Going on without it: {error.problems[0].cause}.", file=sys.stderr)
         return ""
     return source

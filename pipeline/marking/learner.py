@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Sequence
-from threading import Lock
+from threading import Lock, Thread
 
 from pipeline.corpus.dialog import Dialog
 from pipeline.corpus.settings import Settings
@@ -12,10 +12,17 @@ from pipeline.marking.proposer import Proposer
 
 
 def _give_way() -> None:
-    """Ctrl+C reaches both processes, and is for the page's to answer."""
+    """Ctrl+C reaches both processes, and is for the page's to answer. This one ends with it."""
+
+    def end_with_page() -> None:
+        if page := multiprocessing.parent_process():
+            page.join()
+            os._exit(1)
+
+    Thread(target=end_with_page, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(19)
 
 
 class Learner:

@@ -129,7 +129,7 @@ def _regress(cues: Any, labels: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     weights, base = np.zeros((cues.shape[1], labels.shape[1])), np.full(labels.shape[1], -5.0)
     for at, column in enumerate(labels.T):
         if 0 < column.sum() < len(column):
-            model = LogisticRegression(C=_C, solver="liblinear", dual=True, tol=0.1, random_state=0)
+            model = LogisticRegression(C=_C, solver="liblinear", dual=True, tol=1, random_state=0)
             model.set_params(max_iter=1000).fit(cues, column)
             weights[:, at], base[at] = model.coef_[0], model.intercept_[0]
     return weights, base
