@@ -133,7 +133,8 @@ def test_a_kill_loses_no_confirmed_mark_and_the_page_says_what_was_not_saved(mar
     opened.press("Enter", "2", "x")
     phrase = opened.text("phrase")
     opened.server.process.kill()
-    opened.server.process.wait()
+    # The output stays open for as long as the learner's process lives.
+    opened.server.process.communicate(timeout=60)
     opened.press("Enter")
     assert "NOT saved" in opened.text("notice")
     assert [m.status for m in clean(corpus).mentions] == ["accepted", "corrected"]
