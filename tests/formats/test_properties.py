@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pipeline.errors import SiturefError
 from pipeline.formats.annotations import read_annotation
 from pipeline.formats.anvil import Annotation, Element, Track, TrackType, read_anvil, write_anvil
+from pipeline.formats.anvil.writer import AnvilWriter
 from pipeline.formats.anvil_spec import read_spec, write_spec
 from pipeline.formats.conversion import write_annotation
 from tests.formats.outputs import OUTPUTS
@@ -55,6 +56,19 @@ def test_an_annotation_reads_back_equal(scratch, annotation):
     for name, track in read.tracks.items():
         elements = tuple(replace(each, line=0) for each in track.elements)
         assert Track(name, track.type, elements, track.ref) == annotation.tracks[name]
+
+
+@given(annotations(), st.data())
+def test_saving_again_gives_the_bytes_of_a_first_save(scratch, annotation, data):
+    writer, tracks = AnvilWriter(scratch), dict(annotation.tracks)
+    for _ in range(5):
+        now = Annotation.of(tracks.values())
+        assert writer.to_bytes(now) == AnvilWriter(scratch).to_bytes(now)
+        elements = list(tracks["t0"].elements)
+        at = data.draw(st.integers(0, len(elements) - 1))
+        changed = replace(elements[at], attributes=data.draw(VALUES))
+        elements[at : at + 1] = data.draw(st.sampled_from([[changed], [elements[at]] * 2]))
+        tracks["t0"] = Track("t0", TrackType.PRIMARY, tuple(elements))
 
 
 @pytest.mark.parametrize("suffix", [".TextGrid", ".eaf", ".csv"])

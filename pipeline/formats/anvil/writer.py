@@ -1,6 +1,6 @@
 """Writes an Anvil annotation file, in UTF-8."""
 
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from os import PathLike
 from pathlib import Path
 from uuid import uuid4
@@ -17,6 +17,8 @@ from pipeline.formats.safe_xml import Node, xml_bytes
 
 # Holds a track's place. No user's file can have it.
 _STAND_IN = f"track-{uuid4()}"
+# By their place in a track: what a node was made of, and the node.
+_Nodes = dict[int, tuple[tuple[Element, dict[str, str]], Node]]
 
 
 def write_anvil(annotation: Annotation, path: str | PathLike[str]) -> None:
@@ -25,11 +27,12 @@ def write_anvil(annotation: Annotation, path: str | PathLike[str]) -> None:
 
 
 class AnvilWriter:
-    """For a file that is saved again and again: a track that it has seen is not built anew."""
+    """For a file that is saved again and again: what has not changed is not built anew."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._built: dict[str, tuple[Track, bytes]] = {}
+        self._nodes: dict[str, _Nodes] = {}
 
     def to_bytes(self, annotation: Annotation) -> bytes:
         root = etree.Element("annotation")
@@ -39,7 +42,9 @@ class AnvilWriter:
             for name, track in annotation.tracks.items():
                 body.append(etree.ProcessingInstruction(_STAND_IN))
                 if name not in self._built or self._built[name][0] != track:
-                    self._built[name] = track, _track_bytes(track, self._path)
+                    # Only a track that has changed once is worth the memory.
+                    nodes = self._nodes.setdefault(name, {}) if name in self._built else {}
+                    self._built[name] = track, _track_bytes(track, self._path, nodes)
         except ValueError as error:
             cause = "a name or a head entry holds a control character, which XML cannot hold"
             raise input_error(self._path, cause, "Remove it from the source.") from error
@@ -67,16 +72,20 @@ def _add_head(root: Node, annotation: Annotation) -> None:
     restore_extra(head, extra)
 
 
-def _track_bytes(track: Track, path: Path) -> bytes:
+def _track_bytes(track: Track, path: Path, nodes: _Nodes) -> bytes:
     node = etree.Element("track", name=track.name, type=str(track.type))
     if track.ref:
         node.set("ref", track.ref)
-    divided = track.type == TrackType.SUBDIVISION
+    divided, places = track.type == TrackType.SUBDIVISION, count()
     for whole, elements in groupby(track.elements, lambda each: each.first if divided else None):
         holder = etree.SubElement(node, "el-group", ref=str(whole)) if divided else node
         for position, element in enumerate(elements):
+            at, source = next(places), (element, _placing(track.type, element, position))
+            if at in nodes and nodes[at][0] == source:
+                holder.append(nodes[at][1])
+                continue
             try:
-                _add_element(holder, element, _placing(track.type, element, position))
+                nodes[at] = source, _add_element(holder, *source)
             except ValueError as error:
                 cause = "a value holds a control character, which XML cannot hold"
                 where = element_place(track, element)
@@ -102,7 +111,7 @@ def _placing(kind: TrackType, element: Element, position: int) -> dict[str, str]
             return {"start": format_seconds(element.start)} if position else {}
 
 
-def _add_element(holder: Node, element: Element, placing: dict[str, str]) -> None:
+def _add_element(holder: Node, element: Element, placing: dict[str, str]) -> Node:
     node = etree.SubElement(holder, "el", {"index": str(element.index), **placing})
     for name in dict.fromkeys([*element.attributes, *element.links]):
         attribute = etree.SubElement(node, "attribute", name=name)
@@ -118,3 +127,4 @@ def _add_element(holder: Node, element: Element, placing: dict[str, str]) -> Non
         comment.text = element.comment
         restore_extra(comment, inner_extra(element.extra, "comment"))
     restore_extra(node, element.extra)
+    return node
