@@ -50,6 +50,8 @@ def annotating(corpus: Path, *options: str, encoder: str = NONE) -> Iterator[Mar
     options = (*options, "--language-model", encoder)
     command = [sys.executable, "-P", "-m", "pipeline.cli", "annotate", str(corpus), *options]
     env = os.environ | {"PYTHONPATH": str(ROOT)}
+    # A shell's background job ignores Ctrl+C, and would pass that on to the server.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(
         command, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
