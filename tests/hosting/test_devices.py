@@ -144,6 +144,7 @@ def test_a_second_device_catches_up_and_erases_no_reply(open_page, study):
     answer_trials(first, lambda _: "1", 2)
     second.fill("#questions label:nth-of-type(2) input", "40")
     second.click("#start")
+    expect(second.locator("#trial")).to_be_visible()
     expect(second.locator("#progress-text")).to_have_text("2 of 5 answered")
     assert current_trial(second) == study.trials()[2].trial
     assert counted(study.study)[1] == {"Language": "Welsh", "Age": "40"}
